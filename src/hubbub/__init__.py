@@ -1,0 +1,1 @@
+"""From a speech corpus to a Kaldi GMM-HMM recogniser and result tables."""

@@ -1,0 +1,1 @@
+"""Linear transforms that fit features to a model."""
