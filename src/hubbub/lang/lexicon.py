@@ -1,0 +1,45 @@
+"""A lexicon, and the file in which a run keeps it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+MAX_PHONES = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Pronunciation:
+    """One way to say a word. The likeliest of a word's pronunciations has probability 1, as in Kaldi."""
+
+    phones: tuple[str, ...]
+    probability: float = 1.0
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Normalised words, each with at least one pronunciation of at least one phone."""
+
+    entries: Mapping[str, tuple[Pronunciation, ...]]
+
+    @property
+    def phones(self) -> list[str]:
+        """The distinct phones, sorted."""
+        return sorted({phone for ways in self.entries.values() for way in ways for phone in way.phones})
+
+
+def write_lexicon(lexicon: Lexicon, path: Path) -> None:
+    """Write `word<TAB>probability<TAB>phones` lines, sorted by word: Kaldi's lexiconp.txt."""
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for word in sorted(lexicon.entries):
+            for way in lexicon.entries[word]:
+                file.write(f"{word}\t{way.probability!r}\t{' '.join(way.phones)}\n")
+
+
+def load_lexicon(path: Path) -> Lexicon:
+    """Read a file that `write_lexicon` wrote. Users' files go through `hubbub.lang.dictionary`."""
+    entries: dict[str, tuple[Pronunciation, ...]] = {}
+    with path.open(encoding="utf-8") as file:
+        for line in file:
+            word, probability, phones = line.split("\t")
+            entries[word] = (*entries.get(word, ()), Pronunciation(tuple(phones.split()), float(probability)))
+    return Lexicon(entries)

@@ -1,0 +1,65 @@
+"""Options of the lexicon and the language model."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+from annotated_types import Ge, Le
+
+from hubbub.options import NonNegative, options
+
+RULE = re.compile(
+    r"\s*(?P<letters>\S+?)\s*->(?P<phones>[^/]*)(?:/(?P<before>[^_/]*)_(?P<after>[^_/]*))?",
+)
+
+
+@options
+class LexiconSettings:
+    """Where pronunciations come from."""
+
+    lexicon: Literal["graphemes", "espeak"] | Path = "graphemes"
+    """A lexicon file in CMU, Kaldi or MFA style; `graphemes`, which takes letters for phones; or `espeak`."""
+    language: str | None = None
+    """The language for `lexicon: espeak`, such as `cs` or `en-us`; `espeak-ng --voices` lists them."""
+    pronunciations: Path | None = None
+    """A lexicon file of your own. Its entries replace those that `lexicon` gives for the same words."""
+    g2p: bool = True
+    """Guess the words that a lexicon file lacks, with a grapheme-to-phoneme model trained on that file."""
+    digraphs: tuple[str, ...] = ()
+    """For `graphemes`: runs of letters that are one phone, such as `[ch, dž]`."""
+    rules: tuple[str, ...] = ()
+    """For `graphemes`: rewrite rules, such as `x -> k s` or `c -> s / _ [ei]`. The first that fits wins."""
+
+    def __post_init__(self) -> None:
+        if self.lexicon == "espeak" and not self.language:
+            raise ValueError("`lexicon: espeak` needs a `language`, such as `language: cs`")
+        if self.lexicon != "graphemes" and (self.digraphs or self.rules):
+            raise ValueError("`digraphs` and `rules` need `lexicon: graphemes`")
+        for digraph in self.digraphs:
+            if len(digraph.split()) != 1:
+                raise ValueError(f"the digraph {digraph!r} must be one run of letters, as in `[ch, sz]`")
+        for rule in self.rules:
+            if not RULE.fullmatch(rule) or not re.fullmatch(r"([^][]|\[[^][]+\])*", rule):
+                raise ValueError(
+                    f"the rule {rule!r} must read `letters -> phones` or `letters -> phones / before _ after`"
+                )
+
+
+@options
+class Ngram:
+    """A Kneser-Ney n-gram model of the training transcripts."""
+
+    order: Annotated[int, Ge(1), Le(5)] = 3
+    """The length of the longest n-gram."""
+    text: Path | tuple[Path, ...] = ()
+    """Files of more text to train on, one sentence a line, plain or gzipped."""
+    prune: NonNegative = 0.0
+    """Drop each n-gram whose loss adds less relative entropy than this, in nats. Try 1e-7; 0 keeps all."""
+
+    @property
+    def texts(self) -> tuple[Path, ...]:
+        return (self.text,) if isinstance(self.text, Path) else self.text
+
+
+Lm = Literal["loop", "isolated"] | Path | Ngram
+"""The value of an `lm` key: any words in any order, one word an utterance, an ARPA file, or `Ngram()`."""
