@@ -1,0 +1,1 @@
+"""Error counts, tuning on dev, intervals and significance tests."""

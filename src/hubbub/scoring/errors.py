@@ -1,0 +1,38 @@
+"""Word error counts."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+type Alignment = str
+"""One letter for each step through an utterance: Correct, Substituted, Deleted or Inserted."""
+
+
+@dataclass(frozen=True)
+class ErrorCounts:
+    """The errors of one utterance or, added up, of many."""
+
+    words: int = 0
+    """In the reference."""
+    sub: int = 0
+    deleted: int = 0
+    ins: int = 0
+
+    @classmethod
+    def of(cls, alignment: Alignment) -> Self:
+        inserted = alignment.count("I")
+        return cls(len(alignment) - inserted, alignment.count("S"), alignment.count("D"), inserted)
+
+    def __add__(self, other: "ErrorCounts") -> "ErrorCounts":
+        return ErrorCounts(
+            self.words + other.words, self.sub + other.sub, self.deleted + other.deleted, self.ins + other.ins
+        )
+
+    @property
+    def errors(self) -> int:
+        return self.sub + self.deleted + self.ins
+
+    @property
+    def wer(self) -> float:
+        """The word error rate in percent, or NaN where there is no reference word."""
+        return 100 * self.errors / self.words if self.words else math.nan

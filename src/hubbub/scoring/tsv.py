@@ -1,0 +1,32 @@
+"""Write tables that both programs and spreadsheets read safely."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+type Value = str | int | float
+
+_FORMULA = re.compile(r"\s*[=+\-@]")
+_SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?(e[+-]?\d+)?")
+
+
+def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Value]]) -> None:
+    """Floats keep six significant digits and NaN is an empty field. No text can run as a formula."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerows([_field(value) for value in row] for row in (header, *rows))
+
+
+def decimals(value: float, places: int = 2) -> str:
+    """A rate as tables show it: empty where it is undefined."""
+    return "" if math.isnan(value) else f"{value:z.{places}f}"
+
+
+def _field(value: Value) -> str:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value) else value
+    if math.isnan(value):
+        return ""
+    return str(int(value)) if float(value).is_integer() else f"{value:.6g}"
