@@ -1,0 +1,1 @@
+"""From a corpus as its owner keeps it to Lhotse manifests."""

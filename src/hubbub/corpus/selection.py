@@ -1,0 +1,49 @@
+"""Subsets of utterances, by metadata."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from hubbub.corpus.metadata import column_name, tidy_value
+from hubbub.corpus.settings import Range, Selection, Value
+from hubbub.corpus.tables import parse_number
+from hubbub.corpus.utterance import Utterance
+from hubbub.errors import InputError
+
+_OWN_COLUMNS = ("id", "speaker", "recording", "duration")
+_TRUTH = {True: ("true", "yes", "y", "1"), False: ("false", "no", "n", "0")}
+
+
+def select(utterances: Sequence[Utterance], where: Selection) -> list[Utterance]:
+    """The utterances that meet every condition. Case is ignored; one that lacks the column never does."""
+    chosen = list(utterances)
+    for heading, wanted in where.items():
+        column = column_name(heading)
+        values = {_value(u, column) for u in utterances} - {""}
+        if not values:
+            known = sorted({*_OWN_COLUMNS, *(name for u in utterances for name in u.metadata)})
+            raise InputError(f"Cannot select by `{heading}`: the columns are {', '.join(known)}.")
+        accepted = {value for value in values if _meets(column, value, wanted)}
+        chosen = [u for u in chosen if _value(u, column) in accepted]
+        if not chosen:
+            examples = ", ".join(sorted(values)[:12])
+            raise InputError(f"Selecting by `{heading}` leaves no utterance. Its values include {examples}.")
+    return chosen
+
+
+def _value(utterance: Utterance, column: str) -> str:
+    return str(getattr(utterance, column)) if column in _OWN_COLUMNS else utterance.metadata.get(column, "")
+
+
+def _meets(column: str, value: str, wanted: Value | tuple[Value, ...] | Range) -> bool:
+    match wanted:
+        case tuple():
+            return any(_meets(column, value, one) for one in wanted)
+        case Range(min=low, max=high):
+            number = parse_number(value)
+            return number is not None and (low is None or number >= low) and (high is None or number <= high)
+        case bool():  # YAML reads a bare yes or no as a truth value.
+            return value.lower() in _TRUTH[wanted]
+        case str():
+            return value.casefold() == tidy_value(column, unicodedata.normalize("NFC", wanted)).casefold()
+        case _:
+            return parse_number(value) == wanted

@@ -1,0 +1,34 @@
+"""The record that every stage after the corpus starts from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Audio:
+    """A file that libsndfile can read and seek in."""
+
+    path: Path
+    rate: int  # Hz
+    frames: int  # samples in each channel
+    channels: int = 1
+
+    @property
+    def duration(self) -> float:
+        return self.frames / self.rate
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Utterance:
+    """A stretch of one speaker's speech. Ids are the user's own: any text, unique within a split."""
+
+    id: str
+    speaker: str
+    words: tuple[str, ...]  # normalised, with event tags
+    recording: str
+    start: float = 0.0  # seconds into the recording
+    duration: float  # seconds
+    channel: int | None = 0  # counted from 0; None for the mean of several
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    audio: Audio | None  # None in dev and test if the audio was rejected: its words count as deleted

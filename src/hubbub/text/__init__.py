@@ -1,0 +1,1 @@
+"""Text files, and the one normalisation of the words in them."""
