@@ -1,0 +1,80 @@
+"""Divide a split's utterances into groups, by a column of their metadata."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from hubbub.scoring.errors import ErrorCounts
+from hubbub.scoring.outcome import Scored
+
+UNKNOWN = "(unknown)"
+"""The group of utterances that have no value in the column."""
+
+MOST_NUMBERS = 8
+"""A column with more distinct numbers than this is put into bins."""
+
+BINS = 4
+
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Group:
+    """The utterances that share a value, or a range of values."""
+
+    name: str
+    utterances: tuple[Scored, ...]
+
+    @property
+    def speakers(self) -> int:
+        return len({utterance.speaker for utterance in self.utterances})
+
+    @property
+    def counts(self) -> ErrorCounts:
+        return sum((utterance.counts for utterance in self.utterances), ErrorCounts())
+
+
+def break_down(utterances: Sequence[Scored], column: str) -> list[Group]:
+    """Numbers come first, in rising order, then other values, then `UNKNOWN`. `speaker` is a column too."""
+    values = [_value(utterance, column) for utterance in utterances]
+    sizes = Counter(values)
+    numbers = {value: float(value.replace(",", ".")) for value in sizes if _NUMBER.fullmatch(value)}
+    if column.casefold() == "speaker":
+        names = {value: value for value in sorted(numbers, key=lambda value: (numbers[value], value))}
+    else:
+        names = _ranges(numbers, sizes)
+    for value in sorted(sizes.keys() - names.keys(), key=lambda value: (not value, value.casefold(), value)):
+        names[value] = value or UNKNOWN
+
+    members = defaultdict(list)
+    for utterance, value in zip(utterances, values, strict=True):
+        members[names[value]].append(utterance)
+    return [Group(name, tuple(members[name])) for name in dict.fromkeys(names.values())]
+
+
+def _value(utterance: Scored, column: str) -> str:
+    if column.casefold() == "speaker":
+        return utterance.speaker
+    matches = (value for key, value in utterance.metadata.items() if key.casefold() == column.casefold())
+    return utterance.metadata.get(column, next(matches, "")).strip()
+
+
+def _ranges(numbers: Mapping[str, float], sizes: Mapping[str, int]) -> dict[str, str]:
+    """The group of each number, in rising order. Bins hold about equally many utterances."""
+    rising = sorted(numbers, key=lambda value: (numbers[value], value))
+    if len(rising) <= MOST_NUMBERS:
+        return {value: value for value in rising}
+    total, below = sum(sizes[value] for value in rising), 0
+    bins: defaultdict[int, list[str]] = defaultdict(list)
+    for _, equal in groupby(rising, numbers.__getitem__):
+        spellings = list(equal)
+        size = sum(sizes[value] for value in spellings)
+        bins[int(BINS * (below + size / 2) / total)] += spellings
+        below += size
+    return {
+        value: held[0] if numbers[held[0]] == numbers[held[-1]] else f"{held[0]} to {held[-1]}"
+        for held in bins.values()
+        for value in held
+    }

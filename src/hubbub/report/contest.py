@@ -1,0 +1,62 @@
+"""The systems that were scored on the same utterances, and so can be compared."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from hubbub.report.breakdown import Group, break_down
+from hubbub.scoring.bootstrap import interval
+from hubbub.scoring.outcome import Outcome
+from hubbub.scoring.significance import Comparison, compare
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Every system's outcome on one split of one corpus, in one condition."""
+
+    corpus: str
+    condition: str
+    split: str
+    outcomes: Mapping[str, Outcome]
+    """By system."""
+    columns: Sequence[str]
+    """The metadata by which results are broken down."""
+
+    @cached_property
+    def intervals(self) -> Mapping[str, tuple[float, float]]:
+        return {
+            system: interval(utterance.counts for utterance in outcome.utterances)
+            for system, outcome in self.outcomes.items()
+        }
+
+    @cached_property
+    def groups(self) -> Mapping[str, Mapping[str, list[Group]]]:
+        """By column, then by system."""
+        return {
+            column: {
+                system: break_down(outcome.utterances, column) for system, outcome in self.outcomes.items()
+            }
+            for column in self.columns
+        }
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """Dev is never tested: the weights were tuned on it. Nor are systems whose references differ."""
+        if self.split == "dev":
+            return []
+        rivals: defaultdict[object, dict[str, list[str]]] = defaultdict(dict)
+        for system, outcome in self.outcomes.items():
+            utterances = sorted(outcome.utterances, key=lambda utterance: utterance.id)
+            references = tuple((utterance.id, utterance.counts.words) for utterance in utterances)
+            rivals[references][system] = [utterance.alignment for utterance in utterances]
+        return [comparison for systems in rivals.values() for comparison in compare(systems)]
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's correction of each p-value for the number of tests made."""
+    order = sorted(range(len(p_values)), key=p_values.__getitem__)
+    scaled = (min(1.0, (len(order) - rank) * p_values[test]) for rank, test in enumerate(order))
+    corrected = dict(zip(order, accumulate(scaled, max), strict=True))
+    return [corrected[test] for test in range(len(p_values))]

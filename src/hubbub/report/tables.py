@@ -1,0 +1,114 @@
+"""Gather the scored folders of a run into results/tables."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hubbub.report.breakdown import break_down
+from hubbub.report.contest import Contest, holm
+from hubbub.report.render import write_view
+from hubbub.report.wer_view import wer_view
+from hubbub.scoring.bootstrap import interval
+from hubbub.scoring.outcome import COUNT_COLUMNS, Outcome, count_fields, read_outcome
+from hubbub.scoring.tsv import Value, decimals, write_tsv
+
+type Rows = Iterator[Sequence[Value]]
+
+_KEY = ("corpus", "system", "condition", "split")
+_INTERVAL = ("ci_low", "ci_high")
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One system on one split of a corpus, in one condition."""
+
+    corpus: str
+    system: str
+    condition: str
+    split: str
+    folder: Path
+    """Where `hubbub.scoring.outcome.score` wrote."""
+
+
+def write_tables(cells: Sequence[Cell], breakdowns: Mapping[str, Sequence[str]], folder: Path) -> None:
+    """Write five TSV files, wer.md and wer.tex. `breakdowns` gives the metadata columns of each corpus.
+
+    Rows follow the order of `cells`.
+    """
+    outcomes: defaultdict[tuple[str, str, str], dict[str, Outcome]] = defaultdict(dict)
+    for cell in cells:
+        outcomes[cell.corpus, cell.condition, cell.split][cell.system] = read_outcome(cell.folder)
+    contests = {
+        key: Contest(*key, by_system, breakdowns.get(key[0], ())) for key, by_system in outcomes.items()
+    }
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, columns, rows in (
+        ("wer", (*COUNT_COLUMNS, *_INTERVAL, "rtf"), _wer),
+        ("metrics", ("metric", "value"), _metrics),
+        ("speakers", ("speaker", "utterances", *COUNT_COLUMNS), _speakers),
+        ("breakdown", ("column", "value", "speakers", "utterances", *COUNT_COLUMNS, *_INTERVAL), _groups),
+    ):
+        keyed = (
+            (cell.corpus, cell.system, cell.condition, cell.split, *row)
+            for cell in cells
+            for row in rows(contests[cell.corpus, cell.condition, cell.split], cell.system)
+        )
+        write_tsv(folder / f"{name}.tsv", (*_KEY, *columns), keyed)
+    write_tsv(
+        folder / "significance.tsv",
+        (
+            "corpus",
+            "condition",
+            "split",
+            "system_a",
+            "system_b",
+            "wer_a",
+            "wer_b",
+            "segments",
+            "z",
+            "p",
+            "p_holm",
+        ),
+        _significance(contests.values()),
+    )
+    write_view(list(wer_view(list(contests.values()))), folder, "wer")
+
+
+def _wer(contest: Contest, system: str) -> Rows:
+    outcome = contest.outcomes[system]
+    yield *count_fields(outcome.counts), *map(decimals, contest.intervals[system]), decimals(outcome.rtf, 5)
+
+
+def _metrics(contest: Contest, system: str) -> Rows:
+    yield from sorted(contest.outcomes[system].metrics.items())
+
+
+def _speakers(contest: Contest, system: str) -> Rows:
+    for group in break_down(contest.outcomes[system].utterances, "speaker"):
+        yield group.name, len(group.utterances), *count_fields(group.counts)
+
+
+def _groups(contest: Contest, system: str) -> Rows:
+    for column, by_system in contest.groups.items():
+        for group in by_system[system]:
+            ends = map(decimals, interval(utterance.counts for utterance in group.utterances))
+            yield (
+                column,
+                group.name,
+                group.speakers,
+                len(group.utterances),
+                *count_fields(group.counts),
+                *ends,
+            )
+
+
+def _significance(contests: Iterable[Contest]) -> Rows:
+    for contest in contests:
+        corrected = holm([pair.p_value for pair in contest.comparisons])
+        for pair, p_holm in zip(contest.comparisons, corrected, strict=True):
+            systems = pair.first, pair.second
+            rates = (decimals(contest.outcomes[system].counts.wer) for system in systems)
+            test = pair.segments, pair.z, pair.p_value, p_holm
+            yield contest.corpus, contest.condition, contest.split, *systems, *rates, *test
