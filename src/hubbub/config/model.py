@@ -1,0 +1,64 @@
+"""The shape of a config."""
+
+from dataclasses import field
+from pathlib import Path
+
+from hubbub.config import shapes
+from hubbub.corpus.settings import CorpusSettings
+from hubbub.lang.settings import LexiconSettings, Lm, Ngram
+from hubbub.options import options
+from hubbub.system import System
+
+
+@options
+class Corpus(LexiconSettings, CorpusSettings):
+    """Speech with its transcripts, lexicon and language model."""
+
+    lm: Lm = Ngram()
+    """An ARPA file; `loop` (any words in any order); `isolated` (one word an utterance); or the options of
+    an n-gram model to train."""
+    rescore_lm: Lm | None = None
+    """A larger language model, with which the lattices decoded with `lm` are rescored."""
+    breakdown: tuple[str, ...] = ()
+    """Metadata by which results are broken down, such as `[gender, age]`."""
+
+    def __post_init__(self) -> None:
+        problems = []
+        for part in (CorpusSettings, LexiconSettings):
+            try:
+                self._part(part)
+            except ValueError as error:
+                problems.append(str(error))
+        if problems:
+            raise ValueError("; ".join(problems))
+
+    @property
+    def reading(self) -> CorpusSettings:
+        """The options that shape the manifests."""
+        return self._part(CorpusSettings)
+
+    @property
+    def pronouncing(self) -> LexiconSettings:
+        """The options that shape the lexicon."""
+        return self._part(LexiconSettings)
+
+    def _part[T](self, group: type[T]) -> T:
+        return group(**{name: getattr(self, name) for name in shapes.keys(group)})
+
+
+@options
+class Config:
+    """A run trains and tests every system on every corpus."""
+
+    corpora: dict[str, Corpus]
+    """The corpora, under names of your choice."""
+    systems: dict[str, System] = field(default_factory=dict)
+    """The systems, under names of your choice. Without any there is one, `default`."""
+    root: Path | None = None
+    """The folder at which all other relative paths start. By default it is the config file's."""
+
+    def __post_init__(self) -> None:
+        if not self.corpora:
+            raise ValueError("`corpora` must name at least one corpus")
+        if not self.systems:
+            object.__setattr__(self, "systems", {"default": System()})
