@@ -1,8 +1,10 @@
 """A lexicon, and the file in which a run keeps it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+from hubbub.errors import InputError
 
 MAX_PHONES = 500
 
@@ -25,6 +27,14 @@ class Lexicon:
     def phones(self) -> list[str]:
         """The distinct phones, sorted."""
         return sorted({phone for ways in self.entries.values() for way in ways for phone in way.phones})
+
+
+def check_phone_count(phones: Collection[str], source: str, advice: str) -> None:
+    if len(phones) > MAX_PHONES:
+        raise InputError(
+            f"{source} has {len(phones):,} distinct phones, such as {max(sorted(phones), key=len)[:40]!r}; "
+            f"the limit is {MAX_PHONES}. {advice}"
+        )
 
 
 def write_lexicon(lexicon: Lexicon, path: Path) -> None:

@@ -1,0 +1,76 @@
+"""Make a corpus's lexicon and language model from its options."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+
+from hubbub.errors import InputError
+from hubbub.lang import ngrams
+from hubbub.lang.arpa import write_arpa
+from hubbub.lang.dictionary import read_dictionary
+from hubbub.lang.espeak import speak
+from hubbub.lang.g2p import G2p
+from hubbub.lang.graphemes import spell
+from hubbub.lang.lexicon import Lexicon, Pronunciation, check_phone_count
+from hubbub.lang.perplexity import Perplexity
+from hubbub.lang.settings import LexiconSettings, Lm, Ngram
+from hubbub.lang.words import read_sentences, spoken
+from hubbub.text.settings import TextSettings
+
+MAX_WORD_LENGTH = 100  # Characters. A longer token is a web address or unsegmented text, and gets no guess.
+
+
+def build_lexicon(
+    settings: LexiconSettings, words: Iterable[str], text: TextSettings, encoding: str, guessed_path: Path
+) -> Lexicon:
+    """Pronunciations for `words`, less tags and words that cannot be pronounced.
+
+    `guessed_path` gets G2P's guesses as a lexicon file, with a comment for each word that was left out.
+    """
+    listed: dict[str, tuple[Pronunciation, ...]] = {}
+    for path in (settings.lexicon, settings.pronunciations):
+        if isinstance(path, Path):
+            listed.update(read_dictionary(path, text, encoding).entries)
+    wanted = sorted(spoken(set(words)))
+    missing = [word for word in wanted if word not in listed and len(word) <= MAX_WORD_LENGTH]
+    made, guessed = {}, {}
+    if settings.lexicon == "graphemes":
+        made = spell(missing, settings, text)
+    elif settings.lexicon == "espeak":
+        made = speak(missing, settings.language or "")
+    elif missing and settings.g2p:
+        made = guessed = G2p(Lexicon(listed)).guess(missing)
+    listed.update({word: (Pronunciation(phones),) for word, phones in made.items() if phones})
+
+    lines = [f"# no pronunciation: {word}\n" for word in wanted if word not in listed]
+    lines += [f"{word}\t{' '.join(phones)}\n" for word, phones in guessed.items() if phones]
+    guessed_path.write_text("".join(lines), encoding="utf-8")
+    lexicon = Lexicon({word: listed[word] for word in wanted if word in listed})
+    if not lexicon.entries:
+        raise InputError(f"`lexicon: {settings.lexicon}` gives no word of the transcripts a pronunciation.")
+    check_phone_count(lexicon.phones, f"`lexicon: {settings.lexicon}`", "Use a lexicon with fewer phones.")
+    return lexicon
+
+
+def build_lm(
+    lm: Lm,
+    sentences: Iterable[Sequence[str]],
+    dev_sentences: Iterable[Sequence[str]],
+    text: TextSettings,
+    encoding: str,
+    path: Path,
+) -> Mapping[str, float]:
+    """Write the model at `path` as an ARPA file in normalised words, with no tags and no `<unk>`.
+
+    Returns `ngrams` and, if the dev sentences hold words, their `perplexity` and `oov_rate` in percent.
+    """
+    if isinstance(lm, Path):
+        entries = ngrams.given(lm, text, encoding)
+    elif isinstance(lm, Ngram):
+        entries = ngrams.trained(chain(map(spoken, sentences), read_sentences(lm.texts, text, encoding)), lm)
+    else:
+        words = sorted(spoken(set(chain.from_iterable(sentences))))
+        entries = ngrams.loop(words) if lm == "loop" else ngrams.isolated(words)
+    dev = Perplexity(map(spoken, dev_sentences))
+    count = write_arpa(dev.watch(entries), path)
+    return {"ngrams": count, **dev.figures()}

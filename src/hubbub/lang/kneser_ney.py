@@ -1,0 +1,84 @@
+"""Interpolated modified Kneser-Ney estimation, and pruning by relative entropy."""
+
+import numpy as np
+
+from hubbub.lang.backoff import END_ID, ROOT, START_ID, BackoffModel, Floats, Ints
+
+TINY = 1e-12  # Keeps a mass that rounding took to zero or below out of quotients.
+
+
+def estimate(tokens: Ints, size: int, order: int) -> tuple[BackoffModel, Floats]:
+    """A model of `tokens`, sentences that each run from START_ID to END_ID; and each node's frequency.
+
+    Every id below `size` must occur.
+    """
+    model = BackoffModel(size)
+    counts = [np.array([len(tokens)])]
+    ends, histories = np.arange(len(tokens)), np.full(len(tokens), ROOT)
+    for _ in range(order):
+        keys, which, count = np.unique(
+            histories * size + tokens[ends], return_inverse=True, return_counts=True
+        )
+        if not len(keys):
+            break
+        nodes = model.add_order(keys, np.zeros(len(keys)))[which]
+        counts.append(count)
+        goes_on = tokens[ends] != END_ID
+        ends, histories = ends[goes_on] + 1, nodes[goes_on]
+
+    # A shorter n-gram counts the distinct words seen before it. Where there are none, it is of the highest
+    # order or opens a sentence, and keeps its own count.
+    occurrences = np.concatenate(counts)
+    contexts = np.bincount(model.suffix, minlength=len(occurrences))
+    adjusted = np.where(contexts > 0, contexts, occurrences)
+    adjusted[model.orders[0].start + START_ID] = 0
+    for level in model.orders:
+        parents, _ = model.split(level)
+        count = adjusted[level]
+        discount = discounts(count)[np.minimum(count, 3)]
+        total = np.bincount(parents, count)[parents]
+        freed = np.bincount(parents, discount)[parents] / total
+        lower = model.probability[model.suffix[level]] if parents[0] != ROOT else (count > 0) / (size - 1)
+        model.probability[level] = (count - discount) / total + freed * lower
+        model.backoff[parents] = freed
+    return model, occurrences / len(tokens)
+
+
+def discounts(counts: Ints) -> Floats:
+    """What is taken from counts of 0, 1, 2 and more: Chen and Goodman's estimates, if the text allows."""
+    n = np.bincount(np.minimum(counts, 5), minlength=6)[1:5]
+    if n.all():
+        k = np.arange(1, 4)
+        estimates = k - (k + 1) * n[0] / (n[0] + 2 * n[1]) * n[1:] / n[:-1]
+        if (estimates > 0.1).all():
+            return np.concatenate([[0.0], estimates])
+    return np.array([0.0, 0.5, 1.0, 1.5])
+
+
+def prune(model: BackoffModel, frequency: Floats, threshold: float) -> BackoffModel:
+    """Stolcke's pruning: drop each n-gram whose loss alone adds under `threshold` nats. Words all stay."""
+    keep = np.ones(len(model.keys), dtype=bool)
+    extended = np.zeros_like(keep)
+    for level in reversed(model.orders[1:]):
+        parents, _ = model.split(level)
+        own, lower = model.probability[level], model.lower_order(level)
+        unseen = np.maximum(model.left_over(parents, own)[parents], 0.0)
+        unseen_lower = np.maximum(model.left_over(parents, lower)[parents], 0.0)
+        backoff = (unseen + own) / (unseen_lower + lower)
+        loss = own * np.log(own / (backoff * lower)) + unseen * np.log(model.backoff[parents] / backoff)
+        keep[level] = extended[level] | (frequency[parents] * loss >= threshold)
+        extended[parents[keep[level]]] = True
+
+    pruned, renumbered = BackoffModel(model.size), np.cumsum(keep) - 1
+    for level in model.orders:
+        kept = level.start + np.flatnonzero(keep[level])
+        if not len(kept):
+            break
+        parents, words = model.split(kept)
+        parents = renumbered[parents]
+        nodes = pruned.add_order(parents * model.size + words, model.probability[kept])
+        if parents[0] != ROOT:
+            unseen = pruned.left_over(parents, model.probability[kept])[parents]
+            unseen_lower = pruned.left_over(parents, pruned.lower_order(nodes))[parents]
+            pruned.backoff[parents] = np.maximum(unseen, TINY) / np.maximum(unseen_lower, TINY)
+    return pruned
