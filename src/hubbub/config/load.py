@@ -41,7 +41,7 @@ def _validate(node: tree.Node, problems: list[str]) -> Config:
         root = Validator(problems).build(written, Path | None, ("root",))
         if root and not root.is_dir():
             problems.append(
-                f"{written.place}: root: there is no folder {root}. Name one here, or with --config root=FOLDER."
+                f"{written.place}: root: there is no folder {root}. Edit it, or pass --config root=FOLDER."
             )
         entries["root"] = tree.from_python(root, written.source, written.folder)
         node = tree.Node(entries, node.source, node.line, node.folder)

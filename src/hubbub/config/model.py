@@ -1,9 +1,8 @@
 """The shape of a config."""
 
-from dataclasses import field
+from dataclasses import field, fields
 from pathlib import Path
 
-from hubbub.config import shapes
 from hubbub.corpus.settings import CorpusSettings
 from hubbub.lang.settings import LexiconSettings, Lm, Ngram
 from hubbub.options import options
@@ -42,8 +41,8 @@ class Corpus(LexiconSettings, CorpusSettings):
         """The options that shape the lexicon."""
         return self._part(LexiconSettings)
 
-    def _part[T](self, group: type[T]) -> T:
-        return group(**{name: getattr(self, name) for name in shapes.keys(group)})
+    def _part[T: (CorpusSettings, LexiconSettings)](self, group: type[T]) -> T:
+        return group(**{key.name: getattr(self, key.name) for key in fields(group)})
 
 
 @options

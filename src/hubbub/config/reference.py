@@ -78,8 +78,13 @@ def _form_schemas(form: Form, swept: bool) -> list[Schema]:
 
 
 def _descriptions(group: type) -> dict[str, str]:
-    whole = TypeAdapter(group).json_schema()
-    return {name: " ".join(key.get("description", "").split()) for name, key in whole["properties"].items()}
+    """The docstring under each key. Pydantic does not look for them in base classes."""
+    found: dict[str, str] = {}
+    for owner in filter(dataclasses.is_dataclass, reversed(group.__mro__)):
+        for name, key in TypeAdapter(owner).json_schema()["properties"].items():
+            if "description" in key or name not in found:
+                found[name] = " ".join(key.get("description", "").split())
+    return found
 
 
 def _sections(group: type, path: str, seen: dict[type, str]) -> Iterator[str]:
@@ -123,6 +128,8 @@ def _written(value: object) -> str:
         value = {name: item for name, item in vars(value).items() if item != usual.get(name)}
     if isinstance(value, dict):
         return "{" + ", ".join(f"{k}: {_written(item)}" for k, item in value.items()) + "}" if value else ""
+    if isinstance(value, str) and not set(value).isdisjoint("[]{},:#"):
+        return json.dumps(value, ensure_ascii=False)
     return "" if value is None else shapes.spell(value)
 
 

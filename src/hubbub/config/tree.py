@@ -27,7 +27,7 @@ _ODD_INDENT = re.compile(r" *([^\S \n])\s*[^\s#]")
 class Node:
     """One value. `folder` is where a relative path in it starts."""
 
-    value: "str | bool | None | tuple[Node, ...] | dict[str, Node]"
+    value: "str | bool | tuple[Node, ...] | dict[str, Node] | None"
     source: str
     line: int | None
     folder: Path

@@ -1,0 +1,40 @@
+"""Choose the subcommand, and show faults in the user's input without a traceback."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from hubbub.errors import InputError
+
+# Each is a module with `main(argv) -> int`, imported only when it is chosen.
+COMMANDS = {
+    "init": "write a config for the corpus in a folder",
+    "check": "check the config and its corpora, without training",
+    "run": "train, decode and score; takes Snakemake's flags",
+    "demo": "do a whole run on a small synthetic corpus",
+}
+
+
+def main(argv: Sequence[str]) -> int:
+    listing = "\n".join(f"  {name:12}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="hubbub",
+        usage="%(prog)s COMMAND [-h] ...",
+        description=f"From a speech corpus to a Kaldi recogniser and result tables.\n\ncommands:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help=argparse.SUPPRESS)
+    command = parser.parse_args(argv[:1] or ["--help"]).command
+    try:
+        status: int = importlib.import_module(f"hubbub.cli.{command}").main(argv[1:])
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

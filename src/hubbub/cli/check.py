@@ -1,0 +1,46 @@
+"""Check the config and every corpus in it, and report all problems at once. Nothing is written."""
+
+import argparse
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from hubbub.cli import configs
+from hubbub.errors import InputError
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog="hubbub check", description=__doc__)
+    parser.add_argument("--configfile", nargs="+", type=Path, metavar="FILE", help="default: ./config.yaml")
+    parser.add_argument(
+        "-C", "--config", nargs="+", default=(), metavar="KEY=VALUE", help="overrides the file"
+    )
+    parser.add_argument("-c", "--cores", type=_cores, default="all", metavar="N", help="default: all")
+    args = parser.parse_args(argv)
+    config = configs.read(
+        args.configfile or [configs.default_file()], configs.with_absolute_root(args.config)
+    )
+
+    from hubbub.check import check
+
+    rates = tuple(sorted({system.frontend.rate for system in config.systems.values()}))
+    problems = []
+    for name, corpus in config.corpora.items():
+        with tempfile.TemporaryDirectory(prefix="hubbub-check-") as folder:
+            try:
+                print(check(name, corpus, Path(folder), args.cores, rates).rstrip(), end="\n\n", flush=True)
+            except InputError as error:
+                problems.append(str(error))
+    if problems:
+        raise InputError("\n\n".join(problems))
+    print("Ready for `hubbub run`.")
+    return 0
+
+
+def _cores(text: str) -> int:
+    if text == "all":
+        return os.process_cpu_count() or 1
+    if text.isdecimal() and int(text) > 0:
+        return int(text)
+    raise argparse.ArgumentTypeError("give a number of 1 or more, or `all`")
