@@ -52,9 +52,10 @@ def _summary(test: Contest, dev: Contest | None) -> Table:
     shown = {name: cells for name, cells in columns.items() if any(cells)}
 
     utterances = test.outcomes[best].utterances
+    speakers = {utterance.speaker for utterance in utterances}
     notes = [
-        f"The {test.split} set has {_some(counts[best].words, 'word')} in {_some(len(utterances), 'utterance')} "
-        f"from {_some(len({utterance.speaker for utterance in utterances}), 'speaker')}."
+        f"The {test.split} set has {_some(counts[best].words, 'word')} "
+        f"in {_some(len(utterances), 'utterance')} from {_some(len(speakers), 'speaker')}."
     ]
     if p_values:
         notes.append(f"p is that of the matched-pairs test against {best}.")

@@ -6,15 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from hubbub.corpus.utterance import Utterance
 from hubbub.scoring.errors import Alignment, ErrorCounts
 from hubbub.scoring.sclite import align
 from hubbub.scoring.tsv import decimals, write_tsv
 from hubbub.text.normalise import is_event
-
-if TYPE_CHECKING:
-    from hubbub.corpus.manifests import Utterance
 
 COUNT_COLUMNS = ("words", "sub", "del", "ins", "wer")
 
@@ -59,7 +56,7 @@ class Outcome:
 
 
 def score(
-    utterances: Sequence["Utterance"],
+    utterances: Sequence[Utterance],
     hypotheses: Mapping[str, Sequence[Word]],
     seconds: float,
     metrics: Mapping[str, float],
@@ -113,7 +110,7 @@ def count_fields(counts: ErrorCounts) -> tuple[int, int, int, int, str]:
     return counts.words, counts.sub, counts.deleted, counts.ins, decimals(counts.wer)
 
 
-def _ctm(utterances: Sequence["Utterance"], heard: Sequence[Sequence[Word]]) -> str:
+def _ctm(utterances: Sequence[Utterance], heard: Sequence[Sequence[Word]]) -> str:
     """In the order that sclite demands. CTM has no quoting, so a space in a recording's id becomes `_`."""
     rows = [
         ("_".join(u.recording.split()), (u.channel or 0) + 1, u.start + word.start, word)

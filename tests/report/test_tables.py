@@ -1,0 +1,142 @@
+import csv
+from pathlib import Path
+
+import pytest
+
+from hubbub.corpus.utterance import Audio, Utterance
+from hubbub.report.contest import holm
+from hubbub.report.tables import Cell, write_tables
+from hubbub.scoring.outcome import Word, score
+
+
+def scored(folder, system, split, wrong, metrics=None, count=40, text="a b c d e"):
+    """Every `wrong`th utterance loses its last word or two."""
+    utterances = [
+        Utterance(
+            id=f"u{n}",
+            speaker=f"s{n % 4}",
+            words=tuple(text.split()),
+            recording=f"u{n}",
+            start=0,
+            duration=2,
+            channel=None,
+            metadata={"gender": ["=f|_", "m"][n % 2], "age": str(10 + n), "item": f"i{n}"},
+            audio=Audio(Path("a.wav"), 16000, 32000),
+        )
+        for n in range(count)
+    ]
+    hypotheses = {
+        u.id: [Word(word, 0, 1, 1) for word in u.words[: 5 if n % wrong else 4 - (n < 20)]]
+        for n, u in enumerate(utterances)
+    }
+    cell = Cell("mine", system, "clean", split, folder / system / split)
+    score(utterances, hypotheses, 4, metrics or {}, cell.folder)
+    return cell
+
+
+def read(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+@pytest.fixture(scope="module")
+def cells(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scored")
+    return [
+        scored(folder, system, split, wrong, {"shared_speakers": 2, "lm_weight": 12.5})
+        for system, wrong in (("weak", 2), ("best_one", 10))
+        for split in ("dev", "test")
+    ]
+
+
+@pytest.fixture(scope="module")
+def tables(cells, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tables")
+    write_tables(cells, {"mine": ("gender", "age", "item", "accent")}, folder)
+    return folder
+
+
+def test_wer_has_the_fixed_columns_and_the_right_counts(tables):
+    row = read(tables / "wer.tsv")[1]
+    assert " ".join(row) == "corpus system condition split words sub del ins wer ci_low ci_high rtf"
+    assert " ".join(list(row.values())[:9]) == "mine weak clean test 200 0 30 0 15.00"
+    assert 5 < float(row["ci_low"]) < 15 < float(row["ci_high"]) < 25
+    assert float(row["rtf"]) == 0.05
+
+
+def test_metrics_are_one_to_a_row(tables):
+    lines = (tables / "metrics.tsv").read_text().splitlines()
+    assert lines[:2] == [
+        "corpus\tsystem\tcondition\tsplit\tmetric\tvalue",
+        "mine\tweak\tclean\tdev\tlm_weight\t12.5",
+    ]
+    assert len(lines) == 9
+
+
+def test_speakers_and_every_breakdown_add_up_to_the_whole(tables):
+    rows = read(tables / "speakers.tsv") + read(tables / "breakdown.tsv")
+    rows = [row for row in rows if (row["system"], row["split"]) == ("weak", "test")]
+    for column, groups in ((None, 4), ("gender", 2), ("age", 4), ("item", 40), ("accent", 1)):
+        part = [row for row in rows if row.get("column") == column]
+        assert (len(part), *(sum(int(row[key]) for row in part) for key in ("words", "del"))) == (
+            groups,
+            200,
+            30,
+        )
+    assert [(r["value"], r["wer"]) for r in rows if r.get("column") == "gender"] == [
+        ("'=f|_", "30.00"),
+        ("m", "0.00"),
+    ]
+
+
+def test_systems_are_compared_on_test_only(tables):
+    (row,) = read(tables / "significance.tsv")
+    assert [row[key] for key in ("split", "system_a", "system_b", "wer_b")] == [
+        "test",
+        "weak",
+        "best_one",
+        "3.00",
+    ]
+    assert float(row["z"]) > 0
+    assert float(row["p"]) == float(row["p_holm"]) < 0.001
+
+
+def test_the_views_mark_the_best_system_and_give_their_caveats(tables):
+    text, tex = (tables / "wer.md").read_text(), (tables / "wer.tex").read_text()
+    assert "| best_one |     3.0 |  **3.0** |" in text
+    assert r"best\_one & 3.0 & \textbf{3.0}" in tex
+    for note in (
+        "shares 2 speakers with training",
+        "30 largest of 40 groups",
+        "has a value for accent",
+        "10 to 19",
+    ):
+        assert note in text
+        assert note in tex
+
+
+def test_the_same_inputs_give_the_same_bytes(cells, tables, tmp_path):
+    write_tables(cells, {"mine": ("gender", "age", "item", "accent")}, tmp_path)
+    assert {p.name: p.read_bytes() for p in tmp_path.iterdir()} == {
+        p.name: p.read_bytes() for p in tables.iterdir()
+    }
+
+
+def test_systems_on_different_utterances_are_not_compared(tmp_path):
+    write_tables([scored(tmp_path, "a", "test", 2), scored(tmp_path, "b", "test", 3, count=30)], {}, tmp_path)
+    assert read(tmp_path / "significance.tsv") == []
+    assert "shares" not in (tmp_path / "wer.md").read_text()
+
+
+@pytest.mark.parametrize("count", [0, 3])
+def test_a_split_without_words_has_empty_rates(tmp_path, count):
+    cells = [scored(tmp_path, system, "test", 2, count=count, text="") for system in "ab"]
+    write_tables(cells, {"mine": ("age",)}, tmp_path)
+    assert [(row["words"], row["wer"], row["ci_low"]) for row in read(tmp_path / "wer.tsv")] == [
+        ("0", "", "")
+    ] * 2
+    assert "nan" not in (tmp_path / "wer.md").read_text()
+
+
+def test_holm_scales_each_p_value_by_the_tests_that_remain():
+    assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])

@@ -1,0 +1,83 @@
+import math
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from hubbub.corpus.utterance import Audio, Utterance
+from hubbub.scoring.errors import ErrorCounts
+from hubbub.scoring.outcome import Word, read_outcome, score
+
+AUDIO = Audio(Path("talk.wav"), 16000, 1_600_000, 2)
+
+
+def utterance(name, text, start=0, channel=None, audio=AUDIO):
+    return Utterance(
+        id=name,
+        speaker="Žofie",
+        words=tuple(text.split()),
+        recording="long talk",
+        start=start,
+        duration=4,
+        channel=channel,
+        metadata={"age": "7"},
+        audio=audio,
+    )
+
+
+def words(text):
+    return [Word(word, n + 0.25, 0.5, 0.9) for n, word in enumerate(text.split())]
+
+
+@pytest.fixture
+def outcome(tmp_path):
+    utterances = [
+        utterance("=late one", "příliš [breath] brzy", start=10),
+        utterance("early", "a b", start=2),
+        utterance("right", "c", channel=1),
+        utterance("lost", "d e f", start=50, audio=None),
+    ]
+    hypotheses = {"=late one": words("příliš <unk> pozdě"), "early": words("a b b"), "right": words("c")}
+    return score(utterances, hypotheses, 3, {"lm_weight": 12}, tmp_path)
+
+
+def test_an_utterance_without_a_hypothesis_counts_as_deleted(outcome):
+    assert outcome.counts == ErrorCounts(words=8, sub=1, deleted=3, ins=1)
+
+
+def test_rtf_counts_only_audio_that_exists(outcome):
+    assert outcome.rtf == 3 / 12
+
+
+def test_the_outcome_is_read_back_unchanged(outcome, tmp_path):
+    assert read_outcome(tmp_path) == outcome
+
+
+def test_hypotheses_keep_the_users_ids(outcome, tmp_path):
+    text = (tmp_path / "hypotheses.txt").read_text(encoding="utf-8")
+    assert text == "=late one\tpříliš pozdě\nearly\ta b b\nright\tc\nlost\t\n"
+    row = (tmp_path / "utterances.tsv").read_text(encoding="utf-8").splitlines()[1]
+    assert row == "'=late one\tŽofie\t2\t1\t0\t0\t50.00\tpříliš [breath] brzy\tpříliš pozdě"
+
+
+def test_the_ctm_is_in_recording_time_and_sclite_counts_the_same_errors_in_it(outcome, tmp_path):
+    lines = (tmp_path / "hypotheses.ctm").read_text(encoding="utf-8").splitlines()
+    assert lines[-2:] == ["long_talk 1 12.250 0.500 pozdě 0.900", "long_talk 2 0.250 0.500 c 0.900"]
+    stm = ["1 s 2 6 a b", "1 s 10 14 příliš brzy", "1 s 50 54 d e f", "2 s 0 4 c"]
+    (tmp_path / "stm").write_text("".join(f"long_talk {line}\n" for line in stm), encoding="utf-8")
+    command = "sclite -r stm stm -h hypotheses.ctm ctm -e utf-8 -o rsum stdout"
+    report = subprocess.run(command.split(), cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    (total,) = (line.replace("|", " ").split() for line in report.splitlines() if " Sum " in line)
+    assert ErrorCounts(int(total[2]), *map(int, total[4:7])) == outcome.counts
+
+
+def test_an_empty_split_has_no_rates(tmp_path):
+    score([], {}, 0, {}, tmp_path / "new")
+    outcome = read_outcome(tmp_path / "new")
+    assert math.isnan(outcome.rtf)
+    assert math.isnan(outcome.counts.wer)
+
+
+def test_a_hypothesis_under_an_unknown_id_is_a_fault(tmp_path):
+    with pytest.raises(ValueError, match="u0001"):
+        score([utterance("mine", "a")], {"u0001": words("a")}, 1, {}, tmp_path)
