@@ -11,7 +11,7 @@ import sys
 async def install(prefix: str, pins: list[str]) -> None:
     import rattler
 
-    specs = [" ".join(pin.split("=")) for pin in pins]  # Rattler's spelling of name=version=build.
+    specs = ["{} =={} {}".format(*pin.split("="), "*") for pin in pins]  # From name=version[=build].
     records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(records, prefix, show_progress=sys.stderr.isatty())
 

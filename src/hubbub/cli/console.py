@@ -20,6 +20,7 @@ _ROUTINE_MESSAGES = (
     "At least one job did not complete",
     "Building DAG of jobs",
     "Complete log(s)",
+    "Elapsed time",
     "Exiting because a job execution failed",
     "Provided cores",
     "Provided resources",

@@ -176,7 +176,7 @@ def _locate(text: str, folder: Path) -> Path:
 
 
 def _nearest(word: str, choices: Iterable[str]) -> str | None:
-    return next(iter(difflib.get_close_matches(word[:80].lower(), list(choices), 1, 0.7)), None)
+    return next(iter(difflib.get_close_matches(word[:80].lower(), list(choices), 1)), None)
 
 
 def _suggestion(word: str, choices: Iterable[str]) -> str:
