@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from hubbub.corpus.tables import plain_heading, read_table
@@ -19,15 +20,21 @@ _GENDERS = dict.fromkeys(("f", "female", "female_feminine", "woman"), "f") | dic
 )
 
 
+@cache
 def column_name(heading: str) -> str:
     """The name under which a column is kept: in lower case, with `sex` as `gender`."""
     name = plain_heading(heading)
     return "gender" if name == "sex" else name
 
 
+def tidy_name(name: str) -> str:
+    """An id in composed Unicode with plain spaces. Bytes of a file name that are not UTF-8 are escaped."""
+    return " ".join(unicodedata.normalize("NFC", name).encode(errors="backslashreplace").decode().split())
+
+
 def tidy_value(column: str, value: str) -> str:
-    """A value with plain spaces, and the usual spellings of gender as `f` and `m`."""
-    value = " ".join(unicodedata.normalize("NFC", value).split())
+    """A tidy value, with the usual spellings of gender as `f` and `m`."""
+    value = tidy_name(value)
     return _GENDERS.get(value.lower(), value) if column == "gender" else value
 
 
@@ -46,7 +53,7 @@ def read_metadata(path: Path, encoding: str, key: str) -> dict[str, dict[str, st
         rows = read_table(path, encoding, known | {"split": HEADINGS["split"]}, [key])
     table: dict[str, dict[str, str]] = {}
     for number, row in rows:
-        name = tidy_value(key, row.pop(key))
+        name = tidy_name(row.pop(key))
         if name and table.setdefault(name, tidy(row)) != tidy(row):
             raise InputError(f"{path}:{number}: {name} is listed twice, with different values.")
     return table

@@ -1,35 +1,54 @@
 """Telling a corpus's format from its layout, for `hubbub init`."""
 
+import re
+from fnmatch import fnmatch
 from pathlib import Path
 
-from hubbub.corpus.formats.registry import FORMATS
+from hubbub.corpus.formats.registry import FORMAT_NAMES, load_format
 from hubbub.corpus.reading import Reading
 from hubbub.corpus.settings import CorpusSettings
 from hubbub.errors import InputError
 
-_LEXICONS = ("lexicon.txt", "*.dic", "*.dict")
-_LANGUAGE_MODELS = ("*.arpa", "*.arpa.gz", "*.lm", "*.lm.gz")
+_RESOURCES = {
+    "lexicon": ("lexicon.txt", "*.dic", "*.dict"),
+    "lm": ("*.arpa", "*.arpa.gz", "*.lm", "*.lm.gz"),
+}
+_NOT_SPEECH = re.compile(r"phon|syll|segment|note|comment|transl|gloss|tone|event|noise", re.IGNORECASE)
+_WORD_LEVEL = re.compile(r"\bwords?$", re.IGNORECASE)
 
 
 def recognise(folder: Path) -> dict[str, str | Path | list[str]]:
     """The corpus keys that read `folder`, in the order to write them. Paths are absolute.
 
-    Always `format` and `path`. Also `lexicon` and `lm`, where
+    Always `format` and `path`. Also `tiers` for TextGrids that have several, and `lexicon` and `lm` where
     the corpus holds exactly one such file.
     """
     folder = folder.absolute()
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder.")
     reading = Reading(CorpusSettings(path=folder))
-    for name, format_ in FORMATS.items():
-        if format_.matches(folder, reading):
-            keys: dict[str, str | Path | list[str]] = {"format": name, "path": folder}
-            for key, patterns in (("lexicon", _LEXICONS), ("lm", _LANGUAGE_MODELS)):
-                found = [file for file in reading.files(folder) if any(map(file.match, patterns))]
-                if len(found) == 1:
-                    keys[key] = found[0]
-            return keys
-    raise InputError(
-        f"{folder} is in none of the known layouts ({', '.join(FORMATS)}). The simplest is a subfolder for "
-        "each speaker, with a .txt transcript beside each audio file."
-    )
+    name = next((name for name in FORMAT_NAMES if load_format(name).sources(folder, reading)), None)
+    if name is None:
+        raise InputError(
+            f"{folder} is in none of the known layouts ({', '.join(FORMAT_NAMES)}). The simplest is a "
+            "subfolder for each speaker, with a .txt transcript beside each audio file."
+        )
+    keys: dict[str, str | Path | list[str]] = {"format": name, "path": folder}
+    if name == "textgrid" and (tiers := _likely_tiers(folder, reading)):
+        keys["tiers"] = tiers
+    for key, patterns in _RESOURCES.items():
+        found = [file for file in reading.files(folder) if any(fnmatch(file.name, p) for p in patterns)]
+        if len(found) == 1:
+            keys[key] = found[0]
+    return keys
+
+
+def _likely_tiers(folder: Path, reading: Reading) -> list[str]:
+    """The tiers whose names do not mark them as another layer of annotation; none if there is no choice."""
+    from hubbub.corpus.formats.textgrid import interval_tiers
+
+    grids = [list(interval_tiers(path, reading)) for path in reading.files(folder, ".textgrid")]
+    if all(len(names) < 2 for names in grids):
+        return []
+    speech = sorted({name for names in grids for name in names if not _NOT_SPEECH.search(name)})
+    return [name for name in speech if not _WORD_LEVEL.search(name)] or speech

@@ -1,6 +1,5 @@
 """Subsets of utterances, by metadata."""
 
-import unicodedata
 from collections.abc import Sequence
 
 from hubbub.corpus.metadata import column_name, tidy_value
@@ -44,6 +43,6 @@ def _meets(column: str, value: str, wanted: Value | tuple[Value, ...] | Range) -
         case bool():  # YAML reads a bare yes or no as a truth value.
             return value.lower() in _TRUTH[wanted]
         case str():
-            return value.casefold() == tidy_value(column, unicodedata.normalize("NFC", wanted)).casefold()
+            return value.casefold() == tidy_value(column, wanted).casefold()
         case _:
             return parse_number(value) == wanted

@@ -9,6 +9,10 @@ from annotated_types import Ge, Gt, Le, Lt
 from hubbub.options import Count, Share, options
 from hubbub.text.settings import TextSettings
 
+# Each is a module of hubbub.corpus.formats. `hubbub init` takes the first that matches a folder.
+FormatName = Literal[
+    "kaldi", "lhotse", "sphinx", "librispeech", "stm", "mlf", "table", "speechdat", "textgrid", "folder"
+]
 SPLITS = ("train", "dev", "test")
 MIN_RATE, MAX_RATE = 4_000, 384_000  # Hz
 
@@ -77,8 +81,9 @@ class RawAudio:
 class Tier:
     """A TextGrid tier that holds one speaker's words."""
 
-    speaker: str = "{file}-{tier}"
-    """The speaker's name, in which `{file}`, `{folder}` and `{tier}` are filled in."""
+    speaker: str | None = None
+    """The speaker's name, in which `{file}`, `{folder}` and `{tier}` are filled in. By default the tier's
+    name, or, where the corpus has only one tier, the subfolder's or the file's."""
     channel: Count | None = None
     """The speaker's audio channel, counted from 1."""
 
@@ -87,9 +92,7 @@ class Tier:
 class CorpusSettings:
     """Where a corpus lies and how to read it."""
 
-    format: Literal[
-        "kaldi", "lhotse", "folder", "sphinx", "librispeech", "table", "textgrid", "stm", "mlf", "speechdat"
-    ] = "folder"
+    format: FormatName = "folder"
     """The corpus's layout."""
     path: Path | None = None
     """The whole corpus. Its own train, dev and test parts are used; those it lacks are held out by

@@ -19,6 +19,10 @@ Headings = Mapping[str, Sequence[str]]
 """For each column that a reader knows: the headings that it goes by, best first."""
 
 
+class NoHeadingsError(InputError):
+    """A file is not the kind of table that was looked for."""
+
+
 def parse_number(text: str) -> float | None:
     """A finite number with a decimal point or comma, or None."""
     try:
@@ -92,4 +96,4 @@ def _find_headings(
                 return number, delimiter, names
     needs = " and ".join(f"`{name}` (headed {', '.join(known[name])})" for name in required)
     begins = f"It begins {top[0][1][:100]!r}." if top else "It is empty."
-    raise InputError(f"{path}: found no row of headings with {needs}. {begins}")
+    raise NoHeadingsError(f"{path}: found no row of headings with {needs}. {begins}")

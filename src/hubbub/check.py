@@ -1,0 +1,38 @@
+"""The workflow's first step and `hubbub check`: all that can be found wrong before any training."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from hubbub.config.model import Corpus
+from hubbub.corpus.metadata import column_name
+from hubbub.corpus.prepare import Prepared, refuse, try_prepare
+from hubbub.corpus.summary import summarise
+from hubbub.errors import InputError
+from hubbub.lang.overlap import check_overlap
+
+
+def check(name: str, corpus: Corpus, folder: Path, threads: int, rates: Sequence[int] = (16000,)) -> str:
+    """Write a corpus's manifests into `folder` and return its report, or raise all its problems at once.
+
+    `rates` are the sample rates of the front ends, in Hz.
+    """
+    prepared = try_prepare(corpus.reading, folder, threads)
+    problems = [*prepared.problems, *_unknown_breakdowns(corpus, prepared)]
+    sentences = {split: [u.words for u in utterances] for split, utterances in prepared.splits.items()}
+    language: list[str] = []
+    for lm in (corpus.lm, corpus.rescore_lm):
+        if lm is not None:
+            try:
+                lines = check_overlap(corpus.pronouncing, lm, sentences, corpus.text, corpus.encoding)
+                language += [line for line in lines if line not in language]
+            except InputError as error:
+                problems += str(error).splitlines()
+    refuse(problems, f"Corpus {name}")
+    return "\n".join([f"Corpus {name}", "", *summarise(prepared, rates), *language, ""])
+
+
+def _unknown_breakdowns(corpus: Corpus, prepared: Prepared) -> Iterator[str]:
+    known = {"speaker", *(column for u in prepared.splits["test"] for column in u.metadata)}
+    for column in corpus.breakdown:
+        if prepared.splits["test"] and column_name(column) not in known:
+            yield f"`breakdown`: the test split has no `{column}`, only {', '.join(sorted(known))}."

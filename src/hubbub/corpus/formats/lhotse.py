@@ -1,0 +1,125 @@
+"""Lhotse manifests: supervisions with their recordings, or cuts. Also any Lhotse recipe, by name."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from hubbub.corpus.entry import Command, Entry
+from hubbub.corpus.reading import Reading
+from hubbub.errors import InputError
+
+_MANIFEST = re.compile(r".*(supervisions|cuts).*\.(jsonl|json|yaml|yml)(\.gz)?")
+
+
+def sources(folder: Path, reading: Reading) -> list[Path]:
+    if reading.settings.recipe:
+        folder = _run_recipe(reading.settings.recipe, folder, reading)
+    paths = reading.children(folder)
+    paths += [child for path in paths if path.is_dir() for child in reading.children(path)]
+    found = [path for path in paths if _MANIFEST.fullmatch(path.name)]
+    return [path for path in found if "supervisions" in path.name] or found
+
+
+def read(source: Path, reading: Reading) -> Iterator[Entry]:
+    if not (kind := _MANIFEST.fullmatch(source.name)):
+        raise InputError(f"{source}: give a manifest with `supervisions` or `cuts` in its name.")
+    if kind[1] == "cuts":
+        for cut in _load(source, reading, "MonoCut", "MultiCut"):
+            for supervision in cut.supervisions:
+                # A cut that holds only a piece of a supervision does not hold all of its words.
+                whole = supervision.start > -0.01 and supervision.end < cut.duration + 0.01
+                left_out = "" if whole else "reaches outside its cut"
+                yield _entry(supervision.with_offset(cut.start), cut.recording, source, reading, left_out)
+        return
+    partner = source.with_name(source.name.replace("supervisions", "recordings"))
+    recordings = {recording.id: recording for recording in _load(partner, reading, "Recording")}
+    for supervision in _load(source, reading, "SupervisionSegment"):
+        yield _entry(supervision, recordings.get(supervision.recording_id), source, reading)
+
+
+def _load(path: Path, reading: Reading, *kinds: str) -> Iterator[Any]:
+    from lhotse import load_manifest_lazy_or_eager
+
+    reading.exists(path)
+    count = 0
+    try:
+        for count, item in enumerate(load_manifest_lazy_or_eager(path) or (), 1):
+            if type(item).__name__ not in kinds:
+                count -= 1
+                raise TypeError(f"hubbub reads {' and '.join(kinds)} here, not {type(item).__name__}")
+            yield item
+    except Exception as error:  # Lhotse reports bad input by any type, assertions included.
+        raise InputError(f"{path}: item {count + 1} cannot be read: {error}") from None
+
+
+def _entry(supervision: Any, recording: Any, source: Path, reading: Reading, left_out: str = "") -> Entry:
+    origin = f"{source}, supervision {supervision.id}"
+    channels = supervision.channel if isinstance(supervision.channel, list) else [supervision.channel]
+    audio, channel = _audio(recording, channels, origin, source, reading) if recording else (None, None)
+    metadata = {"gender": supervision.gender, "language": supervision.language, **(supervision.custom or {})}
+    if not all(isinstance(time, int | float) for time in (supervision.start, supervision.duration)):
+        raise InputError(f"{origin}: `start` and `duration` must be numbers.")
+    return Entry(
+        id=str(supervision.id),
+        origin=origin,
+        text=str(supervision.text or ""),
+        audio=audio,
+        speaker="" if supervision.speaker is None else str(supervision.speaker),
+        recording=str(supervision.recording_id),
+        start=supervision.start,
+        end=supervision.start + supervision.duration,
+        channel=channel,
+        metadata={key: str(value) for key, value in metadata.items() if isinstance(value, str | int | float)},
+        left_out=left_out or ("no transcript" if supervision.text is None else ""),
+    )
+
+
+def _audio(
+    recording: Any, channels: list[int], origin: str, source: Path, reading: Reading
+) -> tuple[Path | Command | None, int | None]:
+    """The file or command that holds the first of `channels`, and that channel's place in it."""
+    transforms = [t["name"] if isinstance(t, dict) else type(t).__name__ for t in recording.transforms or ()]
+    if changes := set(transforms) - {"Resample"}:
+        raise InputError(f"{origin}: its audio is changed on loading ({min(changes)}). Save it to files.")
+    for part in recording.sources:
+        if channels and channels[0] in part.channels:
+            whole = len(channels) > 1 and set(part.channels) <= set(channels)
+            channel = None if whole else part.channels.index(channels[0])
+            if part.type == "command":
+                return Command(part.source, reading.settings.audio or source.parent), channel
+            if part.type != "file":
+                raise InputError(f"{origin}: audio of type `{part.type}` is not read. Save it to files.")
+            path = reading.audio_at(part.source, source.parent)
+            return path.resolve() if reading.settings.recipe else path, channel
+    return None, None
+
+
+def _run_recipe(name: str, corpus: Path, reading: Reading) -> Path:
+    """Run a recipe on a tree of links to the corpus, as some write into the folder that they are given."""
+    import lhotse.recipes
+
+    names = [key.removeprefix("prepare_") for key in dir(lhotse.recipes) if key.startswith("prepare_")]
+    if name not in names:
+        nearest = ", ".join(get_close_matches(name, names, cutoff=0.3))
+        raise InputError(f"`recipe`: Lhotse has none called {name}. The nearest are: {nearest}.")
+    assert reading.output is not None
+    top = reading.output / "recipe"
+    links, manifests = top / "corpus" / corpus.name, top / "manifests"
+    shutil.rmtree(top, ignore_errors=True)  # Recipes take manifests that they find as finished.
+    manifests.mkdir(parents=True)
+    for path in reading.files(corpus):
+        reading.exists(path)
+        link = links / path.relative_to(corpus)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(path)
+    arguments = {
+        k: list(v) if isinstance(v, tuple) else v for k, v in reading.settings.recipe_options.items()
+    }
+    try:
+        getattr(lhotse.recipes, f"prepare_{name}")(links, output_dir=manifests, **arguments)
+    except Exception as error:
+        raise InputError(f"Lhotse's recipe {name} failed on {corpus}: {error!r}") from None
+    return manifests

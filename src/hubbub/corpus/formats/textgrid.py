@@ -1,0 +1,97 @@
+"""Praat TextGrids over long recordings: each non-empty interval of a speaker's tier is an utterance."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from praatio.utilities.errors import PraatioException
+from praatio.utilities.textgrid_io import parseTextgridStr
+
+from hubbub.corpus.entry import Entry, first_subfolder, name_files, name_segments
+from hubbub.corpus.metadata import tidy_name
+from hubbub.corpus.reading import Reading
+from hubbub.corpus.settings import Tier
+from hubbub.corpus.sources import split_folders
+from hubbub.errors import InputError
+from hubbub.text.files import read_lines
+
+_SUFFIX = ".textgrid"
+_TOUCHING = 0.1  # seconds by which boundaries set by hand may cross without counting as overlap
+
+Intervals = list[tuple[float, float, str]]
+
+
+def sources(folder: Path, reading: Reading) -> list[Path]:
+    return [part for part in split_folders(folder, reading) if reading.files(part, _SUFFIX)]
+
+
+def read(source: Path, reading: Reading) -> Iterator[Entry]:
+    root = source if source.is_dir() else source.parent
+    grids = {path: _speech_tiers(path, reading) for path in reading.files(source, _SUFFIX)}
+    one_name = len({name for tiers in grids.values() for name in tiers}) == 1
+    for path, recording in sorted(name_files(list(grids), root).items()):
+        audio = reading.audio_named(path.stem, path, root)
+        folder = first_subfolder(path, root)
+        entries = []
+        for name, (tier, intervals) in grids[path].items():
+            speaker = tier.speaker or ((folder or recording) if one_name else name)
+            for key, value in (("{file}", recording), ("{folder}", folder), ("{tier}", name)):
+                speaker = speaker.replace(key, value)
+            whole = Entry(id="", origin=f"{path}, tier {name}", audio=audio, speaker=speaker)
+            whole = replace(whole, recording=recording, channel=tier.channel and tier.channel - 1)
+            entries += [replace(whole, start=start, end=end, text=text) for start, end, text in intervals]
+        yield from name_segments(_mark_overlaps(entries))
+
+
+def interval_tiers(path: Path, reading: Reading) -> dict[str, Intervals]:
+    """The non-empty intervals of each interval tier of a TextGrid."""
+    reading.exists(path)
+    try:
+        with path.open("rb") as file:
+            # Praat itself saves UTF-16, with a byte-order mark, as soon as a label is not ASCII.
+            wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        lines = [line for _, line in read_lines(path, "utf-16" if wide else reading.settings.encoding)]
+        tiers: dict[str, Intervals] = {}
+        for tier in parseTextgridStr("\n".join(lines) + "\n")["tiers"]:
+            if tier["class"] == "IntervalTier":
+                intervals = [(float(start), float(end), text) for start, end, text in tier["entries"]]
+                tiers.setdefault(tidy_name(tier["name"]), []).extend(i for i in intervals if i[2].strip())
+        return tiers
+    except InputError as error:
+        reading.problems.append(str(error))
+    except (PraatioException, OSError, ValueError, LookupError, TypeError, AttributeError):
+        reading.problems.append(f"{path}: not a readable TextGrid. Save it from Praat as a text file.")
+    return {}
+
+
+def _speech_tiers(path: Path, reading: Reading) -> dict[str, tuple[Tier, Intervals]]:
+    tiers = interval_tiers(path, reading)
+    given = reading.settings.tiers
+    wanted = given if isinstance(given, dict) else dict.fromkeys(given, Tier())
+    if not wanted and len(tiers) == 1:
+        wanted = {"*": Tier()}
+    chosen = {
+        name: (tier, intervals)
+        for pattern, tier in wanted.items()
+        for name, intervals in tiers.items()
+        if name == tidy_name(pattern) or fnmatchcase(name, tidy_name(pattern))
+    }
+    if tiers and not chosen:
+        reading.problems.append(f"{path}: list under `tiers` which hold speech, of: {', '.join(tiers)}.")
+    return chosen
+
+
+def _mark_overlaps(entries: list[Entry]) -> list[Entry]:
+    """Leave out intervals during which someone else is heard on the same channel."""
+    entries = sorted(entries, key=lambda entry: entry.start)
+    speaking: list[int] = []
+    for index, entry in enumerate(entries):
+        speaking = [other for other in speaking if (entries[other].end or 0) > entry.start + _TOUCHING]
+        for other in speaking:
+            if entry.channel is None or entries[other].channel in (None, entry.channel):
+                for each in (index, other):
+                    entries[each] = replace(entries[each], left_out="overlapping speech")
+        speaking.append(index)
+    return entries

@@ -1,0 +1,86 @@
+"""From any audio file to one that libsndfile reads whole, or to the reason why there is none."""
+
+import os
+import re
+from pathlib import Path
+
+import soundfile
+
+from hubbub.corpus.convert import BadAudioError, Converter
+from hubbub.corpus.reading import HEADERLESS
+from hubbub.corpus.settings import MAX_RATE, MIN_RATE, RawAudio
+from hubbub.corpus.utterance import Audio
+
+_HEADERS = (b"RIFF", b"RF64", b"fLaC", b"OggS", b"NIST", b"FORM", b".snd", b"ID3")
+_COMPRESSED = (".mp3", ".m4a", ".aac", ".wma", ".webm", ".mp4")
+_SHORT_DATA = re.compile(r"(?:data|SSND) : (\d+) \(should be (\d+)\)")  # in libsndfile's log
+_UNKNOWN_SIZE = 0x7FFF0000  # bytes; a program that writes to a pipe declares about 2 or 4 GB
+_SPHERE_COUNT = re.compile(rb"sample_count -i (\d+)")
+_NO_LENGTH = 1 << 62  # frames; libsndfile gives more where a file does not state its length
+_SHORT_MP3 = 60  # seconds; a longer file is cut into segments, and seeking in MP3 is not exact
+
+
+def probe(path: Path, raw: RawAudio | None, converter: Converter) -> Audio:
+    """Describe a file, converting it first if need be. Raises `BadAudioError`."""
+    head = _head(path)
+    suffix = path.suffix.lower()
+    headed = head.startswith(_HEADERS) or suffix in _COMPRESSED
+    if raw and not headed:
+        return _describe(converter.add_header(path, raw), b"")
+    if suffix in HEADERLESS and not headed:
+        raise BadAudioError("no header: state the rate and coding under the `raw` key")
+    mp3 = suffix == ".mp3" or head.startswith(b"ID3")
+    # Without this frame libsndfile guesses an MP3's length. Soundfile reads no header in a .raw file.
+    if suffix != ".raw" and (not mp3 or b"Xing" in head or b"Info" in head):
+        try:
+            audio = _describe(path, head)
+            if not mp3 or audio.duration <= _SHORT_MP3:
+                return audio
+        except soundfile.LibsndfileError:
+            pass
+    return _describe(converter.decode(path), head)
+
+
+def _head(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise BadAudioError("missing audio")
+        with path.open("rb", buffering=0) as file:
+            head = file.read(2048)
+    except OSError as error:
+        raise BadAudioError(f"unreadable: {error.strerror}") from None
+    if not head:
+        raise BadAudioError("empty audio")
+    return head
+
+
+def _describe(path: Path, head: bytes) -> Audio:
+    with soundfile.SoundFile(os.fsencode(path)) as file:
+        if not file.seekable():
+            raise soundfile.LibsndfileError(4)  # an unsupported coding, such as GSM
+        if file.frames == 0:
+            raise BadAudioError("empty audio")
+        if not MIN_RATE <= file.samplerate <= MAX_RATE:
+            raise BadAudioError(f"sample rate outside {MIN_RATE} to {MAX_RATE} Hz: {file.samplerate}")
+        if _is_truncated(file, head):
+            raise BadAudioError("truncated audio")
+        return Audio(path, file.samplerate, file.frames, file.channels)
+
+
+def _is_truncated(file: soundfile.SoundFile, head: bytes) -> bool:
+    """libsndfile opens most truncated files without complaint."""
+    if head.startswith(b"NIST") and (count := _SPHERE_COUNT.search(head)):
+        # Some corpora count the samples of all channels together.
+        return int(count[1]) > file.frames and int(count[1]) != file.frames * file.channels
+    if file.format == "OGG":
+        return "lacks an end-of-stream" in file.extra_info or int(file.frames) >= _NO_LENGTH
+    if file.format in ("FLAC", "MP3"):
+        if file.frames >= _NO_LENGTH:
+            raise soundfile.LibsndfileError(4)
+        try:
+            file.seek(file.frames - 1)
+            return len(file.read(1)) == 0
+        except soundfile.LibsndfileError:
+            return True
+    sizes = _SHORT_DATA.search(file.extra_info)
+    return sizes is not None and int(sizes[2]) + 64 < int(sizes[1]) < _UNKNOWN_SIZE

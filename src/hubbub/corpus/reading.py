@@ -1,0 +1,124 @@
+"""A reader's access to a corpus. It notes each file touched and each problem met."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from hubbub.corpus.freshness import OUTPUT_FOLDERS, is_hidden, signature
+from hubbub.corpus.metadata import tidy_name
+from hubbub.corpus.settings import CorpusSettings
+from hubbub.errors import InputError
+from hubbub.text.files import read_lines
+
+HEADERLESS = (".raw", ".pcm", ".alaw", ".al", ".ulaw", ".ul")
+# Best first: where one recording lies in two codings, the earlier is taken.
+AUDIO_SUFFIXES = (
+    *(".wav", ".flac", ".sph", ".nist", ".wv1", ".aiff", ".aif", ".au", ".w64", ".caf"),
+    *HEADERLESS,
+    *(".opus", ".ogg", ".oga", ".m4a", ".aac", ".mp3", ".wma", ".webm", ".mp4"),
+)
+MAX_FILES = 5_000_000
+
+
+class Reading:
+    """One pass over a corpus. `output` is where its manifests will go."""
+
+    def __init__(self, settings: CorpusSettings, output: Path | None = None) -> None:
+        self.settings = settings
+        self.output = output
+        self.problems: list[str] = []
+        self.notes: list[str] = []
+        self.signatures: dict[str, str] = {}
+        self._files: dict[Path, list[Path]] = {}
+        self._audio: dict[Path, dict[str, list[Path]]] = {}
+
+    def exists(self, path: Path) -> bool:
+        """Whether `path` is there. From now on a change to it makes the manifests stale."""
+        name = str(path)
+        if name not in self.signatures:
+            self.signatures[name] = signature(name)
+        return bool(self.signatures[name])
+
+    def lines(self, path: Path) -> Iterator[tuple[str, str]]:
+        """Yield `file:line` and the text of each non-blank line."""
+        self.exists(path)
+        try:
+            for number, line in read_lines(path, self.settings.encoding):
+                yield f"{path}:{number}", line
+        except InputError as error:
+            self.problems.append(str(error))
+
+    def children(self, folder: Path) -> list[Path]:
+        """The files and subfolders of a folder, in order, without hubbub's own output."""
+        return [folder / item.name for item in self._scan(folder)]
+
+    def files(self, source: Path, *suffixes: str) -> list[Path]:
+        """All files at or below `source`, or those with one of these lower-case suffixes."""
+        if source not in self._files:
+            self._files[source] = [source] if source.is_file() else self._walk(source)
+        return [path for path in self._files[source] if not suffixes or path.name.lower().endswith(suffixes)]
+
+    def audio_at(self, name: str, folder: Path) -> Path:
+        """The file that a list in `folder` means by a path. Its root may be up to three folders higher."""
+        name = name.replace("\\", "/")
+        for root in [self.settings.audio] if self.settings.audio else (folder, *folder.parents[:3]):
+            # macOS stores the accents in file names decomposed.
+            for spelling in dict.fromkeys((name, *(unicodedata.normalize(f, name) for f in ("NFC", "NFD")))):
+                if self.exists(path := root / spelling):
+                    return path
+        return (self.settings.audio or folder) / name
+
+    def audio_named(self, name: str, near: Path, root: Path) -> Path | None:
+        """The audio file below `root` whose path ends in `name`, suffix aside, and is closest to `near`."""
+        wanted = PurePosixPath(tidy_name(name).replace("\\", "/"))
+        stem = wanted.stem if wanted.suffix.lower() in AUDIO_SUFFIXES else wanted.name
+        found = self._audio_index(self.settings.audio or root).get(stem.lower(), [])
+        found = [path for path in found if tidy_name(path.stem) == stem] or found
+        if folders := wanted.parent.parts:
+            found = [p for p in found if tuple(map(tidy_name, p.parent.parts[-len(folders) :])) == folders]
+        if len(found) > 1:
+            depths = [len(Path(os.path.commonpath([path, near])).parts) for path in found]
+            found = [path for path, depth in zip(found, depths, strict=True) if depth == max(depths)]
+            if other := next((path for path in found if path.parent != found[0].parent), None):
+                self.problems.append(f"{near}: {name} could be {found[0]} or {other}. Set the `audio` key.")
+        return best_coding(found)
+
+    def _audio_index(self, root: Path) -> dict[str, list[Path]]:
+        if root not in self._audio:
+            self._audio[root] = defaultdict(list)
+            for path in self.files(root, *AUDIO_SUFFIXES):
+                self._audio[root][tidy_name(path.stem).lower()].append(path)
+        return self._audio[root]
+
+    def _scan(self, folder: Path) -> list[os.DirEntry[str]]:
+        self.exists(folder)
+        try:
+            items = list(os.scandir(folder))
+        except OSError as error:
+            self.problems.append(f"{folder}: cannot be listed: {error.strerror}.")
+            return []
+        started_here = self.output is not None and self.output.is_relative_to(folder)
+        if started_here or any(item.name == ".snakemake" for item in items):
+            items = [item for item in items if item.name not in OUTPUT_FOLDERS and Path(item) != self.output]
+        return sorted((item for item in items if not is_hidden(item.name)), key=lambda item: item.name)
+
+    def _walk(self, top: Path) -> list[Path]:
+        files: list[Path] = []
+        seen = set()  # Links may lead in a circle.
+        pending = [top]
+        while pending:
+            folder = pending.pop()
+            if (real := os.path.realpath(folder)) not in seen:
+                seen.add(real)
+                for item in self._scan(folder):
+                    (pending if item.is_dir() else files).append(folder / item.name)
+            if len(files) > MAX_FILES:
+                raise InputError(f"{top} holds more than {MAX_FILES:,} files, which is the limit.")
+        return sorted(files, key=str)
+
+
+def best_coding(paths: list[Path]) -> Path | None:
+    """Of several files of one recording, the least lossy."""
+    return min(paths, key=lambda path: AUDIO_SUFFIXES.index(path.suffix.lower()), default=None)
