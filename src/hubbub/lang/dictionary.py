@@ -5,6 +5,7 @@ import sys
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from hubbub.errors import InputError
@@ -13,12 +14,15 @@ from hubbub.lang.words import headword, is_word
 from hubbub.text.files import read_lines
 from hubbub.text.settings import TextSettings
 
-MAX_ENTRIES = 2_000_000
+MAX_ENTRIES = 1_500_000
 MAX_FAULTS_SHOWN = 10
+SAMPLE = 1000  # Lines from which the layout is judged.
 COMMENT = re.compile(r"#(?!\d+(\s|$))|;;|//")  # `#1` is a word.
 LATE_COMMENT = re.compile(r"\s(#|;;|//)")
 VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 HEADER = re.compile(r"(words?|orthography|spelling)\s+(prob\w*\s+)?(pron\w*|phon\w+|transcription|ipa)", re.I)
+QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")+)"(?![^\t])')
+WORDY = re.compile(r"[A-Za-z][a-z]{3,}")  # Too long for a phone.
 # A bare digit may be a phone, as in SAMPA, so only these forms are numbers wherever they stand.
 DECIMAL = re.compile(r"[-+]?(\d*[.,]\d+|\d+\.|\d+([.,]\d*)?[eE][-+]\d+)")
 
@@ -56,27 +60,54 @@ def read_dictionary(path: Path, text: TextSettings, encoding: str) -> Lexicon:
 
 def _lines(path: Path, encoding: str) -> Iterator[_Line]:
     """The lines that give a single word, less their comments and variant numbers."""
-    for count, (number, line) in enumerate(read_lines(path, encoding)):
-        if count == MAX_ENTRIES:
-            raise InputError(f"{path}: a lexicon is limited to {MAX_ENTRIES:,} lines.")
-        line = unicodedata.normalize("NFC", line).strip()
-        if COMMENT.match(line) or (count == 0 and HEADER.fullmatch(line)):
+    rows = list(islice(_rows(path, encoding), MAX_ENTRIES + 1))
+    if len(rows) > MAX_ENTRIES:
+        raise InputError(f"{path}: a lexicon is limited to {MAX_ENTRIES:,} lines.")
+    _refuse_other_tables(path, rows)
+    tabbed = _most([len(cells) > 1 and len(cells[0].split()) == 1 for _, cells in rows])
+    for number, cells in rows:
+        # In a table, `new york<TAB>n u j ɔ k` is a phrase, which no single token can match.
+        if tabbed and len(cells) > 1 and len(cells[0].split()) > 1:
             continue
-        line = LATE_COMMENT.split(line, maxsplit=1)[0].rstrip()
-        token, *fields = line.split()
-        if _is_phrase(line):
-            continue
+        token, *fields = " ".join(cells).split()
         if is_word(token := VARIANT.sub("", token)):
             yield _Line(number, token, tuple(map(sys.intern, fields)))
 
 
-def _is_phrase(line: str) -> bool:
-    """Whether this is a line like `new york<TAB>n u j ɔ k`, which no single token can match."""
-    columns = [column.split() for column in line.split("\t")]
-    if len(columns) < 2 or len(columns[0]) < 2:
-        return False
-    second = columns[0][1]
-    return len(columns[-1]) > 1 and not (second.isdigit() or DECIMAL.fullmatch(second))
+def _rows(path: Path, encoding: str) -> Iterator[tuple[int, list[str]]]:
+    """The number and tab-separated cells of each line that is no comment or header."""
+    for number, line in read_lines(path, encoding):
+        if COMMENT.match(line):
+            continue
+        line = LATE_COMMENT.split(unicodedata.normalize("NFC", line), maxsplit=1)[0]
+        if '"' in line:
+            line = QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line)
+        if line.strip() and not HEADER.fullmatch(line):
+            yield number, [cell for cell in line.split("\t") if cell.strip()]
+
+
+def _refuse_other_tables(path: Path, rows: list[tuple[int, list[str]]]) -> None:
+    """Stop at a spreadsheet export whose separators, notes or title would pass for words and phones."""
+    sample = [cells for _, cells in rows[:SAMPLE]]
+    texts = [[cell for cell in cells[1:] if not _is_number(cell.strip())] for cells in sample]
+    wordy = [any(map(WORDY.fullmatch, " ".join(cells).split()[1:])) for cells in sample]
+    if _most([bool(re.match(r"[^\s,;]+[,;]\S", cells[0])) for cells in sample]):
+        cause = "commas or semicolons part its columns. Save it with tabs."
+    elif _most([len(cells) > 1 and any(" " in cell.strip() for cell in cells) for cells in texts]):
+        cause = "it has columns besides word, probability and phones. Remove them."
+    elif len(wordy) > 10 and wordy[0] and not any(wordy[3:]):
+        cause = "this line looks like a title. Remove it, or put `#` before it."
+    else:
+        return
+    raise InputError(f"{path}:{rows[0][0]}: the lexicon cannot be read, as {cause}")
+
+
+def _most(votes: list[bool]) -> bool:
+    return sum(votes) > len(votes) / 2
+
+
+def _is_number(field: str) -> bool:
+    return field.isdecimal() or DECIMAL.fullmatch(field) is not None
 
 
 def _is_weighted(lines: list[_Line]) -> bool:
@@ -94,7 +125,7 @@ def _split(fields: tuple[str, ...], weighted: bool) -> tuple[float, tuple[str, .
         return 1.0, fields
     silence = fields[1:4]
     has_silence = any(map(DECIMAL.fullmatch, silence))
-    numbers = 1 + has_silence * sum(bool(field.isdecimal() or DECIMAL.fullmatch(field)) for field in silence)
+    numbers = 1 + has_silence * sum(map(_is_number, silence))
     return float(fields[0].replace(",", ".")), fields[numbers:]
 
 

@@ -44,7 +44,8 @@ def speak(words: Iterable[str], language: str) -> dict[str, tuple[str, ...]]:
 def _transcribe(words: list[str], language: str) -> list[str]:
     """A line for each word. A word that gives several lines is found by halving the batch."""
     script = "".join(f"{UNSPOKEN.sub(' ', word)}\n" for word in words)
-    lines = _run(["-q", "-b", "1", "--ipa", "--sep=_", "-v", language], script)
+    # eSpeak makes the sound even when it is quiet, so fast speech is less work.
+    lines = _run(["-q", "-s", "440", "-b", "1", "--ipa", "--sep=_", "-v", language], script)
     if len(words) == 1:
         return [" ".join(lines)]
     if len(lines) == len(words):

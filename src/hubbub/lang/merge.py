@@ -9,7 +9,7 @@ import numpy as np
 from hubbub.lang.arpa import Entry
 from hubbub.lang.backoff import ROOT, START_ID, BackoffModel, Floats, Ints, spans
 
-MAX_MERGED = 30_000_000  # N-grams. Unlike plain reading, joining holds the model in memory.
+MAX_MERGED = 10_000_000  # N-grams. Unlike plain reading, joining holds them all, at about 450 bytes each.
 ROUNDING = 1e-4  # A left-over mass below this is lost in the few digits of an ARPA file.
 
 

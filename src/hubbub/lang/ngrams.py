@@ -17,7 +17,7 @@ from hubbub.lang.settings import Ngram
 from hubbub.lang.words import END, START
 from hubbub.text.settings import TextSettings
 
-MAX_TOKENS = 50_000_000
+MAX_TOKENS = 30_000_000  # A trigram takes about 170 bytes for each.
 BLOCK = 50_000  # N-grams turned into Python objects at a time.
 
 
