@@ -77,7 +77,7 @@ def ensure(folder: Path, pins: Pins) -> Path:
                 _say(f"Waiting for another process, which is building {folder / name}")
                 fcntl.flock(lock, fcntl.LOCK_EX)
             if not _is_built(prefix):
-                _say(f"Building the environment in {folder / name} (once; about 2 GB)")
+                _say(f"Building the environment in {folder / name} (once; about 3 GB)")
                 if prefix.exists():
                     shutil.rmtree(prefix)
                 prefix.mkdir()

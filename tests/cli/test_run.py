@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from hubbub.cli.__main__ import main
+
 SNAKEFILE = """
 from pathlib import Path
 rule all:
@@ -65,3 +67,22 @@ def test_a_faulty_config_gets_its_line_and_no_traceback(hubbub_run, tmp_path):
     done = hubbub_run()
     assert done.returncode == 1
     assert done.stderr == "config.yaml, line 2: indented with a tab. YAML needs plain spaces.\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--bogus"], "unrecognized arguments: --bogus"),
+        (["--cores", "x"], "number of cores"),
+        (["--config", "oops"], "name=value"),
+        (["--config", "sytems={}"], "Did you mean `systems`?"),
+        (["--directory", "config.yaml"], "Choose another --directory"),
+    ],
+)
+def test_a_faulty_flag_gets_one_line(flags, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "Snakefile").touch()
+    (tmp_path / "config.yaml").write_text("corpora: {mine: {path: data}}")
+    assert main(["run", "--snakefile", "Snakefile", *flags]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line

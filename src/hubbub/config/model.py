@@ -23,9 +23,9 @@ class Corpus(LexiconSettings, CorpusSettings):
 
     def __post_init__(self) -> None:
         problems = []
-        for part in (CorpusSettings, LexiconSettings):
+        for part in ("reading", "pronouncing"):
             try:
-                self._part(part)
+                getattr(self, part)
             except ValueError as error:
                 problems.append(str(error))
         if problems:
@@ -41,7 +41,7 @@ class Corpus(LexiconSettings, CorpusSettings):
         """The options that shape the lexicon."""
         return self._part(LexiconSettings)
 
-    def _part[T: (CorpusSettings, LexiconSettings)](self, group: type[T]) -> T:
+    def _part[T: CorpusSettings | LexiconSettings](self, group: type[T]) -> T:
         return group(**{key.name: getattr(self, key.name) for key in fields(group)})
 
 

@@ -115,7 +115,7 @@ def _choices(form: Form) -> list[str]:
     if form.is_list:
         return [f"[{', '.join(map(describe, form.args))}]"]
     bounds = [
-        f"{sign} {getattr(constraint, name):g}"
+        f"{sign} {getattr(constraint, name):.10g}"
         for constraint in form.constraints
         for name, sign in _BOUNDS.items()
         if getattr(constraint, name, None) is not None
