@@ -1,9 +1,9 @@
 """A system: a front end, a training recipe and a way to decode."""
 
-from hubbub.acoustic.settings import Training
+from hubbub.training.settings import Training
 from hubbub.frontend.settings import Frontend
 from hubbub.options import options
-from hubbub.search.settings import Decoding
+from hubbub.recognition.settings import Decoding
 
 
 @options

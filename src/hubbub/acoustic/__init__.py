@@ -1,1 +1,1 @@
-"""Gaussian mixtures, their statistics and their training."""
+"""Phones, their HMMs and Gaussian mixtures, and the scorer."""

@@ -1,0 +1,56 @@
+"""Diagonal Gaussian mixtures, one per pdf, all in the same arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hubbub.arrays import Floats, Ints, owners
+
+
+class Packed(NamedTuple):
+    """Mixtures as the scorer reads them: log w N(x) = constant - Σ (x · slope - centre)²."""
+
+    bounds: Ints
+    constants: Floats
+    terms: Floats
+    """[gaussians, dim, 2]: slope and centre."""
+
+
+@dataclass(frozen=True)
+class Gmm:
+    bounds: Ints
+    """[pdfs + 1]: pdf p owns the Gaussians from `bounds[p]` up to `bounds[p + 1]`."""
+    weights: Floats
+    """[gaussians]"""
+    means: Floats
+    """[gaussians, dim]"""
+    variances: Floats
+    """[gaussians, dim]"""
+
+    @classmethod
+    def standard(cls, pdfs: int, dim: int) -> "Gmm":
+        """One standard normal per pdf."""
+        return cls(np.arange(pdfs + 1), np.ones(pdfs), np.zeros((pdfs, dim)), np.ones((pdfs, dim)))
+
+    @property
+    def dim(self) -> int:
+        return int(self.means.shape[1])
+
+    @cached_property
+    def pdf(self) -> Ints:
+        """Per Gaussian."""
+        return owners(self.bounds)
+
+    def per_pdf(self, values: Floats) -> Floats:
+        """Sum [gaussians, ...] to [pdfs, ...]."""
+        return np.add.reduceat(values, self.bounds[:-1])
+
+    @cached_property
+    def packed(self) -> Packed:
+        variances = self.variances.astype(np.float32)
+        slopes = np.sqrt(0.5 / variances)
+        constants = np.log(self.weights) - 0.5 * np.log(2 * np.pi * variances).sum(axis=1)
+        terms = np.stack([slopes, slopes * self.means], axis=2, dtype=np.float32)
+        return Packed(self.bounds.astype(np.int32), constants.astype(np.float32), terms)

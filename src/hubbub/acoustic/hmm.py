@@ -1,0 +1,121 @@
+"""Context-dependent HMMs: a phone set, a tree and Kaldi's transition model.
+
+An *alignment* holds one of Kaldi's transition ids per frame. Each HMM state has two: an even one for its
+first frame, and the odd one below it for the self-loop that follows (Kaldi's reordered form). Id 0 marks
+a frame of an utterance that did not align.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from _kalpy.hmm import HmmTopology, TransitionModel
+from _kalpy.matrix import DoubleVector
+from _kalpy.tree import ContextDependency
+
+from hubbub.acoustic.phones import PhoneSet
+from hubbub.arrays import Floats, Ints
+from hubbub.kaldi.objects import load
+from hubbub.kaldi.tree import Tree
+
+TRANSITION_SCALE = 0.1
+"""Transition probabilities weigh about as little against the grammar as acoustic scores do."""
+
+
+@dataclass(frozen=True)
+class Hmms:
+    phones: PhoneSet
+    tree: Tree
+    transitions: Any
+    """kalpy's TransitionModel."""
+
+    @classmethod
+    def untrained(cls, phones: PhoneSet, tree: Tree) -> "Hmms":
+        context = load(ContextDependency, tree.text.encode(), binary=False)
+        topology = load(HmmTopology, phones.topology().encode(), binary=False)
+        return cls(phones, tree, TransitionModel(context, topology))
+
+    @classmethod
+    def monophones(cls, phones: PhoneSet) -> "Hmms":
+        states = [phones[root[0]].states for root in phones.roots]
+        return cls.untrained(phones, Tree.without_context(phones.roots, states))
+
+    @property
+    def pdf_count(self) -> int:
+        return int(self.transitions.NumPdfs())
+
+    @cached_property
+    def pdf(self) -> Ints:
+        """Per transition id; -1 for id 0."""
+        return np.array([-1, *self.transitions.TransitionIdToPdfArray()[1:]], np.int32)
+
+    @cached_property
+    def phone(self) -> Ints:
+        """Per transition id."""
+        return self._per_state(self.transitions.TransitionStateToPhone)
+
+    @cached_property
+    def state(self) -> Ints:
+        """Per transition id, its HMM state within the phone."""
+        return self._per_state(self.transitions.TransitionStateToHmmState)
+
+    @cached_property
+    def cost(self) -> Floats:
+        """Per transition id, its weight in a graph."""
+        logs = map(self.transitions.GetTransitionLogProb, range(1, len(self.pdf)))
+        return -TRANSITION_SCALE * np.array([0, *logs], np.float32)
+
+    def _per_state(self, lookup: Any) -> Ints:
+        return np.repeat(np.array([0, *map(lookup, range(1, len(self.pdf) // 2 + 1))], np.int32), 2)[1:]
+
+    def entry_ids(self, contexts: Ints) -> Ints:
+        """The ids that enter HMM states. contexts: [n, 4] of (state, left, phone, right) → [n]."""
+        shape = (len(self.phones), int(self.phones.states.max()), self.pdf_count)
+        known = np.ravel_multi_index((self.phone[2::2], self.state[2::2], self.pdf[2::2]), shape)  # sorted
+        wanted = np.ravel_multi_index((contexts[:, 2], contexts[:, 0], self.tree.pdfs(contexts)), shape)
+        return (2 * np.searchsorted(known, wanted) + 2).astype(np.int32)
+
+    def with_transitions_from(self, alignment: Ints) -> "Hmms":
+        counts = DoubleVector()
+        counts.from_numpy(np.bincount(alignment, minlength=len(self.pdf)).astype(np.float64))
+        transitions = load(TransitionModel, self.transitions.__getstate__()[0], binary=True)
+        transitions.mle_update(counts)
+        return replace(self, transitions=transitions)
+
+
+@dataclass(frozen=True)
+class Visits:
+    """An alignment freed from its tree: which state in which context each frame belongs to."""
+
+    contexts: Ints
+    """[distinct, 4]: state, left phone, phone, right phone."""
+    index: Ints
+    """[frames]: the row of `contexts`, or -1 where the utterance did not align."""
+    looping: Ints
+    """[frames]: 0 on the first frame of a visit, else 1."""
+
+    @classmethod
+    def of(cls, alignment: Ints, bounds: Ints, hmms: Hmms) -> "Visits":
+        """`bounds` says where each utterance starts."""
+        phones, looping = hmms.phones, (alignment % 2).astype(np.int8)
+        frames = np.flatnonzero((looping == 0) & (alignment > 0))
+        state = hmms.state[alignment[frames]]
+        starts = frames[state == 0]
+        phone = hmms.phone[alignment[starts]]
+        opens = np.isin(starts, bounds)
+        left = np.where(opens, 1, np.roll(phones.as_neighbour[phone], 1))
+        right = np.where(np.roll(opens, -1), 1, np.roll(phones.as_neighbour[phone], -1))
+        left, right = (np.where(phones.has_context[phone], side, 1) for side in (left, right))
+        owner = np.cumsum(state == 0) - 1
+        shape = (int(phones.states.max()), len(phones), len(phones), len(phones))
+        codes = np.ravel_multi_index((state, left[owner], phone[owner], right[owner]), shape)
+        distinct, rows = np.unique(codes, return_inverse=True)
+        index = np.full(len(alignment), -1, np.int32)
+        index[frames[0] :] = np.repeat(rows.astype(np.int32), np.diff(frames, append=len(alignment)))
+        index[alignment == 0] = -1
+        return cls(np.stack(np.unravel_index(distinct, shape), axis=1), index, looping)
+
+    def alignment(self, hmms: Hmms) -> Ints:
+        """The same visits, in the transition ids of `hmms`."""
+        return np.append(hmms.entry_ids(self.contexts), np.int32(0))[self.index] - self.looping

@@ -1,0 +1,125 @@
+"""The phone set: what Kaldi's phone numbers stand for."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+
+from hubbub.arrays import Flags, Ints
+
+SILENCE = "<sil>"
+UNKNOWN = "<spn>"
+"""Speech of unknown sound: a word without a pronunciation, or a phone that training never saw."""
+
+POSITIONS = {"B": "begin", "E": "end", "I": "internal", "S": "singleton"}
+SILENCE_STATES = 3
+SPEECH_STATES = 3
+
+
+@dataclass(frozen=True)
+class Phone:
+    name: str
+    position: str = ""
+    """A key of POSITIONS, or empty for what lies between words."""
+    states: int = SPEECH_STATES
+
+    @property
+    def symbol(self) -> str:
+        return f"{self.name}_{self.position}" if self.position else self.name
+
+    @property
+    def root(self) -> str:
+        """The name without its stress or tone, which a trailing digit marks."""
+        return self.name.rstrip("0123456789") or self.name
+
+    @property
+    def has_context(self) -> bool:
+        return bool(self.position) and self.name != UNKNOWN
+
+
+@dataclass(frozen=True)
+class PhoneSet:
+    """Phone n is `phones[n - 1]`, and phone 1 is silence. As a neighbour, 0 is the utterance's edge."""
+
+    phones: tuple[Phone, ...]
+
+    @classmethod
+    def of(cls, names: Iterable[str]) -> "PhoneSet":
+        """Silence, and each of `names` in each position in a word."""
+        speech = [Phone(name, position) for name in [UNKNOWN, *sorted(set(names))] for position in POSITIONS]
+        return cls((Phone(SILENCE, states=SILENCE_STATES), *speech))
+
+    def __len__(self) -> int:
+        """The size of an array indexed by phone."""
+        return len(self.phones) + 1
+
+    def __getitem__(self, number: int) -> Phone:
+        return self.phones[number - 1]
+
+    def spell(self, names: Sequence[str]) -> list[int]:
+        """The phone numbers of one word."""
+        positions = "S" if len(names) == 1 else "B" + "I" * (len(names) - 2) + "E"
+        return [self.number(name, position) for name, position in zip(names, positions, strict=True)]
+
+    def number(self, name: str, position: str = "") -> int:
+        """An unseen stress variant gets the number of a seen one, and an unseen phone that of UNKNOWN."""
+        known = self._numbers
+        return (
+            known.get((name, position)) or known.get((Phone(name).root, position)) or known[UNKNOWN, position]
+        )
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[str, str], int]:
+        numbered = list(enumerate(self.phones, 1))
+        by_root = {(phone.root, phone.position): number for number, phone in numbered}
+        return by_root | {(phone.name, phone.position): number for number, phone in numbered}
+
+    def grouped(self, key: Callable[[Phone], Hashable]) -> list[list[int]]:
+        groups = defaultdict(list)
+        for number, phone in enumerate(self.phones, 1):
+            groups[key(phone)].append(number)
+        return list(groups.values())
+
+    @cached_property
+    def roots(self) -> list[list[int]]:
+        """Phones that share a tree root: a sound's positions and stresses."""
+        return self.grouped(lambda phone: (phone.root, bool(phone.position)))
+
+    @cached_property
+    def as_neighbour(self) -> Ints:
+        """Per phone, the first phone that the tree cannot tell from it when it is a neighbour.
+
+        A neighbour's position follows almost wholly from the phone's own, and all pauses count as
+        silence. Ignoring these makes tree statistics and graphs several times smaller.
+        """
+        first = np.ones(len(self), np.int32)
+        for group in self.grouped(lambda phone: phone.position and phone.name):
+            first[group] = group[0]
+        return first
+
+    @cached_property
+    def has_context(self) -> Flags:
+        return np.array([False, *(phone.has_context for phone in self.phones)])
+
+    @cached_property
+    def states(self) -> Ints:
+        return np.array([0, *(phone.states for phone in self.phones)], np.int32)
+
+    def topology(self) -> str:
+        """Left-to-right HMMs without skips, in Kaldi's text format."""
+        entries = []
+        for count, numbers in groupby(sorted(range(1, len(self)), key=self.states.item), self.states.item):
+            entries += [f"<TopologyEntry> <ForPhones> {' '.join(map(str, numbers))} </ForPhones>"]
+            entries += [
+                f"<State> {s} <PdfClass> {s} <Transition> {s} 0.75 <Transition> {s + 1} 0.25 </State>"
+                for s in range(count)
+            ]
+            entries += [f"<State> {count} </State> </TopologyEntry>"]
+        return "\n".join(["<Topology>", *entries, "</Topology>\n"])
+
+    def word_boundaries(self) -> str:
+        """Kaldi's `word_boundary.int`."""
+        return "".join(f"{n} {POSITIONS.get(p.position, 'nonword')}\n" for n, p in enumerate(self.phones, 1))

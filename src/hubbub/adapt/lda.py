@@ -1,0 +1,35 @@
+"""Linear discriminant analysis."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hubbub.acoustic.statistics import Moments
+from hubbub.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class LdaStatistics:
+    classes: Moments
+    scatter: Floats
+    """[dim, dim]: Σ x xᵀ"""
+
+    def __add__(self, other: "LdaStatistics") -> "LdaStatistics":
+        return LdaStatistics(self.classes + other.classes, self.scatter + other.scatter)
+
+    @classmethod
+    def of(cls, frames: Floats, classes: Ints, count: int) -> "LdaStatistics":
+        """Frames of a negative class are left out."""
+        kept = frames[classes >= 0].astype(np.float64)
+        return cls(Moments.by_class(frames, classes, count), kept.T @ kept)
+
+    def projection(self, dim: int) -> Floats:
+        """The `dim` directions that part the classes best, scaled to unit variance within a class."""
+        counts, sums = self.classes.counts, self.classes.sums[:, 0]
+        explained = (sums / np.maximum(counts, 1)[:, None]).T @ sums / counts.sum()
+        mean = sums.sum(axis=0) / counts.sum()
+        within, between = self.scatter / counts.sum() - explained, explained - np.outer(mean, mean)
+        within += 1e-8 * np.trace(within) * np.eye(len(within)) / len(within)
+        whiten = np.linalg.inv(np.linalg.cholesky(within))
+        directions = np.linalg.eigh(whiten @ between @ whiten.T).eigenvectors[:, ::-1]
+        return directions[:, :dim].T @ whiten  # type: ignore[no-any-return]

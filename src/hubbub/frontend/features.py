@@ -1,0 +1,107 @@
+"""The frames of many utterances, in one memory-mapped matrix."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from hubbub.arrays import Floats, Ints, bounds_of
+from hubbub.workers import Workers
+
+CONTEXT = 4
+"""Frames on each side that a projection sees."""
+WINDOW = 2 * CONTEXT + 1
+_BATCH = 4096
+
+
+@dataclass(frozen=True)
+class Features:
+    frames: Floats
+    """[frames, dim], float32."""
+    bounds: Ints
+    """[utterances + 1]: where each utterance starts."""
+    speakers: Ints
+    """[utterances]: a number per speaker, whose utterances follow one another."""
+
+    @classmethod
+    def load(cls, folder: Path) -> "Features":
+        with np.load(folder / "index.npz") as index:
+            shape = (index["bounds"][-1], int(index["dim"]))
+            frames = (
+                np.memmap(folder / "frames", np.float32, "c", shape=shape)
+                if shape[0]
+                else np.empty(shape, "f")
+            )
+            return cls(np.asarray(frames), index["bounds"], index["speakers"])
+
+    def __len__(self) -> int:
+        return len(self.speakers)
+
+    def __getitem__(self, utterance: int) -> Floats:
+        return self.frames[self.span(utterance)]
+
+    def span(self, utterance: int) -> slice:
+        return slice(self.bounds[utterance], self.bounds[utterance + 1])
+
+    @cached_property
+    def by_speaker(self) -> list[range]:
+        """Each speaker's utterances."""
+        starts = [*np.flatnonzero(np.diff(self.speakers, prepend=-1)).tolist(), len(self)]
+        return list(map(range, starts, starts[1:]))
+
+    def span_of(self, utterances: range) -> slice:
+        return slice(self.bounds[utterances.start], self.bounds[utterances.stop])
+
+    def batches(self, frames: int) -> list[range]:
+        """The utterances in at least two runs of about equal length, each of about `frames` at most."""
+        count = 2 * -(-len(self.frames) // (2 * frames))
+        cuts = np.searchsorted(self.bounds, np.arange(1, count) * len(self.frames) / max(count, 1))
+        starts = sorted({0, *cuts.tolist(), len(self)})
+        return list(map(range, starts, starts[1:]))
+
+    def project(
+        self, matrix: Floats, workers: Workers, chosen: Sequence[int] | Ints | None = None
+    ) -> "Features":
+        """Splice and project the `chosen` utterances, or all, into a temporary file."""
+        chosen = np.arange(len(self)) if chosen is None else np.asarray(chosen, np.int64)
+        bounds = bounds_of(np.diff(self.bounds)[chosen])
+        result = Features(scratch(bounds[-1], len(matrix)), bounds, self.speakers[chosen])
+        transposed = np.ascontiguousarray(matrix.T, np.float32)
+
+        def fill(batch: range) -> None:
+            for n in batch:
+                windows = splice(self[chosen[n]])
+                for first in range(0, len(windows), _BATCH):
+                    part = slice(first, first + _BATCH)
+                    np.matmul(np.ascontiguousarray(windows[part]), transposed, out=result[n][part])
+
+        workers.each(fill, result.batches(50_000))
+        return result
+
+
+def splice(frames: Floats) -> Floats:
+    """[frames, dim] → a view [frames, WINDOW × dim]. The first and last frames repeat beyond the ends."""
+    count, dim = frames.shape
+    if not count:
+        return np.empty((0, WINDOW * dim), frames.dtype)
+    padded = np.concatenate([*[frames[:1]] * CONTEXT, frames, *[frames[-1:]] * CONTEXT])
+    return sliding_window_view(padded.ravel(), WINDOW * dim)[::dim]
+
+
+def with_deltas(dim: int) -> Floats:
+    """The projection [3 × dim, WINDOW × dim] that appends first and second derivatives, as `add-deltas` does."""
+    slope = np.arange(-2, 3) / 10
+    filters = [np.eye(WINDOW)[CONTEXT], np.pad(slope, 2), np.convolve(slope, slope)]
+    return np.kron(filters, np.eye(dim))  # type: ignore[return-value]
+
+
+def scratch(rows: int, columns: int) -> Floats:
+    """A float32 matrix in a temporary file, which the system may page out."""
+    with tempfile.TemporaryFile() as file:
+        os.posix_fallocate(file.fileno(), 0, 4 * rows * columns + 1)  # A full disk shows now, not as a crash.
+        return np.asarray(np.memmap(file, np.float32, "r+", shape=(rows, columns)))

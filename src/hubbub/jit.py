@@ -1,0 +1,38 @@
+"""Compiling the inner loops with Numba."""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, cast
+
+import numba
+
+# No "nnan" or "ninf": an infinite cost stands for an impossible path.
+_FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+
+
+def kernel[F: Callable[..., Any]](function: F) -> F:
+    """Compile on first use, cache the result on disk, and let threads run it side by side."""
+    return _compile(function)
+
+
+def inner_kernel[F: Callable[..., Any]](function: F) -> F:
+    """A kernel that allocates nothing, and so is spared the counting of references to its arrays."""
+    return _compile(function, _nrt=False)
+
+
+def _compile[F: Callable[..., Any]](function: F, **flags: bool) -> F:
+    # Numba's cache watches the function's own file only, so the callees' files go into its name.
+    used = (function.__globals__.get(name) for name in function.__code__.co_names)
+    sources = {source for callee in used for source in _sources(callee)}
+    function.__qualname__ += f"_{zlib.crc32(b''.join(path.read_bytes() for path in sorted(sources))):x}"
+    compiled = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy", **flags)(function)
+    compiled.sources = sources | {Path(function.__code__.co_filename)}  # type: ignore[attr-defined]
+    return cast(F, compiled)
+
+
+def _sources(callee: object) -> set[Path]:
+    if isinstance(callee, ModuleType):
+        return {Path(str(callee.__file__))} if callee.__name__.startswith("hubbub.") else set()
+    return getattr(callee, "sources", set())

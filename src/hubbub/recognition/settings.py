@@ -1,0 +1,23 @@
+"""Options of decoding."""
+
+from typing import Annotated
+
+from annotated_types import Ge, Gt, Le
+
+from hubbub.options import options
+
+
+@options
+class Decoding:
+    """The search, and the choice of words from its lattices."""
+
+    beam: Annotated[float, Ge(1), Le(100)] = 13.0
+    """A path that costs this much more than the best is dropped. Wider is slower, and errs less."""
+    max_active: Annotated[int, Ge(10), Le(1_000_000)] = 4000
+    """The beam narrows so that about this many paths at most go on from a frame."""
+    lattice_beam: Annotated[float, Gt(0), Le(15)] = 6.0
+    """Lattices hold the paths that cost at most this much more than the best."""
+    lm_weight: Annotated[float, Gt(0), Le(1000)] | None = None
+    """The weight of the language model against the acoustic one. By default it is tuned on dev."""
+    word_penalty: Annotated[float, Ge(-100), Le(100)] | None = None
+    """The cost added for each word, in the language model's units. By default it is tuned on dev."""

@@ -1,0 +1,132 @@
+"""One beam search for alignment and for decoding: the graph makes the difference."""
+
+import threading
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hubbub.acoustic.gmm import Gmm
+from hubbub.acoustic.hmm import Hmms
+from hubbub.acoustic.lanes import WIDTH
+from hubbub.acoustic.scorer import blocks_of, room_for
+from hubbub.arrays import Floats, Ints
+from hubbub.kaldi.fst import Fst
+from hubbub.kaldi.lattice import RawLattice
+from hubbub.search import trellis as loops
+from hubbub.search.trellis import LINK, PROGRESS, TOKEN, Beams, Network, Trellis
+
+_FIRST_CAPACITY = 1 << 20
+"""Links. Memory is swept when they run out, and doubled if that frees less than half."""
+
+
+class Observations(NamedTuple):
+    """An utterance in one or more *views*, among which a path may switch as it goes."""
+
+    frames: Floats
+    """[views, frames, dim]"""
+    bonus: Floats
+    """[frames, views]: added to the log-likelihoods. Minus infinity closes a view for that frame."""
+
+    @classmethod
+    def plain(cls, frames: Floats) -> "Observations":
+        return cls(frames[None], np.zeros((len(frames), 1), np.float32))
+
+
+@dataclass(frozen=True)
+class BestPath:
+    alignment: Ints
+    """[frames]: transition ids."""
+    views: Ints
+    """[frames]"""
+    words: Ints
+    cost: float
+    complete: bool
+    """Whether it ends in a final state."""
+
+
+class Search:
+    """Searches one graph with one model. Threads may share it."""
+
+    def __init__(self, graph: Fst, hmms: Hmms, gmm: Gmm, *, switch_within_phones: bool = True) -> None:
+        opens_phone = (hmms.state == 0) & (np.arange(len(hmms.pdf)) % 2 == 0)
+        self._network = Network(
+            graph.states, graph.arcs, hmms.pdf, opens_phone | switch_within_phones, gmm.packed
+        )
+        self._start = graph.start
+        self._own = threading.local()
+
+    def best_path(self, heard: Observations, beams: Beams, start: int | None = None) -> BestPath | None:
+        """None if no path spans all the frames."""
+        trellis = self._run(heard, beams._replace(lattice_beam=0.0), self._start if start is None else start)
+        return trellis and self._best_path(trellis)
+
+    def lattice(self, heard: Observations, beams: Beams) -> tuple[BestPath, RawLattice] | None:
+        """The best path, and all within the lattice beam of it."""
+        views = heard.bonus.shape[1]
+        if not (trellis := self._run(heard, beams, self._start)):
+            return None
+        totals, endings, _ = self._endings(trellis)
+        loops.prune(trellis, views, totals - totals.min(), beams.lattice_beam)
+        now = trellis.progress[0]
+        links = trellis.links[: now["links"]]
+        arcs = self._network.arcs[links["arc"]]
+        finals = np.full(now["tokens"], np.inf)
+        finals[now["active"] :] = np.where(totals - totals.min() <= beams.lattice_beam, endings, np.inf)
+        # The first tokens, one per view, are all the lattice's start.
+        sources = np.where(links["source"] < views, 0, links["source"])
+        arcs["next"] = links["target"]
+        return self._best_path(trellis), RawLattice(sources, arcs, links["step"] - arcs["weight"], finals)
+
+    def _run(self, heard: Observations, beams: Beams, start: int) -> Trellis | None:
+        views, blocks = heard.bonus.shape[1], blocks_of(heard.frames)
+        trellis: Trellis | None = getattr(self._own, "trellis", None)
+        if not trellis or len(trellis.token_at) != views * len(self._network.states):
+            trellis = self._allocate(views)
+        while not loops.begin(self._network, trellis, views, start, beams):
+            trellis = _doubled(trellis)
+        while not loops.advance(self._network, trellis, blocks, heard.bonus, beams):
+            now = trellis.progress[0]
+            before = now["links"]
+            loops.prune(trellis, views, np.zeros(now["tokens"] - now["active"]), beams.lattice_beam)
+            if 2 * (before - now["links"]) < len(trellis.links):
+                trellis = _doubled(trellis)
+        self._own.trellis, now = trellis, trellis.progress[0]
+        return trellis if now["active"] < now["tokens"] else None
+
+    def _allocate(self, views: int) -> Trellis:
+        tiles = views * (len(self._network.gmm.bounds) - 1)
+        return Trellis(
+            tokens=np.zeros(_FIRST_CAPACITY + views, TOKEN),
+            links=np.empty(_FIRST_CAPACITY, LINK),
+            progress=np.zeros(1, PROGRESS),
+            token_at=np.zeros(views * len(self._network.states), np.uint32),
+            tiles=np.empty((tiles, WIDTH), np.float32),
+            tile_block=np.empty(tiles, np.int32),
+            room=room_for(self._network.gmm),
+            scratch=np.empty(_FIRST_CAPACITY // 16, np.uint32),
+        )
+
+    def _endings(self, trellis: Trellis) -> tuple[Floats, Floats, bool]:
+        """The last tokens' total and final costs. If none is in a final state, all may end."""
+        now = trellis.progress[0]
+        last = trellis.tokens[now["active"] : now["tokens"]]
+        finals = self._network.states["final"][last["state"]]
+        complete = bool(np.isfinite(finals).any())
+        finals = finals if complete else np.zeros_like(finals)
+        return last["cost"] + finals, finals, complete
+
+    def _best_path(self, trellis: Trellis) -> BestPath:
+        totals, _, complete = self._endings(trellis)
+        links = trellis.links[loops.trace_back(trellis, trellis.progress[0]["active"] + totals.argmin())]
+        arcs = self._network.arcs[links["arc"]]
+        emitting, words = arcs["ilabel"] > 0, arcs["olabel"]
+        views = trellis.tokens["view"][links["target"][emitting]].astype(np.int32)
+        return BestPath(arcs["ilabel"][emitting], views, words[words > 0], float(totals.min()), complete)
+
+
+def _doubled(trellis: Trellis) -> Trellis:
+    tokens, links, scratch = (
+        np.concatenate([part, part]) for part in (trellis.tokens, trellis.links, trellis.scratch)
+    )
+    return trellis._replace(tokens=tokens, links=links, scratch=scratch)

@@ -1,0 +1,92 @@
+"""Graphs of words (G), and their spelling in phones (L)."""
+
+import math
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from hubbub.acoustic.hmm import Hmms
+from hubbub.acoustic.phones import SILENCE, UNKNOWN, PhoneSet
+from hubbub.arrays import bounds_of
+from hubbub.kaldi.binaries import run
+from hubbub.kaldi.fst import Fst, assemble, make_arcs, read_fst
+from hubbub.lang.lexicon import Lexicon
+from hubbub.search.expand import expand
+from hubbub.search.substitute import Spellings, substitute
+
+UNKNOWN_WORD = "<unk>"
+PAUSE_COST = 0.5
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Word n is `words[n]`. Word 0 is epsilon, and word 1 stands for any word without a pronunciation."""
+
+    words: tuple[str, ...]
+
+    @classmethod
+    def of(cls, lexicon: Lexicon) -> "Vocabulary":
+        return cls(("<eps>", UNKNOWN_WORD, *sorted(lexicon.entries)))
+
+    @classmethod
+    def read(cls, path: Path) -> "Vocabulary":
+        return cls(tuple(line.rpartition(b" ")[0].decode() for line in path.read_bytes().splitlines()))
+
+    def write(self, path: Path) -> None:
+        path.write_text("".join(f"{word} {n}\n" for n, word in enumerate(self.words)), encoding="utf-8")
+
+    def encode(self, words: Sequence[str]) -> list[int]:
+        return [self._numbers.get(word, 1) for word in words]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {word: n for n, word in enumerate(self.words)}
+
+
+def spell(lexicon: Lexicon, phones: PhoneSet) -> Spellings:
+    """The phones of each word of the lexicon's Vocabulary, and then of a pause."""
+    words = [
+        [(phones.spell(way.phones), -math.log(way.probability)) for way in lexicon.entries[word]]
+        for word in Vocabulary.of(lexicon).words[2:]
+    ]
+    return Spellings.of([[(phones.spell([UNKNOWN]), 0.0)], *words, [([phones.number(SILENCE)], PAUSE_COST)]])
+
+
+def compile_graph(words: Fst, spellings: Spellings, hmms: Hmms) -> Fst:
+    """HCLG from G. A pause is a loop on a state of G, so it leaves the language model's history as it is."""
+    entered = np.union1d(words.arcs["next"], [words.start]).astype(np.int32)
+    pauses = make_arcs(len(spellings.bounds) - 2, 0, 0.0, entered)
+    sources, arcs = np.concatenate([words.sources, entered]), np.concatenate([words.arcs, pauses])
+    return expand(substitute(assemble(sources, arcs, words.states["final"], words.start), spellings), hmms)
+
+
+def transcripts_graph(transcripts: Sequence[Sequence[int]]) -> Fst:
+    """A chain of words for each transcript. The start's epsilon arc with output n + 1 leads to chain n."""
+    bounds = bounds_of([len(words) + 1 for words in transcripts]) + 1
+    labels = np.array([word for words in transcripts for word in (0, *words)], np.int32)
+    targets = np.arange(1, bounds[-1])
+    sources, olabels = targets - 1, labels.copy()
+    sources[bounds[:-1] - 1], olabels[bounds[:-1] - 1] = 0, np.arange(len(transcripts)) + 1
+    finals = np.full(bounds[-1], np.inf)
+    finals[bounds[1:] - 1] = 0
+    return assemble(sources, make_arcs(labels, olabels, 0.0, targets), finals, 0)
+
+
+def arpa_graph(arpa: Path, vocabulary: Vocabulary) -> Fst:
+    """G, with epsilon arcs for backing off. N-grams with a word outside the vocabulary are left out."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        words = tuple("<unused>" if word == UNKNOWN_WORD else word for word in vocabulary.words)
+        Vocabulary((*words, "<backoff>", "<s>", "</s>")).write(folder / "words")
+        (folder / "arpa").symlink_to(arpa.resolve())
+        run(
+            "arpa2fst", "--disambig-symbol=<backoff>", "--read-symbol-table=words", "arpa", "G", folder=folder
+        )
+        run("fstconvert", "--fst_type=const", "--fst_align", "G", "const", folder=folder)
+        graph = read_fst(folder / "const")
+        graph.arcs["ilabel"] = graph.arcs["olabel"]
+        return assemble(graph.sources, graph.arcs, graph.states["final"], graph.start)

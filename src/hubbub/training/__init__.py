@@ -1,0 +1,1 @@
+"""From features and transcripts to an acoustic model."""

@@ -1,0 +1,97 @@
+"""The features that a stage trains on, and the transforms that it learns along with its mixtures."""
+
+from dataclasses import replace
+from functools import reduce
+from operator import add
+
+import numpy as np
+
+from hubbub.acoustic.gmm import Gmm
+from hubbub.acoustic.hmm import Hmms
+from hubbub.acoustic.scorer import posteriors
+from hubbub.acoustic.statistics import Moments
+from hubbub.adapt.affine import AffineStatistics, apply, mllt
+from hubbub.adapt.lda import LdaStatistics
+from hubbub.adapt.speaker import SpeakerAdapter
+from hubbub.arrays import Floats, Ints
+from hubbub.frontend.features import Features, scratch, splice
+from hubbub.workers import Workers
+
+LDA_DIM = 40
+_SAMPLE_FRAMES = 400_000
+"""A transform that all speakers share is estimated from about this many frames at most."""
+_BATCH = 20_000
+
+
+class Space:
+    """A fixed projection of the front end's frames."""
+
+    def __init__(self, raw: Features, chosen: Ints, projection: Floats, workers: Workers) -> None:
+        self.projection, self.workers = projection, workers
+        self.features = raw.project(projection, workers, chosen)
+        self.unadapted = self.features
+
+    def adapt(self, hmms: Hmms, gmm: Gmm, alignment: Ints) -> Gmm:
+        """Move `features` to fit `gmm` better. Returns the mixtures for the moved features."""
+        return gmm
+
+
+class MlltSpace(Space):
+    """Learns one rotation for all speakers, which becomes part of the projection."""
+
+    def adapt(self, hmms: Hmms, gmm: Gmm, alignment: Ints) -> Gmm:
+        frames = self.features.frames
+        step = len(frames) // _SAMPLE_FRAMES + 1
+
+        def shard(span: slice) -> tuple[AffineStatistics, Moments]:
+            sample = frames[span][::step].copy()
+            shares = posteriors(gmm, sample, hmms.pdf[alignment[span][::step]])
+            return AffineStatistics.of(gmm, sample, shares), Moments.of(sample, shares, len(gmm.weights))
+
+        spans = map(self.features.span_of, self.features.batches(step * _SAMPLE_FRAMES // 4))
+        statistics, moments = (
+            reduce(add, parts) for parts in zip(*self.workers.map(shard, spans), strict=True)
+        )
+        rotation = mllt(gmm, statistics, moments)
+        single = rotation.T.astype(np.float32)
+        parts = (frames[first : first + _BATCH] for first in range(0, len(frames), _BATCH))
+        self.workers.each(lambda part: np.copyto(part, part @ single), parts)
+        self.projection = rotation @ self.projection
+        return replace(gmm, means=gmm.means @ rotation.T)
+
+
+class SpeakerSpace(Space):
+    """Learns an fMLLR transform for each speaker."""
+
+    def __init__(self, raw: Features, chosen: Ints, projection: Floats, workers: Workers) -> None:
+        super().__init__(raw, chosen, projection, workers)
+        self.features = replace(self.unadapted, frames=scratch(*self.unadapted.frames.shape))
+        self._transforms: dict[range, Floats] = {}
+
+    def adapt(self, hmms: Hmms, gmm: Gmm, alignment: Ints) -> Gmm:
+        adapter = SpeakerAdapter(hmms, gmm)
+
+        def adapt_speaker(own: range) -> None:
+            span = self.features.span_of(own)
+            source, target = self.unadapted.frames[span], self.features.frames[span]
+            self._transforms[own] = transform = adapter.estimate(
+                source, alignment[span], self._transforms.get(own)
+            )
+            for first in range(0, len(source), _BATCH):
+                target[first : first + _BATCH] = apply(transform, source[first : first + _BATCH])
+
+        self.workers.each(adapt_speaker, self.features.by_speaker)
+        return gmm
+
+
+def lda_projection(raw: Features, chosen: Ints, bounds: Ints, classes: Ints, workers: Workers) -> Floats:
+    """LDA over spliced frames. `classes` has one per frame of the `chosen` utterances, cut at `bounds`."""
+    step, count = len(classes) // _SAMPLE_FRAMES + 1, int(classes.max()) + 1
+
+    def shard(part: Ints) -> LdaStatistics:
+        frames = np.concatenate([splice(raw[chosen[n]])[::step] for n in part])
+        labels = np.concatenate([classes[bounds[n] : bounds[n + 1] : step] for n in part])
+        return LdaStatistics.of(frames, labels, count)
+
+    parts = np.array_split(np.arange(len(chosen)), min(16, len(chosen)))
+    return reduce(add, workers.map(shard, parts)).projection(LDA_DIM)

@@ -1,0 +1,34 @@
+"""Spreading work over a job's cores."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Threads. The heavy work (BLAS, kernels, Kaldi) runs outside Python's lock.
+
+    How work is cut up never depends on their number, so neither do the results.
+    """
+
+    count: int = 1
+
+    def map[T, R](self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Results in the order of `items`, only a few of them in memory at a time."""
+        if self.count == 1:
+            yield from map(function, items)
+            return
+        with ThreadPoolExecutor(self.count) as pool:
+            pending: deque[Future[R]] = deque()
+            for item in items:
+                pending.append(pool.submit(function, item))
+                if len(pending) > 3 * self.count:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    def each[T](self, function: Callable[[T], object], items: Iterable[T]) -> None:
+        """Call `function` for its effect."""
+        deque(self.map(function, items), maxlen=0)
