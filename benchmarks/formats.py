@@ -33,7 +33,8 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 def write_audio(path: Path, utterance: Utterance, container: str | None = None) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     samples = np.round(read_samples(utterance, RATE) * 32768).clip(-32768, 32767).astype(np.int16)
-    soundfile.write(path, samples, RATE, "PCM_16", format=container)
+    with path.open("wb") as file:
+        soundfile.write(file, samples, RATE, "PCM_16", format=container)
     return path
 
 

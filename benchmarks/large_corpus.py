@@ -6,6 +6,7 @@ import random
 import resource
 import string
 import subprocess
+import sys
 import time
 from itertools import accumulate
 from pathlib import Path
@@ -48,7 +49,7 @@ def main() -> None:
     config.write_text(f"corpora:\n  large: {{format: folder, path: {corpus.name}, lexicon: graphemes}}\n")
 
     start = time.perf_counter()
-    subprocess.run(["hubbub", "check", "--configfile", config], check=True)
+    subprocess.run([sys.executable, "-m", "hubbub.cli", "check", "--configfile", config], check=True)
     seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{seconds:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} CPU s, {usage.ru_maxrss / 1024:.0f} MB")
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hubbub.config.model import Corpus
-from hubbub.corpus.metadata import column_name
 from hubbub.corpus.prepare import Prepared, refuse, try_prepare
 from hubbub.corpus.summary import summarise
 from hubbub.errors import InputError
@@ -34,5 +33,5 @@ def check(name: str, corpus: Corpus, folder: Path, threads: int, rates: Sequence
 def _unknown_breakdowns(corpus: Corpus, prepared: Prepared) -> Iterator[str]:
     known = {"speaker", *(column for u in prepared.splits["test"] for column in u.metadata)}
     for column in corpus.breakdown:
-        if prepared.splits["test"] and column_name(column) not in known:
+        if prepared.splits["test"] and column.lower() not in known:
             yield f"`breakdown`: the test split has no `{column}`, only {', '.join(sorted(known))}."

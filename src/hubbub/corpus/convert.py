@@ -3,7 +3,6 @@
 import hashlib
 import os
 import subprocess
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO
@@ -51,7 +50,8 @@ class Converter:
             layout = raw.rate, raw.channels, _SUBTYPES[raw.coding], endian, "RAW"
             with (
                 soundfile.SoundFile(os.fsencode(path), "r", *layout) as source,
-                soundfile.SoundFile(os.fsencode(target), "w", raw.rate, raw.channels, format="RF64") as copy,
+                target.open("wb") as file,  # Given a path, libsndfile waits for the disk on closing.
+                soundfile.SoundFile(file, "w", raw.rate, raw.channels, format="RF64") as copy,
             ):
                 for block in source.blocks(1 << 20, dtype="int16"):
                     copy.write(block)
@@ -77,9 +77,12 @@ class Converter:
         self._used.add(target)
         if not target.exists():
             self.folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-                make(unfinished := Path(scratch) / target.name)
+            unfinished = target.with_suffix(".part")
+            try:
+                make(unfinished)
                 unfinished.replace(target)
+            finally:
+                unfinished.unlink(missing_ok=True)
         return target
 
 

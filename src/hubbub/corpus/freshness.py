@@ -16,13 +16,18 @@ def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db")
 
 
+def _may_matter(name: str) -> bool:
+    """A new config, log or backup in a corpus's folder is no reason to train again."""
+    return not (is_hidden(name) or name in OUTPUT_FOLDERS or name.endswith((".yaml", ".log", ".out", "~")))
+
+
 def signature(path: str | Path) -> str:
     """Size and time for a file, a digest of its names for a folder, and nothing for what is missing."""
     try:
         status = os.stat(path)  # noqa: PTH116 (a Path for each of a million files is slow)
         if not stat.S_ISDIR(status.st_mode):
             return f"{status.st_size} {status.st_mtime_ns}"
-        names = sorted(n for n in os.listdir(path) if not is_hidden(n) and n not in OUTPUT_FOLDERS)  # noqa: PTH208
+        names = sorted(filter(_may_matter, os.listdir(path)))  # noqa: PTH208
         return f"folder {zlib.crc32(os.fsencode('/'.join(names)))}"
     except (OSError, ValueError):
         return ""

@@ -20,7 +20,7 @@ from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 
 REJECTED = "rejected.tsv"
-_SHOWN_PROBLEMS = 30
+_SHOWN_PROBLEMS = 20
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,11 @@ def try_prepare(settings: CorpusSettings, folder: Path, threads: int) -> Prepare
 
     splits = {split: _kept(split, items[split]) for split in SPLITS}
     readable = not reading.problems
-    for split in SPLITS:
-        reading.problems += _too_many_rejected(split, items[split], settings)
+    # What is held out counts with the training speech: one bad file is a large share of a small split.
+    held_out = [item for split in ("dev", "test") if not given[split] for item in items[split]]
+    for split in (split for split in SPLITS if given[split]):
+        judged = items[split] + (held_out if split == "train" else [])
+        reading.problems += _too_many_rejected(split, judged, settings)
     if readable and not reading.problems:
         reading.problems += [
             _empty(split, items[split]) for split in SPLITS if not _has_speech(splits[split])

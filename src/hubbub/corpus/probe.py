@@ -71,7 +71,7 @@ def _is_truncated(file: soundfile.SoundFile, head: bytes) -> bool:
     """libsndfile opens most truncated files without complaint."""
     if head.startswith(b"NIST") and (count := _SPHERE_COUNT.search(head)):
         # Some corpora count the samples of all channels together.
-        return int(count[1]) > file.frames and int(count[1]) != file.frames * file.channels
+        return int(file.frames) < int(count[1]) != int(file.frames * file.channels)
     if file.format == "OGG":
         return "lacks an end-of-stream" in file.extra_info or int(file.frames) >= _NO_LENGTH
     if file.format in ("FLAC", "MP3"):

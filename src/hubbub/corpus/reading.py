@@ -74,11 +74,14 @@ class Reading:
         """The audio file below `root` whose path ends in `name`, suffix aside, and is closest to `near`."""
         wanted = PurePosixPath(tidy_name(name).replace("\\", "/"))
         stem = wanted.stem if wanted.suffix.lower() in AUDIO_SUFFIXES else wanted.name
-        found = self._audio_index(self.settings.audio or root).get(stem.lower(), [])
-        found = [path for path in found if tidy_name(path.stem) == stem] or found
-        if folders := wanted.parent.parts:
+        index, folders = self._audio_index(self.settings.audio or root), wanted.parent.parts
+        found = index.get(f"{folders[-1] if folders else tidy_name(near.parent.name)}/{stem.lower()}", [])
+        if folders:
             found = [p for p in found if tuple(map(tidy_name, p.parent.parts[-len(folders) :])) == folders]
+        else:
+            found = [path for path in found if path.parent == near.parent] or index.get(stem.lower(), [])
         if len(found) > 1:
+            found = [path for path in found if tidy_name(path.stem) == stem] or found
             depths = [len(Path(os.path.commonpath([path, near])).parts) for path in found]
             found = [path for path, depth in zip(found, depths, strict=True) if depth == max(depths)]
             if other := next((path for path in found if path.parent != found[0].parent), None):
@@ -86,10 +89,13 @@ class Reading:
         return best_coding(found)
 
     def _audio_index(self, root: Path) -> dict[str, list[Path]]:
+        """Audio files by `stem` and by `folder/stem`, which stays quick where every folder has a 01.wav."""
         if root not in self._audio:
             self._audio[root] = defaultdict(list)
             for path in self.files(root, *AUDIO_SUFFIXES):
-                self._audio[root][tidy_name(path.stem).lower()].append(path)
+                stem = tidy_name(path.stem).lower()
+                for key in (stem, f"{tidy_name(path.parent.name)}/{stem}"):
+                    self._audio[root][key].append(path)
         return self._audio[root]
 
     def _scan(self, folder: Path) -> list[os.DirEntry[str]]:

@@ -83,7 +83,7 @@ class Tier:
 
     speaker: str | None = None
     """The speaker's name, in which `{file}`, `{folder}` and `{tier}` are filled in. By default the tier's
-    name, or, where the corpus has only one tier, the subfolder's or the file's."""
+    name or, if that is a word such as `text`, the subfolder's or the file's."""
     channel: Count | None = None
     """The speaker's audio channel, counted from 1."""
 

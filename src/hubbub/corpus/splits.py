@@ -36,15 +36,17 @@ def _hold_out(items: list[Screened], seconds: float, seed: int) -> tuple[list[Sc
     for item in items:
         durations[key(item)] += item.utterance.duration
     # Ordering by a hash keeps the choice much the same when the corpus grows.
-    order = sorted(durations, key=lambda name: hashlib.sha256(f"{seed} {name}".encode()).digest())
+    order = sorted(
+        (name for name in durations if durations[name]),
+        key=lambda name: hashlib.sha256(f"{seed} {name}".encode()).digest(),
+    )
     held, missing = set(), seconds
-    for name in order:
-        if missing > 0 and durations[name] < 2 * missing:  # It brings the total closer.
+    for name in order[:-1]:  # One stays for training.
+        if durations[name] < 2 * missing:  # It brings the total closer.
             held.add(name)
             missing -= durations[name]
-    heard = [name for name in order if durations[name]]
-    if missing == seconds and len(heard) > 1:
-        held.add(min(heard, key=durations.__getitem__))
+    if not held and len(order) > 1:
+        held.add(min(order, key=durations.__getitem__))
     return [item for item in items if key(item) not in held], [item for item in items if key(item) in held]
 
 

@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from hubbub.errors import InputError
@@ -13,7 +13,6 @@ from hubbub.text.files import MAX_LINE, read_lines
 
 _DELIMITERS = "\t,;|"
 _TITLE_ROWS = 20  # how far down the headings may stand
-_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 
 Headings = Mapping[str, Sequence[str]]
 """For each column that a reader knows: the headings that it goes by, best first."""
@@ -43,36 +42,41 @@ def read_table(
     """Yield each row's line number and cells. A known column gets its own name, any other its heading."""
     first, delimiter, names = _find_headings(path, encoding, known, required)
     lines = ((n, line) for n, line in read_lines(path, encoding, strip=False) if n > first)
+    least = 1 + max(map(names.index, required))
     for number, line in lines:
-        cells = [cell.strip() for cell in _cells(path, number, line, delimiter, lines)]
+        cells = [cell.strip() for cell in _cells(path, number, line, delimiter, len(names), lines)]
         if any(cells[len(names) :]):
             raise InputError(
                 f"{path}:{number}: this row has more cells than there are headings. "
                 f"Put double quotes around a cell that holds {delimiter!r}."
             )
+        if any(cells) and len(cells) < least:
+            raise InputError(f"{path}:{number}: this row has fewer cells than there are headings.")
         if any(cells):
             cells += [""] * (len(names) - len(cells))
             yield number, {name: cell for name, cell in zip(names, cells, strict=False) if name}
 
 
-def _cells(path: Path, number: int, line: str, delimiter: str, rest: Iterator[tuple[int, str]]) -> list[str]:
+def _cells(
+    path: Path, number: int, line: str, delimiter: str, width: int, rest: Iterator[tuple[int, str]]
+) -> list[str]:
+    """The cells of the row that starts with `line`. A quoted cell may go on in the `rest` of the lines."""
+    bare = line.split(delimiter)
     if '"' not in line:
-        return line.split(delimiter)
-    if delimiter in "\t|":  # Common Voice leaves quotation marks bare, and not always in pairs.
-        cells = line.split(delimiter)
-        return [c[1:-1].replace('""', '"') if _QUOTED_CELL.fullmatch(c) else c for c in cells]
-
-    def continued() -> Iterator[str]:
-        yield line + "\n"
-        yield from (more + "\n" for _, more in rest)
-
+        return bare
     csv.field_size_limit(MAX_LINE)
+    # Common Voice leaves quotation marks bare, and not always in pairs.
+    complete = delimiter in "\t|" and len(bare) >= width
+    lines = (text + "\n" for _, text in chain([(number, line)], () if complete else rest))
     try:
-        return next(csv.reader(continued(), delimiter=delimiter, skipinitialspace=True, strict=True))
+        cells = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error:
+        if complete:
+            return bare
         raise InputError(
             f'{path}:{number}: a quoted cell does not end where it should. Write a " inside one as "".'
         ) from None
+    return bare if complete and len(cells) < width else cells
 
 
 def _find_headings(

@@ -75,7 +75,10 @@ def _audio(value: str, source: Path, reading: Reading) -> Path | Command | None:
     if value.endswith("|"):
         # Recipes run in the folder above data/.
         root = source.parent.parent if source.parent.name == "data" else source.parent
-        return Command(value[:-1].strip(), reading.settings.audio or root)
+        return Command(
+            value[:-1].strip(),
+            reading.settings.audio or (source if source == reading.settings.path else root),
+        )
     if value[:1] in ("'", '"') and value[-1] == value[0]:
         value = value[1:-1]
     return reading.audio_at(value, source) if value else None

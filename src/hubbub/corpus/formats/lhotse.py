@@ -1,5 +1,6 @@
 """Lhotse manifests: supervisions with their recordings, or cuts. Also any Lhotse recipe, by name."""
 
+import json
 import re
 import shutil
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from typing import Any
 from hubbub.corpus.entry import Command, Entry
 from hubbub.corpus.reading import Reading
 from hubbub.errors import InputError
+from hubbub.text.files import read_lines
 
 _MANIFEST = re.compile(r".*(supervisions|cuts).*\.(jsonl|json|yaml|yml)(\.gz)?")
 
@@ -41,18 +43,23 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
 
 
 def _load(path: Path, reading: Reading, *kinds: str) -> Iterator[Any]:
-    from lhotse import load_manifest_lazy_or_eager
+    from lhotse.serialization import deserialize_item, load_manifest
 
     reading.exists(path)
-    count = 0
+    origin = str(path)
     try:
-        for count, item in enumerate(load_manifest_lazy_or_eager(path) or (), 1):
+        # Lhotse's own reader of JSON lines names no line, and loses a lone one that has no newline.
+        lines = read_lines(path) if ".jsonl" in path.suffixes else None
+        for number, item in lines or enumerate(load_manifest(path), 1):
+            origin = f"{path}:{number}" if lines else f"{path}, item {number}"
+            item = deserialize_item(json.loads(item)) if lines else item
             if type(item).__name__ not in kinds:
-                count -= 1
                 raise TypeError(f"hubbub reads {' and '.join(kinds)} here, not {type(item).__name__}")
             yield item
+    except InputError:
+        raise
     except Exception as error:  # Lhotse reports bad input by any type, assertions included.
-        raise InputError(f"{path}: item {count + 1} cannot be read: {error}") from None
+        raise InputError(f"{origin}: not a Lhotse manifest: {error}") from None
 
 
 def _entry(supervision: Any, recording: Any, source: Path, reading: Reading, left_out: str = "") -> Entry:

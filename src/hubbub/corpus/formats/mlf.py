@@ -7,7 +7,8 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from hubbub.corpus.entry import Entry
-from hubbub.corpus.reading import Reading
+from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading
+from hubbub.corpus.sources import split_named
 
 _FILE = re.compile(r'"(.+)\.(?:lab|rec|wrd|txt)"', re.IGNORECASE)
 _ESCAPES = re.compile(r"(?:\\[0-3][0-7]{2})+")  # HTK writes each byte above 127 in octal
@@ -29,10 +30,11 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
         text = _unescape(" ".join(_words(labels)), origin, reading)
         entries.append((file, Entry(id=file.name, origin=origin, text=text, audio=audio)))
     repeated = len({file.name for file, _ in entries}) < len(entries)
-    folders = {entry.audio.parent for _, entry in entries if isinstance(entry.audio, Path)}
+    # Folders name the speakers only if the corpus's audio lies in several, and they are not its splits.
+    folders = {path.parent.name for path in reading.files(reading.settings.audio or root, *AUDIO_SUFFIXES)}
+    by_folder = len({name for name in folders if not split_named(Path(name))}) > 1
     for file, entry in entries:
-        # Folders name the speakers only if the audio lies in several.
-        speaker = entry.audio.parent.name if isinstance(entry.audio, Path) and len(folders) > 1 else ""
+        speaker = entry.audio.parent.name if by_folder and isinstance(entry.audio, Path) else ""
         yield replace(entry, id=str(file) if repeated else file.name, speaker=speaker)
 
 

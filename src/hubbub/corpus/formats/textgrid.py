@@ -1,26 +1,22 @@
 """Praat TextGrids over long recordings: each non-empty interval of a speaker's tier is an utterance."""
 
-import codecs
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from praatio.utilities.errors import PraatioException
-from praatio.utilities.textgrid_io import parseTextgridStr
-
 from hubbub.corpus.entry import Entry, first_subfolder, name_files, name_segments
 from hubbub.corpus.metadata import tidy_name
+from hubbub.corpus.praat import Intervals, read_interval_tiers
 from hubbub.corpus.reading import Reading
 from hubbub.corpus.settings import Tier
 from hubbub.corpus.sources import split_folders
 from hubbub.errors import InputError
-from hubbub.text.files import read_lines
 
 _SUFFIX = ".textgrid"
+_NO_NAME = re.compile(r"(?i)speaker|speech|text|words?|sentences?|utterances?|transcript\w*|ortho\w*")
 _TOUCHING = 0.1  # seconds by which boundaries set by hand may cross without counting as overlap
-
-Intervals = list[tuple[float, float, str]]
 
 
 def sources(folder: Path, reading: Reading) -> list[Path]:
@@ -36,7 +32,9 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
         folder = first_subfolder(path, root)
         entries = []
         for name, (tier, intervals) in grids[path].items():
-            speaker = tier.speaker or ((folder or recording) if one_name else name)
+            speaker = tier.speaker or (one_name and folder) or name
+            if not tier.speaker and _NO_NAME.fullmatch(name):
+                speaker = folder or recording
             for key, value in (("{file}", recording), ("{folder}", folder), ("{tier}", name)):
                 speaker = speaker.replace(key, value)
             whole = Entry(id="", origin=f"{path}, tier {name}", audio=audio, speaker=speaker)
@@ -48,22 +46,13 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
 def interval_tiers(path: Path, reading: Reading) -> dict[str, Intervals]:
     """The non-empty intervals of each interval tier of a TextGrid."""
     reading.exists(path)
+    tiers: dict[str, Intervals] = {}
     try:
-        with path.open("rb") as file:
-            # Praat itself saves UTF-16, with a byte-order mark, as soon as a label is not ASCII.
-            wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        lines = [line for _, line in read_lines(path, "utf-16" if wide else reading.settings.encoding)]
-        tiers: dict[str, Intervals] = {}
-        for tier in parseTextgridStr("\n".join(lines) + "\n")["tiers"]:
-            if tier["class"] == "IntervalTier":
-                intervals = [(float(start), float(end), text) for start, end, text in tier["entries"]]
-                tiers.setdefault(tidy_name(tier["name"]), []).extend(i for i in intervals if i[2].strip())
-        return tiers
+        for name, intervals in read_interval_tiers(path, reading.settings.encoding):
+            tiers.setdefault(tidy_name(name), []).extend(intervals)
     except InputError as error:
         reading.problems.append(str(error))
-    except (PraatioException, OSError, ValueError, LookupError, TypeError, AttributeError):
-        reading.problems.append(f"{path}: not a readable TextGrid. Save it from Praat as a text file.")
-    return {}
+    return tiers
 
 
 def _speech_tiers(path: Path, reading: Reading) -> dict[str, tuple[Tier, Intervals]]:

@@ -1,0 +1,138 @@
+import pytest
+
+from hubbub.corpus.freshness import changed
+from hubbub.corpus.selection import select
+from hubbub.corpus.settings import CorpusSettings, Range, Splitting, Subsets
+from hubbub.corpus.utterance import Utterance
+from hubbub.errors import InputError
+
+
+def speakers(splits):
+    return {split: {u.speaker for u in utterances} for split, utterances in splits.items()}
+
+
+def test_a_seed_fixes_which_whole_speakers_are_held_out(bench):
+    bench.folders(20, 2)
+    first = speakers(bench.prepare())
+    assert [len(names) for names in first.values()] == [16, 2, 2]
+    assert len(set.union(*first.values())) == 20
+    assert speakers(bench.prepare()) == first != speakers(bench.prepare(split=Splitting(seed=1)))
+
+
+def test_one_speaker_is_split_by_utterance(bench):
+    bench.folders(1, 10)
+    assert [len(utterances) for utterances in bench.prepare().values()] == [8, 1, 1]
+
+
+def test_too_little_speech_for_three_splits_is_refused(bench):
+    bench.folders(1, 2)
+    with pytest.raises(InputError, match="dev split has no transcribed speech"):
+        bench.prepare()
+
+
+def test_a_speaker_table_assigns_splits_even_after_a_spreadsheet_dropped_zeros(bench):
+    bench.kaldi(utt2spk="".join(f"u{n} 00{n // 2 + 1}\n" for n in range(6)))
+    bench.text("speakers.csv", "Speaker ID;Sex;Split\n1;Female;Test\n2;male;validation\n3;M;train\n")
+    splits = bench.prepare("kaldi")
+    assert speakers(splits) == {"train": {"003"}, "dev": {"002"}, "test": {"001"}}
+    assert splits["test"][0].metadata == {"gender": "f"}
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("speaker,split\ns0,tset\n", "'tset'"),
+        ("speaker,age\nnobody,3\n", "no row for 5 of 5"),
+        ("speaker,age\ns0,3\ns0,4\n", r"who\.csv:3: s0 is listed twice"),
+    ],
+)
+def test_a_faulty_speaker_table_is_refused(bench, table, message):
+    bench.folders(5, 1)
+    with pytest.raises(InputError, match=message):
+        bench.prepare(speakers=bench.text("who.csv", table))
+
+
+def test_test_audio_is_never_trained_on(bench):
+    bench.folders()
+    splits = bench.prepare(train=bench.root, test=bench.root / "s0")
+    assert "s0" not in speakers(splits)["train"] | speakers(splits)["dev"]
+    assert bench.prepared.left_out == {"also in test": 4}
+
+
+def test_selection_changes_only_its_own_split(bench):
+    bench.folders()
+    everything = bench.prepare()
+    table = bench.text("styles.tsv", "id\tstyle\n" + "".join(f"s{n}u0\tread\n" for n in range(5)))
+    splits = bench.prepare(utterances=table, select=Subsets(train={"style": "read"}))
+    assert [u.id[-2:] for u in splits["train"]] == ["u0"] * 3
+    assert [u.id for u in splits["test"]] == [u.id for u in everything["test"]]
+
+
+PEOPLE = [
+    Utterance(id=name, speaker=name, words=(), recording=name, duration=n, metadata=metadata, audio=None)
+    for n, (name, metadata) in enumerate(
+        {
+            "a": {"gender": "f", "age": "9", "native": "Yes"},
+            "b": {"gender": "m", "age": "12,5", "native": "no"},
+            "c": {"gender": "f", "age": "thirties"},
+        }.items()
+    )
+]
+
+
+@pytest.mark.parametrize(
+    ("where", "names"),
+    [
+        ({}, "abc"),
+        ({"Sex": "Female"}, "ac"),
+        ({"age": Range(min=10)}, "b"),
+        ({"age": (9, "thirties"), "duration": Range(max=1)}, "a"),
+        ({"native": False}, "b"),
+    ],
+)
+def test_selection_takes_values_lists_and_ranges(where, names):
+    assert "".join(u.id for u in select(PEOPLE, where)) == names
+
+
+def test_a_selection_that_cannot_match_says_what_there_is():
+    with pytest.raises(InputError, match="columns are age, duration, gender"):
+        select(PEOPLE, {"town": "Brno"})
+    with pytest.raises(InputError, match="include f, m"):
+        select(PEOPLE, {"gender": "w"})
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda bench: bench.audio("s0/s0u0.wav", 2),
+        lambda bench: bench.text("s0/s0u0.txt", "Changed."),
+        lambda bench: bench.audio("s1/new.wav"),
+        lambda bench: bench.text("speakers.tsv", "speaker\tage\n"),
+        lambda bench: (bench.root / "s2/s2u0.wav").unlink(),
+    ],
+)
+def test_any_edit_to_the_corpus_makes_it_stale(bench, edit):
+    bench.folders(3, 2)
+    assert changed(bench.out)
+    bench.prepare()
+    assert not changed(bench.out)
+    edit(bench)
+    assert changed(bench.out)
+
+
+def test_a_run_inside_the_corpus_neither_reads_its_own_output_nor_touches_the_users(bench):
+    bench.folders()
+    bench.out = bench.root / "work" / "corpus"
+    own = bench.text("work/corpus/converted/mine.wav", "the user's")
+    first = bench.prepare()
+    bench.audio("results/sample.wav")
+    bench.text("results/sample.txt", "not speech")
+    assert not changed(bench.out)
+    assert bench.prepare() == first
+    assert own.read_text() == "the user's"
+
+
+@pytest.mark.parametrize("keys", [{}, {"path": "a", "train": "b"}, {"path": "a", "encoding": "utf-9"}])
+def test_contradictory_keys_are_refused(keys):
+    with pytest.raises(ValueError, match=r"`path`|`encoding"):
+        CorpusSettings(**keys)
