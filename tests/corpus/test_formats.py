@@ -104,6 +104,8 @@ def test_a_table_from_a_spreadsheet_reads_as_the_clean_one(bench):
         ("audio,text\nr.wav,well, yes\n", "list.csv:2: .* more cells"),
         ('audio,text\nr.wav,"well\nr.wav,yes\n', "list.csv:2: a quoted cell"),
         ("audio,text,start\nr.wav,a,soon\n", "list.csv:2: 'soon' is not a time"),
+        ("audio,text,start,end\nr.wav,a,,1\n", "list.csv:2: give both"),
+        ("id,audio,text,speaker\n1,r.wav,a,Jan\n2,r.wav,b,jan\n", "list.csv:3: speaker jan is Jan"),
         ("audio,text,text\nr.wav,a,b\n", "two columns"),
         ("audio,text,channel\nr.wav,a,0\n", "count from 1"),
         ("audio,text,speaker\nr.wav,a,x\nr.wav\n", "list.csv:3: .* fewer cells"),

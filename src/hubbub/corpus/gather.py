@@ -1,6 +1,7 @@
 """All of a corpus's entries, with their metadata and the split that the corpus puts them in."""
 
 import os
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
@@ -39,6 +40,7 @@ def gather(reading: Reading) -> list[tuple[str, Entry]]:
     speakers.report_gaps({entry.speaker for _, entry in gathered if not entry.left_out}, reading)
     utterances.report_gaps({entry.id for _, entry in gathered if not entry.left_out}, reading)
     _refuse_commands([entry for _, entry in gathered], reading)
+    _refuse_respelt_speakers([entry for _, entry in gathered], reading)
     return _without_repeats(gathered, reading)
 
 
@@ -107,6 +109,18 @@ def _refuse_commands(entries: list[Entry], reading: Reading) -> None:
                 "If you trust this corpus to run code, set `allow_commands: true`."
             )
             return
+
+
+def _refuse_respelt_speakers(entries: list[Entry], reading: Reading) -> None:
+    """Taken for two people, `Jan` and `jan` could land on both sides of a split."""
+    spellings: dict[str, Entry] = {}
+    for entry in {e.speaker: e for e in entries if e.speaker != e.recording}.values():
+        first = spellings.setdefault(unicodedata.normalize("NFKC", entry.speaker).casefold(), entry)
+        if first is not entry:
+            reading.problems.append(
+                f"{entry.origin}: speaker {entry.speaker} is {first.speaker} at {first.origin}. "
+                "Spell them alike or, if they are two people, further apart."
+            )
 
 
 def _without_repeats(gathered: list[tuple[str, Entry]], reading: Reading) -> list[tuple[str, Entry]]:

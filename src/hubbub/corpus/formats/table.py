@@ -72,9 +72,12 @@ def _has_headings(path: Path, reading: Reading) -> bool:
 
 
 def _entry(origin: str, row: dict[str, str]) -> Entry:
+    has_both = "start" in row and "end" in row
     start, end = _seconds(row.pop("start", "")), _seconds(row.pop("end", ""))
     if start is not None and end is None and (duration := _seconds(row.get("duration", ""))) is not None:
         end = start + duration
+    if has_both and (start is None) != (end is None):
+        raise ValueError("give both start and end, or neither for the whole file")
     return Entry(
         id=row.pop("id", ""),
         origin=origin,
