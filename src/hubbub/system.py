@@ -1,9 +1,10 @@
 """A system: a front end, a training recipe and a way to decode."""
 
-from hubbub.training.settings import Training
 from hubbub.frontend.settings import Frontend
+from hubbub.lang.settings import Lm
 from hubbub.options import options
 from hubbub.recognition.settings import Decoding
+from hubbub.training.settings import Training
 
 
 @options
@@ -16,3 +17,7 @@ class System:
     """How the acoustic model is trained."""
     decode: Decoding = Decoding()
     """How test speech is recognised."""
+    lm: Lm | None = None
+    """A language model in place of the corpus's `lm`."""
+    rescore_lm: Lm | None = None
+    """A language model in place of the corpus's `rescore_lm`."""

@@ -5,8 +5,10 @@ first frame, and the odd one below it for the self-loop that follows (Kaldi's re
 a frame of an utterance that did not align.
 """
 
-from dataclasses import dataclass, replace
+import json
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +16,9 @@ from _kalpy.hmm import HmmTopology, TransitionModel
 from _kalpy.matrix import DoubleVector
 from _kalpy.tree import ContextDependency
 
-from hubbub.acoustic.phones import PhoneSet
+from hubbub.acoustic.phones import Phone, PhoneSet
 from hubbub.arrays import Floats, Ints
-from hubbub.kaldi.objects import load
+from hubbub.kaldi.objects import BINARY, load
 from hubbub.kaldi.tree import Tree
 
 TRANSITION_SCALE = 0.1
@@ -40,6 +42,27 @@ class Hmms:
     def monophones(cls, phones: PhoneSet) -> "Hmms":
         states = [phones[root[0]].states for root in phones.roots]
         return cls.untrained(phones, Tree.without_context(phones.roots, states))
+
+    def save(self, folder: Path) -> None:
+        """All but the transition model, which shares `final.mdl` with the mixtures."""
+        phones = self.phones
+        symbols = ["<eps>", *(phone.symbol for phone in phones.phones)]
+        texts = {
+            "phones.json": json.dumps([astuple(phone) for phone in phones.phones], ensure_ascii=False),
+            "phones.txt": "".join(f"{symbol} {number}\n" for number, symbol in enumerate(symbols)),
+            "word_boundary.int": phones.word_boundaries(),
+            "topo": phones.topology(),
+            "tree": self.tree.text,
+        }
+        for name, text in texts.items():
+            (folder / name).write_text(text, encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Hmms":
+        phones = PhoneSet(tuple(Phone(*row) for row in json.loads((folder / "phones.json").read_bytes())))
+        data = (folder / "final.mdl").read_bytes()
+        transitions = load(TransitionModel, data[len(BINARY) : data.index(b"<DIMENSION>")], binary=True)
+        return cls(phones, Tree((folder / "tree").read_text(), len(phones)), transitions)
 
     @property
     def pdf_count(self) -> int:

@@ -1,27 +1,22 @@
 """An acoustic model, and its folder of ordinary Kaldi files."""
 
-import json
 import struct
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from _kalpy.hmm import TransitionModel
 
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
-from hubbub.acoustic.phones import Phone, PhoneSet
 from hubbub.arrays import Floats, bounds_of
 from hubbub.kaldi.objects import (
     BINARY,
     decode_array,
     encode_array,
     encode_int,
-    load,
     read_matrix,
     write_matrix,
 )
-from hubbub.kaldi.tree import Tree
 
 _PARTS = (b"<DiagGMM> <GCONSTS> ", b"<WEIGHTS> ", b"<MEANS_INVVARS> ", b"<INV_VARS> ")
 _END = b"</DiagGMM> "
@@ -38,17 +33,7 @@ class AcousticModel:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        phones = self.hmms.phones
-        symbols = ["<eps>", *(phone.symbol for phone in phones.phones)]
-        texts = {
-            "phones.json": json.dumps([astuple(phone) for phone in phones.phones], ensure_ascii=False),
-            "phones.txt": "".join(f"{symbol} {number}\n" for number, symbol in enumerate(symbols)),
-            "word_boundary.int": phones.word_boundaries(),
-            "topo": phones.topology(),
-            "tree": self.hmms.tree.text,
-        }
-        for name, text in texts.items():
-            (folder / name).write_text(text, encoding="utf-8")
+        self.hmms.save(folder)
         write_matrix(self.projection, folder / "final.mat")
         write_mdl(self.hmms, self.gmm, folder / "final.mdl")
         if self.unadapted:
@@ -56,13 +41,10 @@ class AcousticModel:
 
     @classmethod
     def load(cls, folder: Path) -> "AcousticModel":
-        phones = PhoneSet(tuple(Phone(*row) for row in json.loads((folder / "phones.json").read_bytes())))
-        data = (folder / "final.mdl").read_bytes()
-        transitions = load(TransitionModel, data[len(BINARY) : data.index(b"<DIMENSION>")], binary=True)
-        hmms = Hmms(phones, Tree((folder / "tree").read_text(), len(phones)), transitions)
+        gmm = decode_gmm((folder / "final.mdl").read_bytes())
         other = folder / "final.alimdl"
         unadapted = decode_gmm(other.read_bytes()) if other.exists() else None
-        return cls(hmms, decode_gmm(data), read_matrix(folder / "final.mat"), unadapted)
+        return cls(Hmms.load(folder), gmm, read_matrix(folder / "final.mat"), unadapted)
 
 
 def write_mdl(hmms: Hmms, gmm: Gmm, path: Path) -> None:

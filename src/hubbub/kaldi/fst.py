@@ -1,6 +1,5 @@
 """Weighted transducers as two arrays, laid out as in OpenFst's `const` files."""
 
-import struct
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from hubbub.arrays import Floats, Ints, Records, owners
 from hubbub.jit import kernel
+from hubbub.kaldi.objects import FST_COUNTS, fst_header
 
 ARC = np.dtype([("ilabel", "<i4"), ("olabel", "<i4"), ("weight", "<f4"), ("next", "<i4")], align=True)
 STATE = np.dtype(
@@ -15,8 +15,6 @@ STATE = np.dtype(
 )
 """A state's arcs are `count` from `first`. Of them, `epsilons` have no input and `silent` no output."""
 
-_MAGIC = 2125659606
-_COUNTS = struct.Struct("<iiQqqq")  # version, flags, properties, start, states, arcs
 _ALIGNED = 4  # The flag that pads each part of a file to 16 bytes, so that it can be memory-mapped.
 
 
@@ -67,15 +65,9 @@ def _group(sources: Ints, arcs: Records, states: Records) -> Records:
     return grouped
 
 
-def header(kind: str, arc_type: str, version: int, flags: int, start: int, states: int, arcs: int) -> bytes:
-    """The start of any OpenFst file. Its only stated property is that it has a known number of states."""
-    names = b"".join(struct.pack("<i", len(name)) + name.encode() for name in (kind, arc_type))
-    return struct.pack("<i", _MAGIC) + names + _COUNTS.pack(version, flags, 1, start, states, arcs)
-
-
 def write_fst(fst: Fst, path: Path) -> None:
     with path.open("wb") as file:
-        file.write(header("const", "standard", 1, _ALIGNED, fst.start, len(fst.states), len(fst.arcs)))
+        file.write(fst_header("const", "standard", 1, _ALIGNED, fst.start, len(fst.states), len(fst.arcs)))
         for part in (fst.states, fst.arcs):
             file.write(bytes(-file.tell() % 16))
             file.write(part.data)
@@ -84,8 +76,8 @@ def write_fst(fst: Fst, path: Path) -> None:
 def read_fst(path: Path) -> Fst:
     """Memory-map an aligned `const` file."""
     data = np.asarray(np.memmap(path, np.uint8, "c"))
-    end = len(header("const", "standard", 0, 0, 0, 0, 0))
-    *_, start, states, arcs = _COUNTS.unpack(data[end - _COUNTS.size : end].tobytes())
+    end = len(fst_header("const", "standard", 0, 0, 0, 0, 0))
+    *_, start, states, arcs = FST_COUNTS.unpack(data[end - FST_COUNTS.size : end].tobytes())
     parts = []
     for count, kind in ((states, STATE), (arcs, ARC)):
         begin = end + -end % 16

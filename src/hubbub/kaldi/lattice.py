@@ -1,18 +1,22 @@
 """Word lattices, through Kaldi's library. Acoustic costs in a stored lattice are unscaled, as in Kaldi."""
 
+import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from _kalpy import fstext, lat
 
 from hubbub.arrays import Floats, Ints, Records, bounds_of
-from hubbub.kaldi.fst import header
+from hubbub.kaldi.binaries import run
+from hubbub.kaldi.objects import fst_header
 
 type Lattice = Any
 """kalpy's CompactLattice."""
+
+_CONFIDENCE_BEAM = 5.0  # Paths further behind have under 1% of the best one's probability.
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class RawLattice:
         at = 4 * (self.sources[order].astype(np.int64) + 1) + 5 * np.arange(len(arcs))
         whole[at], whole[at + 1], whole[at + 4] = arcs["ilabel"], arcs["olabel"], arcs["next"]
         real[at + 2], real[at + 3] = arcs["weight"], self.acoustic[order]
-        return header("vector", "lattice4", 2, 0, 0, len(counts), 0) + whole.tobytes()
+        return fst_header("vector", "lattice4", 2, 0, 0, len(counts), 0) + whole.tobytes()
 
 
 def write_lattices(lattices: Iterable[tuple[int, Lattice]], path: Path) -> None:
@@ -83,3 +87,42 @@ def best_words(lattice: Lattice) -> list[int]:
     path = lat.CompactLattice()
     lat.CompactLatticeShortestPath(lattice, path)
     return [word for word in lat.CompactLatticeToWordAlignment(path)[1] if word]
+
+
+class TimedWord(NamedTuple):
+    word: int
+    start: float
+    """In frames."""
+    end: float
+    confidence: float
+
+
+class WordTimer:
+    """Finds the words of least expected error in a weighted lattice, with their times and posteriors."""
+
+    def __init__(self, transitions: Any, word_boundaries: str) -> None:
+        self._transitions = transitions
+        with tempfile.NamedTemporaryFile("w") as file:
+            print(word_boundaries, end="", file=file, flush=True)
+            self._boundaries = lat.WordBoundaryInfo(lat.WordBoundaryInfoNewOpts(), file.name)
+
+    def __call__(self, lattice: Lattice) -> list[TimedWord]:
+        lat.PruneLattice(_CONFIDENCE_BEAM, lattice)
+        aligned = lat.CompactLattice()
+        lat.WordAlignLattice(lattice, self._transitions, self._boundaries, 0, aligned)
+        aligned.TopSort()
+        risk = lat.MinimumBayesRisk(aligned)
+        found = zip(risk.GetOneBest(), risk.GetOneBestTimes(), risk.GetOneBestConfidences(), strict=True)
+        return [TimedWord(word, *span, confidence) for word, span, confidence in found]
+
+
+def rescore(lattices: Path, old: Path, new: Path, acoustic_scale: float, output: Path) -> None:
+    """Exchange the costs of one G for another's. An utterance with no path in the new one is left out."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for link, grammar in (("old", old), ("new", new)):
+            run("fstconvert", "--fst_type=vector", grammar, folder / link)
+        for link, archive in (("in", lattices), ("out", output)):
+            (folder / link).symlink_to(archive.resolve())
+        scale = f"--acoustic-scale={acoustic_scale}"
+        run("lattice-lmrescore-pruned", scale, "old", "new", "ark:in", "ark:out", folder=folder)

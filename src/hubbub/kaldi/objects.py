@@ -12,6 +12,9 @@ from hubbub.arrays import Floats
 
 BINARY = b"\0B"
 """What a binary Kaldi file starts with."""
+FST_COUNTS = struct.Struct("<iiQqqq")
+"""The end of an OpenFst header: version, flags, properties, start, states, arcs."""
+_FST_MAGIC = 2125659606
 
 
 def encode_int(value: int) -> bytes:
@@ -30,6 +33,14 @@ def decode_array(data: bytes, offset: int) -> tuple[Floats, int]:
     shape = layout.unpack_from(data, offset)
     values = np.ndarray(shape, "<f4", data, offset + layout.size)
     return values, offset + layout.size + values.nbytes
+
+
+def fst_header(
+    kind: str, arc_type: str, version: int, flags: int, start: int, states: int, arcs: int
+) -> bytes:
+    """The start of any OpenFst file. Its only stated property is that it has a known number of states."""
+    names = b"".join(struct.pack("<i", len(name)) + name.encode() for name in (kind, arc_type))
+    return struct.pack("<i", _FST_MAGIC) + names + FST_COUNTS.pack(version, flags, 1, start, states, arcs)
 
 
 def write_matrix(matrix: Floats, path: Path) -> None:

@@ -13,14 +13,13 @@ from hubbub.frontend.features import Features
 from hubbub.kaldi.fst import Fst
 from hubbub.kaldi.lattice import Lattice
 from hubbub.progress import progress
-from hubbub.recognition.settings import Decoding
+from hubbub.recognition.settings import ACOUSTIC_SCALE, Decoding
 from hubbub.search.trellis import Beams
 from hubbub.search.viterbi import Observations, Search
 from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
 
-ACOUSTIC_SCALE = 1 / 13
 QUICK = Beams(10.0, 1000, acoustic_scale=ACOUSTIC_SCALE)
 ADAPTATION_FRAMES = (4000, 20_000)
 """How much of a speaker each quick pass hears. The first only has to bring the second close."""

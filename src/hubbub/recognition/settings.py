@@ -1,10 +1,14 @@
 """Options of decoding."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from annotated_types import Ge, Gt, Le
 
 from hubbub.options import options
+
+ACOUSTIC_SCALE = 1 / 13
+"""The weight of log-likelihoods during the search. The lattices leave room to tune it afterwards."""
 
 
 @options
@@ -21,3 +25,8 @@ class Decoding:
     """The weight of the language model against the acoustic one. By default it is tuned on dev."""
     word_penalty: Annotated[float, Ge(-100), Le(100)] | None = None
     """The cost added for each word, in the language model's units. By default it is tuned on dev."""
+
+    @property
+    def without_weights(self) -> "Decoding":
+        """The options that shape the lattices."""
+        return replace(self, lm_weight=None, word_penalty=None)

@@ -3,8 +3,6 @@
 import math
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,36 +13,11 @@ from hubbub.arrays import bounds_of
 from hubbub.kaldi.binaries import run
 from hubbub.kaldi.fst import Fst, assemble, make_arcs, read_fst
 from hubbub.lang.lexicon import Lexicon
+from hubbub.lang.vocabulary import UNKNOWN_WORD, Vocabulary
 from hubbub.search.expand import expand
 from hubbub.search.substitute import Spellings, substitute
 
-UNKNOWN_WORD = "<unk>"
 PAUSE_COST = 0.5
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """Word n is `words[n]`. Word 0 is epsilon, and word 1 stands for any word without a pronunciation."""
-
-    words: tuple[str, ...]
-
-    @classmethod
-    def of(cls, lexicon: Lexicon) -> "Vocabulary":
-        return cls(("<eps>", UNKNOWN_WORD, *sorted(lexicon.entries)))
-
-    @classmethod
-    def read(cls, path: Path) -> "Vocabulary":
-        return cls(tuple(line.rpartition(b" ")[0].decode() for line in path.read_bytes().splitlines()))
-
-    def write(self, path: Path) -> None:
-        path.write_text("".join(f"{word} {n}\n" for n, word in enumerate(self.words)), encoding="utf-8")
-
-    def encode(self, words: Sequence[str]) -> list[int]:
-        return [self._numbers.get(word, 1) for word in words]
-
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {word: n for n, word in enumerate(self.words)}
 
 
 def spell(lexicon: Lexicon, phones: PhoneSet) -> Spellings:

@@ -15,8 +15,9 @@ from hubbub.acoustic.update import reestimate
 from hubbub.arrays import Ints, bounds_of
 from hubbub.frontend.features import Features, with_deltas
 from hubbub.lang.lexicon import Lexicon
+from hubbub.lang.vocabulary import Vocabulary
 from hubbub.search.align import Aligner
-from hubbub.search.words import Vocabulary, spell
+from hubbub.search.words import spell
 from hubbub.training.em import SMOOTHING, count, require_aligned, run_em
 from hubbub.training.flat_start import equal_alignment
 from hubbub.training.schedule import Schedule

@@ -1,0 +1,24 @@
+"""hubbub: from a speech corpus to a Kaldi GMM-HMM recogniser and result tables."""
+
+from snakemake.utils import min_version
+
+min_version("9.0")
+
+
+include: "workflow/rules/plan.smk"
+
+
+rule all:
+    input:
+        [check.done for check in plan.checks.values()],
+        expand("results/details/{corpus}/rejected.tsv", corpus=plan.checks),
+        [f"results/models/{corpus}/{system}/model.json" for corpus, system in plan.trials],
+        "results/tables/wer.tsv",
+    localrule: True
+
+
+include: "workflow/rules/corpus.smk"
+include: "workflow/rules/language.smk"
+include: "workflow/rules/training.smk"
+include: "workflow/rules/decoding.smk"
+include: "workflow/rules/results.smk"

@@ -1,0 +1,21 @@
+"""Make the lexicon of the training text."""
+
+from typing import TYPE_CHECKING, Any
+
+from hubbub.corpus.manifests import read_utterances
+from hubbub.lang.build import build_lexicon
+from hubbub.lang.lexicon import write_lexicon
+from hubbub.plan.job import running
+from hubbub.plan.steps import Pronounce
+
+if TYPE_CHECKING:
+    snakemake: Any
+
+step: Pronounce = snakemake.params.step
+with running(step, snakemake.log[0]):
+    corpus = step.manifests.settings
+    words = {
+        word for utterance in read_utterances(step.manifests.folder, "train") for word in utterance.words
+    }
+    lexicon = build_lexicon(step.settings, words, corpus.text, corpus.encoding, step.folder / "guessed.txt")
+    write_lexicon(lexicon, step.folder / "lexicon.txt")

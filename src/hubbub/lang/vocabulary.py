@@ -1,0 +1,37 @@
+"""The numbering of words in graphs and lattices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from hubbub.lang.lexicon import Lexicon
+from hubbub.text.normalise import is_event
+
+UNKNOWN_WORD = "<unk>"
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Word n is `words[n]`. Word 0 is epsilon, and word 1 stands for any word without a pronunciation."""
+
+    words: tuple[str, ...]
+
+    @classmethod
+    def of(cls, lexicon: Lexicon) -> "Vocabulary":
+        return cls(("<eps>", UNKNOWN_WORD, *sorted(lexicon.entries)))
+
+    @classmethod
+    def read(cls, path: Path) -> "Vocabulary":
+        return cls(tuple(line.rpartition(b" ")[0].decode() for line in path.read_bytes().splitlines()))
+
+    def write(self, path: Path) -> None:
+        path.write_text("".join(f"{word} {n}\n" for n, word in enumerate(self.words)), encoding="utf-8")
+
+    def encode(self, words: Sequence[str]) -> list[int]:
+        """Event tags are left out."""
+        return [self._numbers.get(word, 1) for word in words if word in self._numbers or not is_event(word)]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {word: n for n, word in enumerate(self.words)}

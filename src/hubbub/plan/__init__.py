@@ -1,0 +1,1 @@
+"""What a config asks for, as steps that Snakemake's rules carry out."""

@@ -1,0 +1,67 @@
+"""A step: the settings and earlier steps that shape one intermediate, and so name it."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar
+
+from hubbub.corpus.freshness import signature
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """Equal settings give the same folder, so systems share what they have in common."""
+
+    rule: ClassVar[str]
+    watches_files: ClassVar[bool] = True
+    """Whether the size and time of each file among the settings go into the key."""
+
+    label: str = field(compare=False)
+    """What to call the step on the terminal."""
+
+    @cached_property
+    def key(self) -> str:
+        return hashlib.sha256(json.dumps(self._describe(self, top=True)).encode()).hexdigest()[:12]
+
+    @property
+    def folder(self) -> Path:
+        return Path("work", self.rule, self.key)
+
+    @property
+    def done(self) -> Path:
+        """The file that is written last. A folder without it holds no result."""
+        return self.folder / "done"
+
+    @property
+    def needs(self) -> list["Step"]:
+        values = (getattr(self, key.name) for key in fields(self))
+        return [
+            v
+            for value in values
+            for v in (value if isinstance(value, tuple) else [value])
+            if isinstance(v, Step)
+        ]
+
+    def walk(self) -> Iterator["Step"]:
+        """This step and all that it needs, perhaps more than once."""
+        yield self
+        for step in self.needs:
+            yield from step.walk()
+
+    def _describe(self, value: object, *, top: bool = False) -> object:
+        if isinstance(value, Step) and not top:
+            return value.key
+        if is_dataclass(value):
+            return {
+                key.name: self._describe(getattr(value, key.name)) for key in fields(value) if key.compare
+            }
+        if isinstance(value, dict):
+            return {key: self._describe(item) for key, item in value.items()}
+        if isinstance(value, tuple):
+            return list(map(self._describe, value))
+        if isinstance(value, Path):
+            return [str(value), signature(value) if self.watches_files else ""]
+        return value

@@ -1,0 +1,41 @@
+"""From lattices to words."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hubbub.acoustic.hmm import Hmms
+from hubbub.frontend.settings import FRAME_SECONDS
+from hubbub.kaldi.lattice import Lattice, WordTimer, best_words, read_lattices, weighted, without_alignment
+from hubbub.lang.vocabulary import Vocabulary
+from hubbub.recognition.settings import Decoding
+from hubbub.scoring.outcome import Word
+from hubbub.scoring.tuning import Tuning, Weights, tune
+
+
+class Transcriber:
+    def __init__(self, hmms: Hmms, vocabulary: Vocabulary) -> None:
+        self._words = vocabulary.words
+        self._timer = WordTimer(hmms.transitions, hmms.phones.word_boundaries())
+
+    def tune(self, lattices: Path, references: Sequence[Sequence[str]], settings: Decoding) -> Tuning:
+        """The weights whose best paths make the fewest errors."""
+
+        def transcribe(grid: list[Weights]) -> list[list[tuple[str, ...]]]:
+            hypotheses: list[list[tuple[str, ...]]] = [[()] * len(references) for _ in grid]
+            for number, lattice in read_lattices(lattices):
+                light = without_alignment(lattice)
+                for weights, row in zip(grid, hypotheses, strict=True):
+                    best = best_words(weighted(light, weights.lm_weight, weights.word_penalty))
+                    row[number] = tuple(self._words[word] for word in best)
+            return hypotheses
+
+        return tune(references, transcribe, settings.lm_weight, settings.word_penalty)
+
+    def words(self, lattice: Lattice, weights: Weights) -> list[Word]:
+        """The words of least expected error (minimum Bayes risk)."""
+        return [
+            Word(self._words[word], start * FRAME_SECONDS, (end - start) * FRAME_SECONDS, confidence)
+            for word, start, end, confidence in self._timer(
+                weighted(lattice, weights.lm_weight, weights.word_penalty)
+            )
+        ]

@@ -1,0 +1,43 @@
+"""Lexicons and language models."""
+
+
+rule pronounce:
+    """Find the pronunciations of the training text."""
+    input:
+        needs("pronounce"),
+    output:
+        "work/pronounce/{key}/done",
+    log:
+        "logs/pronounce/{key}.log",
+    threads: 1
+    resources:
+        mem_mb=raised(2000),
+        runtime=raised(30),
+    params:
+        step=step("pronounce"),
+        code=code_digest("lang"),
+    message:
+        "pronounce {params.step.label}"
+    script:
+        "../../scripts/pronounce.py"
+
+
+rule language:
+    """Make a language model into G, and find the pronunciations of its words."""
+    input:
+        needs("language"),
+    output:
+        "work/language/{key}/done",
+    log:
+        "logs/language/{key}.log",
+    threads: 1
+    resources:
+        mem_mb=raised(4000),
+        runtime=raised(120),
+    params:
+        step=step("language"),
+        code=code_digest("lang"),
+    message:
+        "language {params.step.label}"
+    script:
+        "../../scripts/language.py"
