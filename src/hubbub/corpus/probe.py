@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import soundfile
@@ -17,28 +18,28 @@ _SHORT_DATA = re.compile(r"(?:data|SSND) : (\d+) \(should be (\d+)\)")  # in lib
 _UNKNOWN_SIZE = 0x7FFF0000  # bytes; a program that writes to a pipe declares about 2 or 4 GB
 _SPHERE_COUNT = re.compile(rb"sample_count -i (\d+)")
 _NO_LENGTH = 1 << 62  # frames; libsndfile gives more where a file does not state its length
+_UNSUPPORTED = 4  # libsndfile's code for a coding that it cannot handle; FFmpeg then gets the file
 _SHORT_MP3 = 60  # seconds; a longer file is cut into segments, and seeking in MP3 is not exact
 
 
-def probe(path: Path, raw: RawAudio | None, converter: Converter) -> Audio:
-    """Describe a file, converting it first if need be. Raises `BadAudioError`."""
+def open_audio(path: Path, raw: RawAudio | None, converter: Converter) -> tuple[Audio, soundfile.SoundFile]:
+    """Describe and open a file, converting it first if need be. Raises `BadAudioError`."""
     head = _head(path)
     suffix = path.suffix.lower()
     headed = head.startswith(_HEADERS) or suffix in _COMPRESSED
     if raw and not headed:
-        return _describe(converter.add_header(path, raw), b"")
+        return _open(converter.add_header(path, raw), b"")
     if suffix in HEADERLESS and not headed:
         raise BadAudioError("no header: state the rate and coding under the `raw` key")
     mp3 = suffix == ".mp3" or head.startswith(b"ID3")
     # Without this frame libsndfile guesses an MP3's length. Soundfile reads no header in a .raw file.
     if suffix != ".raw" and (not mp3 or b"Xing" in head or b"Info" in head):
-        try:
-            audio = _describe(path, head)
+        with suppress(soundfile.LibsndfileError):
+            audio, file = _open(path, head)
             if not mp3 or audio.duration <= _SHORT_MP3:
-                return audio
-        except soundfile.LibsndfileError:
-            pass
-    return _describe(converter.decode(path), head)
+                return audio, file
+            file.close()
+    return _open(converter.decode(path), head)
 
 
 def _head(path: Path) -> bytes:
@@ -54,17 +55,19 @@ def _head(path: Path) -> bytes:
     return head
 
 
-def _describe(path: Path, head: bytes) -> Audio:
-    with soundfile.SoundFile(os.fsencode(path)) as file:
+def _open(path: Path, head: bytes) -> tuple[Audio, soundfile.SoundFile]:
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(soundfile.SoundFile(os.fsencode(path)))
         if not file.seekable():
-            raise soundfile.LibsndfileError(4)  # an unsupported coding, such as GSM
+            raise soundfile.LibsndfileError(_UNSUPPORTED)
         if file.frames == 0:
             raise BadAudioError("empty audio")
         if not MIN_RATE <= file.samplerate <= MAX_RATE:
             raise BadAudioError(f"sample rate outside {MIN_RATE} to {MAX_RATE} Hz: {file.samplerate}")
         if _is_truncated(file, head):
             raise BadAudioError("truncated audio")
-        return Audio(path, file.samplerate, file.frames, file.channels)
+        on_failure.pop_all()
+    return Audio(path, file.samplerate, file.frames, file.channels), file
 
 
 def _is_truncated(file: soundfile.SoundFile, head: bytes) -> bool:
@@ -76,7 +79,7 @@ def _is_truncated(file: soundfile.SoundFile, head: bytes) -> bool:
         return "lacks an end-of-stream" in file.extra_info or int(file.frames) >= _NO_LENGTH
     if file.format in ("FLAC", "MP3"):
         if file.frames >= _NO_LENGTH:
-            raise soundfile.LibsndfileError(4)
+            raise soundfile.LibsndfileError(_UNSUPPORTED)
         try:
             file.seek(file.frames - 1)
             return len(file.read(1)) == 0

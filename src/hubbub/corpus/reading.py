@@ -58,7 +58,7 @@ class Reading:
         """All files at or below `source`, or those with one of these lower-case suffixes."""
         if source not in self._files:
             self._files[source] = [source] if source.is_file() else self._walk(source)
-        return [path for path in self._files[source] if not suffixes or path.name.lower().endswith(suffixes)]
+        return [path for path in self._files[source] if not suffixes or str(path).lower().endswith(suffixes)]
 
     def audio_at(self, name: str, folder: Path) -> Path:
         """The file that a list in `folder` means by a path. Its root may be up to three folders higher."""

@@ -1,20 +1,18 @@
 """Entries become utterances: text is normalised, and audio is opened and held against it."""
 
-import os
 import shlex
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import batched
 
 import soundfile
 
 from hubbub.corpus.audio import mono_blocks
 from hubbub.corpus.convert import BadAudioError, Converter
 from hubbub.corpus.entry import Command, Entry
-from hubbub.corpus.probe import probe
+from hubbub.corpus.probe import open_audio
 from hubbub.corpus.reading import Reading
 from hubbub.corpus.settings import CorpusSettings
 from hubbub.corpus.utterance import Audio, Utterance
@@ -24,6 +22,7 @@ MAX_DURATION = 3660  # seconds: an hour, and a minute's grace
 _MIN_DURATION = 0.1  # seconds
 _MIN_WORD = 0.05  # seconds; the fastest talkers take three times as long
 _MAX_OVERSHOOT = 0.5  # seconds, as in Kaldi's extract-segments
+_PLAIN = (".wav", ".flac", ".opus", ".ogg")
 _MAX_FLOAT = 16  # far above full scale: the samples were meant as integers
 
 
@@ -47,14 +46,20 @@ def screen(entries: Sequence[Entry], reading: Reading, converter: Converter, thr
         if not item.left_out:
             by_audio[item.entry.audio].append(index)
 
-    def listen(groups: Sequence[list[int]]) -> None:
-        for group in groups:
-            heard = _with_audio([screened[index] for index in group], reading, converter)
-            for index, item in zip(group, heard, strict=True):
-                screened[index] = item
+    def listen(group: list[int]) -> None:
+        heard = _with_audio([screened[index] for index in group], reading, converter)
+        for index, item in zip(group, heard, strict=True):
+            screened[index] = item
 
+    # Threads pay only while FFmpeg or a command runs. For plain files they just queue for the interpreter.
+    slow = []
+    for audio, group in by_audio.items():
+        if isinstance(audio, Path) and audio.suffix.lower() in _PLAIN:
+            listen(group)
+        else:
+            slow.append(group)
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(listen, batched(by_audio.values(), 16, strict=False)))
+        list(pool.map(listen, slow))
     return screened
 
 
@@ -80,8 +85,10 @@ def _with_words(entry: Entry, settings: CorpusSettings, unintelligible: set[str]
 
 def _with_audio(items: list[Screened], reading: Reading, converter: Converter) -> list[Screened]:
     try:
-        audio = _find(items[0].entry, reading, converter)
-        with soundfile.SoundFile(os.fsencode(audio.path)) as file:
+        entry = items[0].entry
+        path = _file(entry, reading, converter)
+        audio, file = open_audio(path, entry.raw or reading.settings.raw, converter)
+        with file:
             return [_cut(item, audio, file, reading.settings) for item in items]
     except BadAudioError as error:
         cause = str(error)
@@ -90,7 +97,7 @@ def _with_audio(items: list[Screened], reading: Reading, converter: Converter) -
     return [replace(item, rejected=cause) for item in items]
 
 
-def _find(entry: Entry, reading: Reading, converter: Converter) -> Audio:
+def _file(entry: Entry, reading: Reading, converter: Converter) -> Path:
     path = entry.audio
     if isinstance(path, Command):
         if not reading.settings.allow_commands:
@@ -102,7 +109,7 @@ def _find(entry: Entry, reading: Reading, converter: Converter) -> Audio:
         path = converter.run(path, [file for file in named if not file.is_dir() and reading.exists(file)])
     elif path is None or not reading.exists(path):
         raise BadAudioError("missing audio")
-    return probe(path, entry.raw or reading.settings.raw, converter)
+    return path
 
 
 def _cut(item: Screened, audio: Audio, file: soundfile.SoundFile, settings: CorpusSettings) -> Screened:

@@ -1,12 +1,12 @@
 """Audio files, each with a .txt or .lab beside it. The first subfolder names the speaker."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from hubbub.corpus.entry import Entry, first_subfolder, name_files
-from hubbub.corpus.metadata import tidy_name
 from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading, best_coding
 from hubbub.corpus.sources import split_folders
 
@@ -17,15 +17,16 @@ _DOCUMENT = re.compile(r"readme|licen[cs]e|copying|notes?|info|lexicon|speakers"
 
 def sources(folder: Path, reading: Reading) -> list[Path]:
     def has_pair(part: Path) -> bool:
-        return not _by_stem(part, reading, AUDIO_SUFFIXES).keys().isdisjoint(_by_stem(part, reading))
+        transcripts = {_stem(path) for path in reading.files(part, *_TRANSCRIPTS)}
+        return any(_stem(path) in transcripts for path in reading.files(part, *AUDIO_SUFFIXES))
 
     return [part for part in split_folders(folder, reading) if has_pair(part)]
 
 
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
     recordings = _by_stem(source, reading, AUDIO_SUFFIXES)
-    transcripts = _by_stem(source, reading)
-    flat = any(folder == source for folder, _ in recordings)
+    transcripts = _by_stem(source, reading, _TRANSCRIPTS)
+    flat = any(not first_subfolder(paths[0], source) for paths in recordings.values())
     for key, (path, *_) in list(transcripts.items()):
         # A lone text file is a transcript whose audio is lost only if it could pass for one.
         if key not in recordings and (
@@ -45,12 +46,15 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
         yield Entry(id=names[path], origin=str(path), text=text, audio=audio, speaker=speaker)
 
 
-def _by_stem(
-    source: Path, reading: Reading, suffixes: tuple[str, ...] = _TRANSCRIPTS
-) -> dict[tuple[Path, str], list[Path]]:
+def _stem(path: Path) -> str:
+    """What a recording and its transcript have in common: the whole path but for its suffix."""
+    return unicodedata.normalize("NFC", str(path).rpartition(".")[0])
+
+
+def _by_stem(source: Path, reading: Reading, suffixes: tuple[str, ...]) -> dict[str, list[Path]]:
     groups = defaultdict(list)
     for path in reading.files(source, *suffixes):
-        groups[path.parent, tidy_name(path.stem)].append(path)
+        groups[_stem(path)].append(path)
     return groups
 
 
