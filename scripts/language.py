@@ -33,4 +33,4 @@ with running(step, snakemake.log[0]):
         write_lexicon(lexicon, step.folder / "lexicon.txt")
         vocabulary = Vocabulary.of(lexicon)
         vocabulary.write(step.folder / "words.txt")
-    write_fst(arpa_graph(model, vocabulary), step.folder / "G.fst")
+    write_fst(arpa_graph(model, vocabulary, sentences["train"]), step.folder / "G.fst")

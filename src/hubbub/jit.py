@@ -7,6 +7,9 @@ from types import ModuleType
 from typing import Any, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 # No "nnan" or "ninf": an infinite cost stands for an impossible path.
 _FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
@@ -19,7 +22,7 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
 
 def inner_kernel[F: Callable[..., Any]](function: F) -> F:
     """A kernel that allocates nothing, and so is spared the counting of references to its arrays."""
-    return _compile(function, _nrt=False)
+    return _compile(function, _nrt=False, forceinline=True)
 
 
 def _compile[F: Callable[..., Any]](function: F, **flags: bool) -> F:
@@ -36,3 +39,19 @@ def _sources(callee: object) -> set[Path]:
     if isinstance(callee, ModuleType):
         return {Path(str(callee.__file__))} if callee.__name__.startswith("hubbub.") else set()
     return getattr(callee, "sources", set())
+
+
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        item = builder.gep(data, [context.cast(builder, values[1], index, numba.intp)])
+        address = builder.bitcast(item, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep close, data
+
+    return numba.void(array, index), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
+"""prefetch(array, index): have the processor start to fetch an item that a kernel will soon need."""

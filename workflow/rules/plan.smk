@@ -26,6 +26,9 @@ except InputError as error:
 if workflow.is_main_process:
     plan.forget_changed_corpora()
 
+# Snakemake would give BLAS the job's cores, but hubbub's own threads have those, each with one BLAS.
+shell.prefix("set -euo pipefail; export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1; ")
+
 
 wildcard_constraints:
     key="[0-9a-f]+",

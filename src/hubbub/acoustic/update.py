@@ -12,7 +12,7 @@ MIN_COUNT_TO_SPLIT = 20.0
 """Frames that a pdf must have for each Gaussian it grows to."""
 VARIANCE_FLOOR = 1e-3
 """As a share of the data's variance. Digital silence would otherwise get a variance of zero."""
-OCCUPANCY_POWER = 0.25
+OCCUPANCY_POWER = 0.3
 """A pdf's Gaussians grow with this power of its frames."""
 SPLIT_DISTANCE = 0.2
 """Standard deviations, in each dimension, by which the halves of a split Gaussian move apart."""

@@ -8,7 +8,7 @@ from hubbub.acoustic.scorer import posteriors
 from hubbub.adapt.affine import AffineStatistics, apply, identity
 from hubbub.arrays import Floats, Ints
 
-PRIOR_FRAMES = 200.0
+PRIOR_FRAMES = 100.0
 """Imagined frames that need no transform. With little speech the transform so stays near the identity."""
 ENOUGH_FRAMES = 20_000
 """More speech than this hardly changes a transform, so it is thinned to this."""

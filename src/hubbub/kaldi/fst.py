@@ -19,7 +19,7 @@ _ALIGNED = 4  # The flag that pads each part of a file to 16 bytes, so that it c
 
 
 class Fst(NamedTuple):
-    """Weights are costs; label 0 is epsilon. A state's input-epsilon arcs come before its others."""
+    """Weights are costs; label 0 is epsilon. A state's input-epsilon arcs come first, cheapest first."""
 
     states: Records
     arcs: Records
@@ -60,7 +60,11 @@ def _group(sources: Ints, arcs: Records, states: Records) -> Records:
     grouped = np.empty_like(arcs)
     for a in range(len(arcs)):
         part = 1 if arcs[a]["ilabel"] else 0
-        grouped[free[sources[a], part]] = arcs[a]
+        at = np.int64(free[sources[a], part])
+        while not part and at > states[sources[a]]["first"] and grouped[at - 1]["weight"] > arcs[a]["weight"]:
+            grouped[at] = grouped[at - 1]
+            at -= 1
+        grouped[at] = arcs[a]
         free[sources[a], part] += 1
     return grouped
 

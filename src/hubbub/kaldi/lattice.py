@@ -34,7 +34,9 @@ class RawLattice:
         """One path for each sequence of words."""
         raw, compact = lat.Lattice.from_string(self._encode()), lat.CompactLattice()
         raw.Connect()
-        lat.DeterminizeLatticePhonePrunedWrapper(transitions, raw, beam, compact)
+        options = lat.DeterminizeLatticePhonePrunedOptions()
+        options.phone_determinize = False  # A first pass over phones takes longer than it saves.
+        lat.DeterminizeLatticePhonePrunedWrapper(transitions, raw, beam, compact, options)
         compact.ScaleLattice(acoustic_scale=1 / acoustic_scale)
         compact.TopSort()
         return compact

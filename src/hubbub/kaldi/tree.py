@@ -15,6 +15,9 @@ from hubbub.kaldi.objects import BINARY
 
 Sets = Sequence[Sequence[int]]
 
+MIN_GAIN = 700
+"""The log-likelihood that a split must gain. With less, trees of small corpora learn their speakers."""
+
 
 @dataclass(frozen=True)
 class Tree:
@@ -139,7 +142,12 @@ def grow_tree(statistics: bytes, shape: TreeShape, leaves: int) -> Tree:
     with tempfile.TemporaryDirectory() as name:
         for file, content in files.items():
             Path(name, file).write_text(content)
-        options = ("--binary=false", f"--max-leaves={leaves}", "--round-num-leaves=false")
+        options = (
+            "--binary=false",
+            f"--max-leaves={leaves}",
+            f"--thresh={MIN_GAIN}",
+            "--round-num-leaves=false",
+        )
         text = run("build-tree", *options, "-", *files, "-", folder=Path(name), stdin=statistics)
     return Tree(text.decode(), max(map(max, [*shape.tied_roots, *shape.fixed_roots])) + 1)
 

@@ -21,7 +21,7 @@ from hubbub.workers import Workers
 log = logging.getLogger(__name__)
 
 QUICK = Beams(10.0, 1000, acoustic_scale=ACOUSTIC_SCALE)
-ADAPTATION_FRAMES = (4000, 20_000)
+ADAPTATION_FRAMES = (4000, 12_000)
 """How much of a speaker each quick pass hears. The first only has to bring the second close."""
 
 

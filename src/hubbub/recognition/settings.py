@@ -17,7 +17,7 @@ class Decoding:
 
     beam: Annotated[float, Ge(1), Le(100)] = 13.0
     """A path that costs this much more than the best is dropped. Wider is slower, and errs less."""
-    max_active: Annotated[int, Ge(10), Le(1_000_000)] = 4000
+    max_active: Annotated[int, Ge(10), Le(1_000_000)] = 3000
     """The beam narrows so that about this many paths at most go on from a frame."""
     lattice_beam: Annotated[float, Gt(0), Le(15)] = 6.0
     """Lattices hold the paths that cost at most this much more than the best."""

@@ -3,6 +3,9 @@
 A *token* is a graph state reached at some frame in some view (see `Observations`), with the cost of the
 best path to it. A *link* is one step between two tokens. Both are only ever appended, so a link comes
 after every link into its source, and one backward sweep finds those worth keeping.
+
+Whether a path survives is a coin toss to the processor, so the loops count with comparisons
+(`n += kept`) where they could branch.
 """
 
 from typing import NamedTuple
@@ -13,13 +16,18 @@ from hubbub.acoustic.gmm import Packed
 from hubbub.acoustic.lanes import WIDTH
 from hubbub.acoustic.scorer import score_tile
 from hubbub.arrays import Flags, Floats, Ints, Records
-from hubbub.jit import inner_kernel, kernel
+from hubbub.jit import inner_kernel, kernel, prefetch
 
 TOKEN = np.dtype([("cost", "<f8"), ("state", "<u4"), ("view", "<u4")], align=True)
 LINK = np.dtype([("source", "<u4"), ("target", "<u4"), ("arc", "<u4"), ("step", "<f4")], align=True)
-PROGRESS = np.dtype([("frame", "<i8"), ("active", "<i8"), ("tokens", "<i8"), ("links", "<i8")], align=True)
-"""The next frame, the first token of the latest frame, and the numbers of tokens and links."""
+PROGRESS = np.dtype(
+    [("frame", "<i8"), ("active", "<i8"), ("tokens", "<i8"), ("links", "<i8"), ("best", "<f8")], align=True
+)
+"""The next frame, the latest frame's first token, the numbers of tokens and links, and the lowest cost."""
+OFFER = np.dtype([("cost", "<f4"), ("view", "<u4")], align=True)
+"""What a link lacks while it is only on offer. The cost counts from the best token of the frame before."""
 _BINS = 64
+_AHEAD = 8  # How many tokens ahead to fetch from memory. A large graph does not fit the cache.
 
 
 class Network(NamedTuple):
@@ -49,6 +57,7 @@ class Trellis(NamedTuple):
 
     tokens: Records
     links: Records
+    offers: Records
     progress: Records
     token_at: Ints
     """[states × views]: the latest token there. It is checked before use, so it never needs clearing."""
@@ -62,24 +71,34 @@ class Trellis(NamedTuple):
 
 @inner_kernel
 def _relax(
-    trellis: Trellis, views: int, first: int, tokens: int, links: int, source: int, arc: int,
-    state: int, view: int, cost: float, step: float, lattice_beam: float,
-) -> tuple[int, int]:  # fmt: skip
-    """Offer a path of `cost` to a token of the frame that starts at `first`. Returns the new counts."""
+    trellis: Trellis, views: int, first: int, tokens: int, link: int, view: int, lattice_beam: float
+) -> tuple[int, bool]:
+    """Lead a link, whose target is still a state, to that state's token in the frame that starts at `first`.
+
+    Returns the new number of tokens, and whether the link is worth keeping.
+    """
+    own, spare = trellis.links[np.uint64(link)], np.uint64(tokens)
+    state, cost = own["target"], trellis.tokens[own["source"]]["cost"] + own["step"]
+    new = trellis.tokens[spare]
+    new["cost"], new["state"], new["view"] = np.inf, state, view
     place = np.uint64(state * views + view)
-    target = trellis.token_at[place]
+    target = np.uint64(trellis.token_at[place])
+    target = target if target - np.uint64(first) < spare - np.uint64(first) else spare
     token = trellis.tokens[target]
-    if not (first <= target < tokens and token["state"] == state and token["view"] == view):
-        trellis.token_at[place] = target = np.uint32(tokens)
-        token = trellis.tokens[target]
-        token["cost"], token["state"], token["view"] = cost, state, view
-        tokens += 1
-    elif cost >= token["cost"] + lattice_beam:
-        return tokens, links
-    token["cost"] = min(token["cost"], cost)
-    link = trellis.links[np.uint64(links)]
-    link["source"], link["target"], link["arc"], link["step"] = source, target, arc, step
-    return tokens, links + 1
+    target = target if (token["state"] == state) & (token["view"] == view) else spare
+    before = trellis.tokens[target]["cost"]
+    trellis.tokens[target]["cost"] = min(before, cost)
+    trellis.token_at[place] = own["target"] = target
+    return tokens + (target == spare), cost < before + lattice_beam
+
+
+@inner_kernel
+def _fetch_ahead(network: Network, trellis: Trellis, token: int, end: int) -> None:
+    far, near = np.uint64(min(token + 2 * _AHEAD, end - 1)), np.uint64(min(token + _AHEAD, end - 1))
+    prefetch(network.states, trellis.tokens[far]["state"])
+    first = network.states[trellis.tokens[near]["state"]]["first"]
+    prefetch(network.arcs, first)
+    prefetch(network.arcs, first + 3)
 
 
 @inner_kernel
@@ -87,7 +106,7 @@ def _follow_epsilons(
     network: Network, trellis: Trellis, views: int, first: int, tokens: int, links: int,
     cutoff: float, lattice_beam: float,
 ) -> tuple[int, int]:  # fmt: skip
-    """Returns the new counts, or -1 links if memory ran out."""
+    """Returns the new numbers of tokens and links, the latter -1 if memory ran out."""
     scanned, redo = first, 0
     while redo or scanned < tokens:
         if redo:
@@ -95,6 +114,7 @@ def _follow_epsilons(
             source = np.int64(trellis.scratch[redo])
         else:
             source, scanned = scanned, scanned + 1
+            _fetch_ahead(network, trellis, source, tokens)
         token = trellis.tokens[np.uint64(source)]
         state = network.states[token["state"]]
         if links + state["epsilons"] >= len(trellis.links) or redo + state["epsilons"] >= len(
@@ -102,39 +122,78 @@ def _follow_epsilons(
         ):
             return tokens, -1
         for a in range(state["first"], state["first"] + state["epsilons"]):
-            arc, before = network.arcs[a], links
-            cost = token["cost"] + arc["weight"]
-            if cost < cutoff:
-                tokens, links = _relax(
-                    trellis, views, first, tokens, links, source, a,
-                    arc["next"], token["view"], cost, arc["weight"], lattice_beam,
-                )  # fmt: skip
-                if links > before and trellis.links[before]["target"] < scanned:
-                    trellis.scratch[redo] = trellis.links[before]["target"]
-                    redo += network.states[arc["next"]]["epsilons"] > 0
+            arc, link = network.arcs[a], trellis.links[np.uint64(links)]
+            if token["cost"] + arc["weight"] >= cutoff:
+                break
+            link["source"], link["target"], link["arc"], link["step"] = source, arc["next"], a, arc["weight"]
+            tokens, kept = _relax(trellis, views, first, tokens, links, token["view"], lattice_beam)
+            links += kept
+            # A token that was passed on already must be passed on again, after this link.
+            trellis.scratch[redo] = link["target"]
+            redo += kept & (link["target"] < scanned)
+            prefetch(network.states, arc["next"])
     return tokens, links
 
 
 @inner_kernel
-def _narrow(trellis: Trellis, first: int, end: int, beams: Beams) -> tuple[int, float]:
-    """The best token, and the beam around it that holds about `max_active` tokens at most."""
-    best, lowest = first, np.inf
-    for i in range(first, end):
-        if trellis.tokens[np.uint64(i)]["cost"] < lowest:
-            best, lowest = i, trellis.tokens[np.uint64(i)]["cost"]
-    if end - first <= beams.max_active:
-        return best, beams.beam
-    histogram, per_cost = trellis.scratch, _BINS / beams.beam
+def _offer(
+    network: Network, trellis: Trellis, blocks: Floats, bonus: Floats, beams: Beams, base: float
+) -> tuple[int, float]:
+    """Write a link, after those that are kept, for each arc that leaves the latest tokens and takes a frame.
+
+    Returns their number, or -1 if memory ran out, and the lowest cost on offer.
+    """
+    now, views = trellis.progress[0], bonus.shape[1]
+    frame, links = now["frame"], now["links"]
+    block, lane, scale = frame // WIDTH, np.uint64(frame % WIDTH), np.float32(beams.acoustic_scale)
+    count, room, lowest = 0, min(len(trellis.links) - links, len(trellis.offers)), np.float32(np.inf)
+    for view in range(views):
+        gain = np.float32(scale * bonus[frame, view])
+        if gain == -np.inf:
+            continue
+        for source in range(now["active"], now["tokens"]):
+            _fetch_ahead(network, trellis, source, now["tokens"])
+            token = trellis.tokens[np.uint64(source)]
+            state, switch = network.states[token["state"]], view != token["view"]
+            if count + state["count"] >= room:
+                return -1, lowest
+            behind, extra = np.float32(token["cost"] - base), np.float32(switch * beams.switch_cost - gain)
+            if switch and behind + beams.switch_cost > beams.beam and bonus[frame, token["view"]] > -np.inf:
+                continue
+            for a in range(state["first"] + state["epsilons"], state["first"] + state["count"]):
+                arc = network.arcs[a]
+                if switch and not network.may_switch[np.uint32(arc["ilabel"])]:
+                    continue
+                pdf = network.pdf[np.uint32(arc["ilabel"])]
+                tile = np.uint64(pdf * views + view)
+                if trellis.tile_block[tile] != block:
+                    trellis.tile_block[tile] = block
+                    score_tile(network.gmm, pdf, blocks[view, block], trellis.room, trellis.tiles, tile)
+                step = arc["weight"] + extra - scale * trellis.tiles[tile, lane]
+                link, offer = trellis.links[np.uint64(links + count)], trellis.offers[np.uint64(count)]
+                link["source"], link["target"], link["arc"], link["step"] = source, arc["next"], a, step
+                offer["cost"], offer["view"] = behind + step, view
+                lowest = min(lowest, behind + step)
+                count += behind + step < lowest + np.float32(beams.beam)
+    return count, lowest
+
+
+@inner_kernel
+def _narrow(trellis: Trellis, count: int, lowest: float, beams: Beams) -> float:
+    """The beam that holds about `max_active` of the offers at most."""
+    if count <= beams.max_active:
+        return beams.beam
+    histogram, per_cost = trellis.scratch, np.float32(_BINS / beams.beam)
     for b in range(_BINS + 1):
         histogram[b] = 0
-    for i in range(first, end):
-        histogram[np.uint64(min((trellis.tokens[np.uint64(i)]["cost"] - lowest) * per_cost, _BINS))] += 1
+    for i in range(count):
+        histogram[np.uint32(min((trellis.offers[i]["cost"] - lowest) * per_cost, np.float32(_BINS)))] += 1
     inside = 0
     for b in range(_BINS):
         inside += histogram[b]
         if inside >= beams.max_active:
-            return best, (b + 1) / per_cost
-    return best, beams.beam
+            return float((b + 1) / per_cost)
+    return beams.beam
 
 
 @inner_kernel
@@ -146,7 +205,7 @@ def begin(network: Network, trellis: Trellis, views: int, start: int, beams: Bea
     for tile in range(len(trellis.tile_block)):
         trellis.tile_block[tile] = -1
     now = trellis.progress[0]
-    now["frame"], now["active"] = 0, 0
+    now["frame"], now["active"], now["best"] = 0, 0, 0.0
     now["tokens"], now["links"] = _follow_epsilons(
         network, trellis, views, 0, views, 0, np.inf, beams.lattice_beam
     )
@@ -159,51 +218,32 @@ def advance(network: Network, trellis: Trellis, blocks: Floats, bonus: Floats, b
 
     blocks: [views, blocks, dim, WIDTH]; bonus: [frames, views], added to the log-likelihoods.
     """
-    views, now = bonus.shape[1], trellis.progress[0]
-    for frame in range(now["frame"], len(bonus)):
-        active, first, links = now["active"], now["tokens"], now["links"]
-        if active == first:
-            break
-        block, lane = frame // WIDTH, np.uint64(frame % WIDTH)
-        best, beam = _narrow(trellis, active, first, beams)
-        limit, cutoff, tokens = trellis.tokens[best]["cost"] + beam, np.inf, first
-        for turn in range(active, first):
-            # The best token goes first, so that the cutoff is tight from the start.
-            source = best if turn == active else active if turn == best else turn
-            token = trellis.tokens[np.uint64(source)]
-            if token["cost"] > limit:
-                continue
-            state = network.states[token["state"]]
-            if links + state["count"] * views >= len(trellis.links):
-                return False
-            for view in range(views):
-                gain, switch = bonus[frame, view], view != token["view"]
-                if gain == -np.inf:
-                    continue
-                for a in range(state["first"] + state["epsilons"], state["first"] + state["count"]):
-                    arc = network.arcs[a]
-                    if switch and not network.may_switch[np.uint32(arc["ilabel"])]:
-                        continue
-                    pdf = network.pdf[np.uint32(arc["ilabel"])]
-                    tile = np.uint64(pdf * views + view)
-                    if trellis.tile_block[tile] != block:
-                        trellis.tile_block[tile] = block
-                        score_tile(network.gmm, pdf, blocks[view, block], trellis.room, trellis.tiles, tile)
-                    acoustic = beams.acoustic_scale * (trellis.tiles[tile, lane] + gain)
-                    step = np.float32(arc["weight"] - acoustic + switch * beams.switch_cost)
-                    cost = token["cost"] + step
-                    if cost < cutoff:
-                        cutoff = min(cutoff, cost + beam + 0.5)
-                        tokens, links = _relax(
-                            trellis, views, first, tokens, links, source, a,
-                            arc["next"], view, cost, step, beams.lattice_beam,
-                        )  # fmt: skip
+    views, now, offers = bonus.shape[1], trellis.progress[0], trellis.offers
+    while now["frame"] < len(bonus) and now["active"] < now["tokens"]:
+        count, lowest = _offer(network, trellis, blocks, bonus, beams, now["best"])
+        if count < 0:
+            return False
+        cutoff = np.float32(lowest + _narrow(trellis, count, lowest, beams))
+        offered, taken = trellis.links[now["links"] :], 0
+        for i in range(count):
+            offered[np.uint64(taken)], offers[np.uint64(taken)] = offered[i], offers[i]
+            taken += offers[i]["cost"] <= cutoff
+        first, tokens, links = now["tokens"], now["tokens"], now["links"]
+        for i in range(taken):
+            later = offered[np.uint64(min(i + 2 * _AHEAD, taken - 1))]["target"]
+            prefetch(trellis.token_at, later * views)
+            prefetch(network.states, later)
+            trellis.links[np.uint64(links)] = offered[i]
+            tokens, kept = _relax(trellis, views, first, tokens, links, offers[i]["view"], beams.lattice_beam)
+            links += kept
         tokens, links = _follow_epsilons(
-            network, trellis, views, first, tokens, links, cutoff, beams.lattice_beam
+            network, trellis, views, first, tokens, links, now["best"] + cutoff, beams.lattice_beam
         )
         if links < 0:
             return False
-        now["frame"], now["active"], now["tokens"], now["links"] = frame + 1, first, tokens, links
+        now["active"], now["tokens"], now["links"] = first, tokens, links
+        now["frame"] += 1
+        now["best"] += lowest
     return True
 
 

@@ -14,7 +14,7 @@ from hubbub.arrays import Floats, Ints
 from hubbub.kaldi.fst import Fst
 from hubbub.kaldi.lattice import RawLattice
 from hubbub.search import trellis as loops
-from hubbub.search.trellis import LINK, PROGRESS, TOKEN, Beams, Network, Trellis
+from hubbub.search.trellis import LINK, OFFER, PROGRESS, TOKEN, Beams, Network, Trellis
 
 _FIRST_CAPACITY = 1 << 20
 """Links. Memory is swept when they run out, and doubled if that frees less than half."""
@@ -97,8 +97,9 @@ class Search:
     def _allocate(self, views: int) -> Trellis:
         tiles = views * (len(self._network.gmm.bounds) - 1)
         return Trellis(
-            tokens=np.zeros(_FIRST_CAPACITY + views, TOKEN),
+            tokens=np.zeros(_FIRST_CAPACITY + views + 1, TOKEN),
             links=np.empty(_FIRST_CAPACITY, LINK),
+            offers=np.empty(_FIRST_CAPACITY, OFFER),
             progress=np.zeros(1, PROGRESS),
             token_at=np.zeros(views * len(self._network.states), np.uint32),
             tiles=np.empty((tiles, WIDTH), np.float32),
@@ -126,7 +127,5 @@ class Search:
 
 
 def _doubled(trellis: Trellis) -> Trellis:
-    tokens, links, scratch = (
-        np.concatenate([part, part]) for part in (trellis.tokens, trellis.links, trellis.scratch)
-    )
-    return trellis._replace(tokens=tokens, links=links, scratch=scratch)
+    growing = ("tokens", "links", "offers", "scratch")
+    return trellis._replace(**{name: np.tile(getattr(trellis, name), 2) for name in growing})

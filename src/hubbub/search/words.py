@@ -2,7 +2,7 @@
 
 import math
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,16 +17,21 @@ from hubbub.lang.vocabulary import UNKNOWN_WORD, Vocabulary
 from hubbub.search.expand import expand
 from hubbub.search.substitute import Spellings, substitute
 
+WORD_COST = 1.0
+"""Near the penalty that tuning usually chooses. Paid during the search, it keeps fewer paths alive."""
 PAUSE_COST = 0.5
+_TIE_BREAK = 0.01  # Above rounding error, and far below any real difference in probability.
 
 
 def spell(lexicon: Lexicon, phones: PhoneSet) -> Spellings:
     """The phones of each word of the lexicon's Vocabulary, and then of a pause."""
     words = [
-        [(phones.spell(way.phones), -math.log(way.probability)) for way in lexicon.entries[word]]
+        [(phones.spell(way.phones), WORD_COST - math.log(way.probability)) for way in lexicon.entries[word]]
         for word in Vocabulary.of(lexicon).words[2:]
     ]
-    return Spellings.of([[(phones.spell([UNKNOWN]), 0.0)], *words, [([phones.number(SILENCE)], PAUSE_COST)]])
+    return Spellings.of(
+        [[(phones.spell([UNKNOWN]), WORD_COST)], *words, [([phones.number(SILENCE)], PAUSE_COST)]]
+    )
 
 
 def compile_graph(words: Fst, spellings: Spellings, hmms: Hmms) -> Fst:
@@ -49,8 +54,16 @@ def transcripts_graph(transcripts: Sequence[Sequence[int]]) -> Fst:
     return assemble(sources, make_arcs(labels, olabels, 0.0, targets), finals, 0)
 
 
-def arpa_graph(arpa: Path, vocabulary: Vocabulary) -> Fst:
-    """G, with epsilon arcs for backing off. N-grams with a word outside the vocabulary are left out."""
+def arpa_graph(arpa: Path, vocabulary: Vocabulary, sentences: Iterable[Sequence[str]]) -> Fst:
+    """G, with epsilon arcs for backing off. N-grams with a word outside the vocabulary are left out.
+
+    Where the model cannot part words that sound alike, the one that is commoner in `sentences` wins.
+    """
+    counts = np.bincount(
+        [w for words in sentences for w in vocabulary.encode(words)], minlength=len(vocabulary.words)
+    )
+    tie_breaks = _TIE_BREAK * np.log((counts.max() + 1) / (counts + 1))
+    tie_breaks[0] = 0
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         words = tuple("<unused>" if word == UNKNOWN_WORD else word for word in vocabulary.words)
@@ -62,4 +75,5 @@ def arpa_graph(arpa: Path, vocabulary: Vocabulary) -> Fst:
         run("fstconvert", "--fst_type=const", "--fst_align", "G", "const", folder=folder)
         graph = read_fst(folder / "const")
         graph.arcs["ilabel"] = graph.arcs["olabel"]
+        graph.arcs["weight"] += tie_breaks[graph.arcs["olabel"]]
         return assemble(graph.sources, graph.arcs, graph.states["final"], graph.start)

@@ -22,7 +22,7 @@ from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
 
-SMOOTHING = 10.0
+SMOOTHING = 15.0
 """Frames' worth of its pdf's typical variance that each Gaussian's variance includes."""
 _SHARD_FRAMES = 400_000
 
