@@ -1,4 +1,4 @@
-"""hubbub: from a speech corpus to a Kaldi GMM-HMM recogniser and result tables."""
+# hubbub: from a speech corpus to a Kaldi GMM-HMM recogniser and result tables.
 
 from snakemake.utils import min_version
 
@@ -18,6 +18,7 @@ rule all:
 
 
 include: "workflow/rules/corpus.smk"
+include: "workflow/rules/conditions.smk"
 include: "workflow/rules/language.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/decoding.smk"

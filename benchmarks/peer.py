@@ -1,4 +1,4 @@
-"""The peer: Kaldi's shell recipe from monophones to speaker-adaptive training, on files that hubbub reads too."""
+"""The peer: Kaldi's shell recipe up to speaker-adaptive training, on files that hubbub reads too."""
 
 import gzip
 import re
@@ -114,7 +114,8 @@ def _recipe(benchmark: Benchmark, jobs: str) -> dict[str, list[str]]:
         ],
         "lang": [
             "utils/prepare_lang.sh dict '<UNK>' data/tmp data/lang",
-            "arpa2fst --disambig-symbol=#0 --read-symbol-table=data/lang/words.txt ../lm.arpa data/lang/G.fst",
+            "arpa2fst --disambig-symbol=#0 --read-symbol-table=data/lang/words.txt "
+            "../lm.arpa data/lang/G.fst",
         ],
         "mono": [f"steps/train_mono.sh {jobs} data/train data/lang exp/mono"],
     }

@@ -10,7 +10,6 @@ dependencies:
   - kaldi=5.5.1172=cpu*
   - kalpy=0.9.0
   - openfst=1.8.4
-  - pynini=2.1.7
   - ngram=1.3.17
   - sctk=2.4.12
   - ffmpeg=8.1.2
@@ -21,7 +20,7 @@ dependencies:
   - numba=0.68.0
   - llvmlite=0.50.0
   - scipy=1.18.1
-  - pandas=3.0.6
+  - matplotlib-base=3.11.2
   - praatio=6.2.2
   - pysoundfile=0.14.0
   - soxr-python=1.1.0
@@ -39,14 +38,12 @@ dependencies:
       - snakemake-interface-storage-plugins==4.4.1
       - pulp==3.3.2
       - lhotse==1.33.0
-      - kaldi-io==0.9.8
       - pydantic==2.14.4
       - annotated-types==0.9.0
       - pytest==9.2.0
       - hypothesis==6.179.0
       - ruff==0.17.8
       - mypy==2.5.0
-      - pandas-stubs==3.1.2.261202
       - types-pyyaml==6.0.12.20261230
       - snakefmt==2.1.0
       - import-linter==2.18

@@ -3,13 +3,21 @@
 import time
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from hubbub.acoustic.model import AcousticModel
+from hubbub.backgrounds.timeline import labelled_timeline, with_labels
+from hubbub.backgrounds.transforms import BackgroundModel
+from hubbub.corpus.manifests import read_utterances
 from hubbub.frontend.features import Features
 from hubbub.kaldi.fst import read_fst
-from hubbub.kaldi.lattice import write_lattices
+from hubbub.kaldi.lattice import write_lattice
+from hubbub.lang.vocabulary import Vocabulary
 from hubbub.plan.job import running
 from hubbub.plan.steps import Decode
+from hubbub.recognition.evaluation import Tracked
 from hubbub.recognition.passes import Decoder
+from hubbub.recognition.switching import tune_switch_cost
 from hubbub.workers import Workers
 
 if TYPE_CHECKING:
@@ -18,9 +26,35 @@ if TYPE_CHECKING:
 step: Decode = snakemake.params.step
 with running(step, snakemake.log[0]):
     model, graph = AcousticModel.load(step.graph.model.folder), read_fst(step.graph.folder / "HCLG.fst")
-    decoder = Decoder(model, graph, step.settings, Workers(snakemake.threads))
-    for split in step.features.splits:
+    language, following, workers = step.graph.language, step.following, Workers(snakemake.threads)
+    backgrounds = (
+        BackgroundModel.load(step.backgrounds.folder)
+        if step.backgrounds
+        else BackgroundModel.none(model.gmm.dim)
+    )
+    decoder = Decoder(model, graph, step.settings, workers, backgrounds, following)
+    switch_cost = following.fixed_switch_cost if following else 0.0
+    for split in step.features.splits:  # Dev comes first.
+        features, given = Features.load(step.features.folder / split), None
+        utterances = read_utterances(step.features.manifests.folder, split)
+        utterances = with_labels(utterances, following, language.manifests.settings.encoding)
+        if following and following.switching == "given":
+            given = labelled_timeline(utterances, features.bounds, backgrounds.names)
         started = time.process_time()
-        lattices = decoder.lattices(Features.load(step.features.folder / split))
-        write_lattices(lattices, step.folder / f"{split}.lat")
-        (step.folder / f"{split}.seconds").write_text(str(time.process_time() - started))
+        speech = decoder.adapt(features, given)
+        seconds = time.process_time() - started
+        if switch_cost is None:
+            vocabulary = Vocabulary.read(language.folder / "words.txt")
+            switch_cost = tune_switch_cost(
+                decoder, speech, utterances, backgrounds.names, vocabulary, workers
+            )
+        started, timeline = time.process_time(), np.full(len(features.frames), -1, np.int8)
+        with (step.folder / f"{split}.lat").open("wb") as archive:
+            for number, lattice, views in decoder.lattices(speech, switch_cost):
+                write_lattice(number, lattice, archive)
+                timeline[features.span(number)] = views
+        (step.folder / f"{split}.seconds").write_text(str(seconds + time.process_time() - started))
+        if following:
+            Tracked(backgrounds.names, timeline, features.bounds, switch_cost).save(
+                step.folder / f"{split}.npz"
+            )

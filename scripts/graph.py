@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 step: Graph = snakemake.params.step
 with running(step, snakemake.log[0]):
     hmms = Hmms.load(step.model.folder)
-    spellings = spell(load_lexicon(step.language.folder / "lexicon.txt"), hmms.phones)
+    spellings = spell(load_lexicon(step.language.folder / "lexicon.txt"), hmms.phones, step.event_cost)
     graph = compile_graph(read_fst(step.language.folder / "G.fst"), spellings, hmms)
     write_fst(graph, step.folder / "HCLG.fst")
     log.info("a graph of %d states and %d arcs", len(graph.states), len(graph.arcs))

@@ -1,4 +1,4 @@
-"""Make the lexicon of the training text."""
+"""Make the lexicon of some splits' transcripts."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 step: Pronounce = snakemake.params.step
 with running(step, snakemake.log[0]):
     corpus = step.manifests.settings
-    words = {
-        word for utterance in read_utterances(step.manifests.folder, "train") for word in utterance.words
-    }
+    utterances = (u for split in step.splits for u in read_utterances(step.manifests.folder, split))
+    words = {word for utterance in utterances for word in utterance.words}
     lexicon = build_lexicon(step.settings, words, corpus.text, corpus.encoding, step.folder / "guessed.txt")
     write_lexicon(lexicon, step.folder / "lexicon.txt")

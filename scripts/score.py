@@ -5,47 +5,58 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from hubbub.acoustic.hmm import Hmms
+from hubbub.backgrounds.timeline import with_labels
 from hubbub.corpus.manifests import read_utterances
-from hubbub.corpus.settings import SPLITS
 from hubbub.kaldi.lattice import read_lattices, rescore
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.plan.job import log, running
 from hubbub.plan.steps import Score
+from hubbub.recognition.evaluation import Recognised, Tracked
 from hubbub.recognition.hypotheses import Transcriber
 from hubbub.recognition.settings import ACOUSTIC_SCALE
-from hubbub.scoring.outcome import score
 
 if TYPE_CHECKING:
     snakemake: Any
 
 step: Score = snakemake.params.step
 with running(step, snakemake.log[0]):
-    decoded, language = step.lattices, step.lattices.graph.language
-    utterances = {split: read_utterances(decoded.features.manifests.folder, split) for split in SPLITS}
+    decoded, model, language = step.lattices, step.lattices.graph.model, step.lattices.graph.language
     lattices = {split: decoded.folder / f"{split}.lat" for split in decoded.features.splits}
     if step.rescore:
+        grammars = language.folder / "G.fst", step.rescore.folder / "G.fst"
         for split, original in lattices.items():
             lattices[split] = step.folder / original.name
-            rescore(
-                original,
-                language.folder / "G.fst",
-                step.rescore.folder / "G.fst",
-                ACOUSTIC_SCALE,
-                lattices[split],
-            )
-    transcriber = Transcriber(
-        Hmms.load(decoded.graph.model.folder), Vocabulary.read(language.folder / "words.txt")
-    )
-    weights = transcriber.tune(lattices["dev"], [u.words for u in utterances["dev"]], step.settings).best
+            rescore(original, *grammars, ACOUSTIC_SCALE, lattices[split])
+
+    labels = decoded.following, language.manifests.settings.encoding
+    splits = {
+        split: with_labels(read_utterances(decoded.features.manifests.folder, split), *labels)
+        for split in lattices
+    }
+    hmms = Hmms.load(model.folder)
+    transcriber = Transcriber(hmms, Vocabulary.read(language.folder / "words.txt"))
+    weights = transcriber.tune(lattices["dev"], [u.words for u in splits["dev"]], step.settings).best
     (step.folder / "weights.json").write_text(json.dumps(asdict(weights)))
-    for split, archive in lattices.items():
-        own = utterances[split]
-        hypotheses = {own[n].id: transcriber.words(lattice, weights) for n, lattice in read_lattices(archive)}
-        metrics = asdict(weights)
-        metrics["shared_speakers"] = len({u.speaker for u in own} & {u.speaker for u in utterances["train"]})
-        if split == "dev":
-            metrics |= json.loads(((step.rescore or language).folder / "figures.json").read_text())
-        seconds = float((decoded.folder / f"{split}.seconds").read_text())
-        log.info(
-            "%s WER %.2f%%", split, score(own, hypotheses, seconds, metrics, step.folder / split).counts.wer
+
+    own_corpus = (
+        lexicon.manifests for lexicon in model.lexicons if lexicon.manifests.key == language.manifests.key
+    )
+    trained_speakers = {u.speaker for corpus in own_corpus for u in read_utterances(corpus.folder, "train")}
+    figures = {
+        "dev": step.rescore or language,
+        "test": model,
+    }  # The LM has figures of dev, and the model of training.
+    for split, utterances in splits.items():
+        recognised = Recognised(
+            utterances,
+            {number: transcriber(lattice, weights) for number, lattice in read_lattices(lattices[split])},
+            seconds=float((decoded.folder / f"{split}.seconds").read_text()),
+            has_events=bool(hmms.phones.events),
+            backgrounds=Tracked.load(decoded.folder / f"{split}.npz") if decoded.following else None,
         )
+        metrics = asdict(weights) | json.loads((figures[split].folder / "figures.json").read_text())
+        metrics["shared_speakers"] = len({u.speaker for u in utterances} & trained_speakers)
+        outcome = recognised.score(
+            metrics, step.folder / split, step.on_clean.folder / split if step.on_clean else None
+        )
+        log.info("%s WER %.2f%%", split, outcome.counts.wer)

@@ -16,4 +16,4 @@ with logged("tables", snakemake.log[0]):
         for corpus, system, condition, folder in snakemake.params.scores
         for split in TESTED_SPLITS
     ]
-    write_tables(cells, snakemake.params.breakdowns, Path(snakemake.output[0]).parent)
+    write_tables(cells, snakemake.params.breakdowns, Path(snakemake.output[0]).parent, snakemake.params.views)

@@ -1,15 +1,17 @@
 """Train one stage."""
 
+import json
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hubbub.corpus.manifests import read_utterances
-from hubbub.frontend.features import Features
-from hubbub.lang.lexicon import load_lexicon
+from hubbub.backgrounds.transforms import BackgroundModel
+from hubbub.events.labels import report_repairs
 from hubbub.plan.job import running
 from hubbub.plan.steps import Train
-from hubbub.training.stages import Trained, TrainingSet, train_stage
+from hubbub.training.data import TrainingSet
+from hubbub.training.spaces import Followed
+from hubbub.training.stages import Trained, train_stage
 from hubbub.workers import Workers
 
 if TYPE_CHECKING:
@@ -17,15 +19,18 @@ if TYPE_CHECKING:
 
 step: Train = snakemake.params.step
 with running(step, snakemake.log[0]):
-    utterances = read_utterances(step.features.manifests.folder, "train")
-    data = TrainingSet(
-        Features.load(step.features.folder / "train"),
-        [utterance.words for utterance in utterances],
-        load_lexicon(step.lexicon.folder / "lexicon.txt"),
-        np.arange(len(utterances)),
-    )
-    before = Trained.load(step.before.folder) if step.before else None
-    trained = train_stage(step.stage, data, before, Workers(snakemake.threads))
+    data = TrainingSet.load(step.sources, step.events)
+    before, followed = Trained.load(step.before.folder) if step.before else None, None
+    if step.backgrounds:
+        folder = step.backgrounds.folder
+        followed = Followed(
+            BackgroundModel.load(folder).transforms, np.load(folder / "timeline.npy"), step.per_speaker
+        )
+    trained = train_stage(step.stage, data, before, Workers(snakemake.threads), followed)
     trained.save(step.folder)
-    failed = "".join(f"{utterances[n].id}\n" for n in trained.unaligned(data))
+    failed = "".join(f"{data.utterances[n].id}\n" for n in trained.unaligned(data))
     (step.folder / "unaligned.txt").write_text(failed, encoding="utf-8")
+    figures = {}
+    if step.stage.last and trained.rounds:
+        figures = report_repairs(data.utterances, data.transcripts, trained.rounds, step.folder)
+    (step.folder / "figures.json").write_text(json.dumps(figures))

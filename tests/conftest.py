@@ -1,12 +1,122 @@
+import re
+import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+
+from hubbub.config.load import load
+from hubbub.corpus.manifests import read_utterances
+from hubbub.corpus.prepare import prepare
+from hubbub.events.settings import Events
+from hubbub.frontend.extract import extract
+from hubbub.frontend.settings import Frontend
+from hubbub.lang.build import build_lexicon, build_lm
+from hubbub.lang.lexicon import write_lexicon
+from hubbub.lang.vocabulary import Vocabulary
+from hubbub.search.words import arpa_graph, compile_graph, spell
+from hubbub.training.data import TrainingSet
+from hubbub.training.settings import Training
+from hubbub.training.source import Source
+from hubbub.training.stages import train_stage
+from hubbub.workers import Workers
+
+ROOT = Path(__file__).resolve().parents[1]
 
 
 @pytest.fixture(scope="session")
 def shared():
     """Real speech and format samples, kept beside the checkout."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
         pytest.skip("needs the test data in ../shared, which is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """Every stage trained on the demo corpus, each in a folder of its name, with the last one's graph."""
+    folder, workers = tmp_path_factory.mktemp("trained"), Workers(2)
+    corpus = load(ROOT / "config.yaml").corpora["synthetic"]
+    prepare(corpus.reading, folder / "manifests", 2)
+    splits = {split: read_utterances(folder / "manifests", split) for split in ("train", "test")}
+    features = {split: extract(own, Frontend(), folder / split, workers) for split, own in splits.items()}
+    sentences, reading = [u.words for u in splits["train"]], (corpus.text, corpus.encoding)
+    lexicon = build_lexicon(
+        corpus.pronouncing, {w for s in sentences for w in s}, *reading, folder / "guessed"
+    )
+    write_lexicon(lexicon, folder / "lexicon")
+    build_lm(corpus.lm, sentences, [], *reading, folder / "arpa")
+    data = TrainingSet.load([Source(folder / "manifests", folder, folder / "lexicon")], Events())
+    stages, last = {}, None
+    for stage in Training().stages:
+        stages[stage.name] = last = train_stage(stage, data, last, workers)
+        last.save(folder / stage.name)
+    vocabulary, hmms = Vocabulary.of(lexicon), last.model.hmms
+    graph = compile_graph(
+        arpa_graph(folder / "arpa", vocabulary, sentences), spell(lexicon, hmms.phones), hmms
+    )
+    test = SimpleNamespace(utterances=splits["test"], features=features["test"])
+    return SimpleNamespace(
+        folder=folder, data=data, stages=stages, graph=graph, vocabulary=vocabulary, test=test
+    )
+
+
+@pytest.fixture(scope="session")
+def aligned(trained):
+    """The LDA+MLLT model, with the features and alignment of its first 60 training utterances."""
+    stage = trained.stages["lda_mllt"]
+    features = trained.data.features.project(stage.model.projection, Workers(), np.arange(60))
+    alignment = stage.alignment[: len(features.frames)]
+    return SimpleNamespace(
+        model=stage.model,
+        mdl=trained.folder / "lda_mllt/final.mdl",
+        features=features,
+        alignment=alignment,
+        pdfs=stage.model.hmms.pdf[alignment],
+    )
+
+
+class Kaldi:
+    """Kaldi's own programs, fed and read as text."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, command):
+        done = subprocess.run(
+            ["bash", "-eo", "pipefail", "-c", command], cwd=self.folder, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def write(self, name, arrays):
+        """An archive of matrices, or of vectors of integers."""
+        with (self.folder / name).open("w") as file:
+            for number, array in enumerate(arrays):
+                rows = "\n".join(" ".join(map(str, row)) for row in np.atleast_2d(array).tolist())
+                print(f"u{number:04}", rows if array.ndim == 1 else f"[\n{rows} ]", file=file)
+
+    def matrices(self, command):
+        """Everything between brackets in the output."""
+        found = re.findall(r"\[(.*?)\]", self(command), re.DOTALL)
+        return [np.array([row.split() for row in text.strip().splitlines()], float) for text in found]
+
+    def integers(self, command):
+        return [list(map(int, line.split()[1:])) for line in self(command).splitlines()]
+
+
+@pytest.fixture
+def kaldi(tmp_path):
+    return Kaldi(tmp_path)
+
+
+@pytest.fixture
+def kaldi_on_aligned(kaldi, aligned):
+    """With the files `mdl`, `feats`, `ali` and `post` of the `aligned` utterances."""
+    kaldi.write("feats", np.split(aligned.features.frames, aligned.features.bounds[1:-1]))
+    kaldi.write("ali", np.split(aligned.alignment, aligned.features.bounds[1:-1]))
+    (kaldi.folder / "mdl").symlink_to(aligned.mdl)
+    kaldi("ali-to-post ark:ali ark:post")
+    return kaldi

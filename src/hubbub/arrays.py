@@ -9,6 +9,8 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Records = NDArray[np.void]
+Scalar = Any
+"""A number inside a kernel, where Numba settles its width and sign."""
 
 
 def bounds_of(sizes: Ints | list[int]) -> Ints:

@@ -22,7 +22,7 @@ def check(name: str, corpus: Corpus, folder: Path, threads: int, rates: Sequence
     for lm in (corpus.lm, corpus.rescore_lm):
         if lm is not None:
             try:
-                lines = check_overlap(corpus.pronouncing, lm, sentences, corpus.text, corpus.encoding)
+                lines = check_overlap(corpus.pronouncing, lm, sentences, corpus.reading.text, corpus.encoding)
                 language += [line for line in lines if line not in language]
             except InputError as error:
                 problems += str(error).splitlines()

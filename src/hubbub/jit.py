@@ -25,13 +25,14 @@ def inner_kernel[F: Callable[..., Any]](function: F) -> F:
     return _compile(function, _nrt=False, forceinline=True)
 
 
-def _compile[F: Callable[..., Any]](function: F, **flags: bool) -> F:
+def _compile[F: Callable[..., Any]](function: F, **flags: Any) -> F:
     # Numba's cache watches the function's own file only, so the callees' files go into its name.
     used = (function.__globals__.get(name) for name in function.__code__.co_names)
     sources = {source for callee in used for source in _sources(callee)}
     function.__qualname__ += f"_{zlib.crc32(b''.join(path.read_bytes() for path in sorted(sources))):x}"
-    compiled = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy", **flags)(function)
-    compiled.sources = sources | {Path(function.__code__.co_filename)}  # type: ignore[attr-defined]
+    flags |= {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+    compiled = numba.njit(**flags)(function)
+    compiled.sources = sources | {Path(function.__code__.co_filename)}
     return cast(F, compiled)
 
 

@@ -1,4 +1,4 @@
-"""From a corpus to manifests and features."""
+# From a corpus to manifests and features.
 
 
 rule check:

@@ -1,4 +1,4 @@
-"""From a model to scored words."""
+# From a model to scored words.
 
 
 rule graph:
@@ -36,7 +36,7 @@ rule decode:
         runtime=raised(240),
     params:
         step=step("decode"),
-        code=code_digest("recognition"),
+        code=code_digest("recognition backgrounds"),
     message:
         "decode {params.step.label}"
     script:

@@ -1,4 +1,4 @@
-"""Lexicons and language models."""
+# Lexicons and language models.
 
 
 rule pronounce:

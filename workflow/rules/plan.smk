@@ -1,4 +1,4 @@
-"""The config as steps, and how a rule finds the step that a job stands for."""
+# The config as steps, and how a rule finds the step that a job stands for.
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Everything under results/, where names are readable."""
+# Everything under results/, where names are readable.
 
 
 rule tables:
@@ -7,7 +7,7 @@ rule tables:
         [score.done for each in plan.trials.values() for score in each.scores.values()],
     output:
         expand("results/tables/{name}.tsv", name="wer metrics speakers breakdown significance".split()),
-        multiext("results/tables/wer", ".md", ".tex"),
+        expand("results/tables/{name}.{kind}", name=["wer", *plan.roster.views], kind=["md", "tex"]),
     log:
         "logs/tables.log",
     threads: 1
@@ -21,6 +21,8 @@ rule tables:
             for condition, score in each.scores.items()
         ],
         breakdowns={name: corpus.breakdown for name, corpus in plan.config.corpora.items()},
+        views=plan.roster.views,
+        view_text=repr(plan.roster.views),  # Snakemake compares only plain values.
         code=code_digest("report"),
     script:
         "../../scripts/tables.py"
@@ -44,20 +46,23 @@ rule export:
         "../../scripts/export.py"
 
 
-rule rejected:
-    """List the utterances that a corpus's check left out."""
+def described(wildcards):
+    return {"clean": plan.checks[wildcards.corpus], **plan.trained_on[wildcards.corpus]}
+
+
+rule describe:
+    """List a corpus's rejected utterances and, if it marks events, their rates."""
     input:
-        lambda wildcards: plan.checks[wildcards.corpus].done,
+        lambda wildcards: [manifests.done for manifests in described(wildcards).values()],
     output:
         "results/details/{corpus}/rejected.tsv",
     log:
-        "logs/rejected/{corpus}.log",
-    localrule: True
+        "logs/describe/{corpus}.log",
     threads: 1
     resources:
-        mem_mb=100,
-        runtime=1,
+        mem_mb=raised(1000),
+        runtime=raised(60),
     params:
-        table=subpath(input[0], parent=True),
-    shell:
-        "cp {params.table:q}/rejected.tsv {output:q} 2> {log:q}"
+        manifests=lambda wildcards: {name: str(step.folder) for name, step in described(wildcards).items()},
+    script:
+        "../../scripts/describe.py"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hubbub.arrays import Floats, Ints, owners
+from hubbub.arrays import Floats, Ints, bounds_of, owners
 
 
 class Packed(NamedTuple):
@@ -42,6 +42,13 @@ class Gmm:
     def pdf(self) -> Ints:
         """Per Gaussian."""
         return owners(self.bounds)
+
+    def select(self, pdfs: Ints) -> "Gmm":
+        """A model whose pdf n is a copy of this one's `pdfs[n]`."""
+        rows = np.concatenate([np.arange(self.bounds[pdf], self.bounds[pdf + 1]) for pdf in pdfs])
+        return Gmm(
+            bounds_of(np.diff(self.bounds)[pdfs]), self.weights[rows], self.means[rows], self.variances[rows]
+        )
 
     def per_pdf(self, values: Floats) -> Floats:
         """Sum [gaussians, ...] to [pdfs, ...]."""

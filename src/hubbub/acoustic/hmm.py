@@ -17,7 +17,7 @@ from _kalpy.matrix import DoubleVector
 from _kalpy.tree import ContextDependency
 
 from hubbub.acoustic.phones import Phone, PhoneSet
-from hubbub.arrays import Floats, Ints
+from hubbub.arrays import Flags, Floats, Ints
 from hubbub.kaldi.objects import BINARY, load
 from hubbub.kaldi.tree import Tree
 
@@ -82,6 +82,11 @@ class Hmms:
     def state(self) -> Ints:
         """Per transition id, its HMM state within the phone."""
         return self._per_state(self.transitions.TransitionStateToHmmState)
+
+    @cached_property
+    def opens_phone(self) -> Flags:
+        """Per transition id, whether it is that of a phone's first frame."""
+        return (self.state == 0) & (np.arange(len(self.pdf)) % 2 == 0) & (self.pdf >= 0)  # type: ignore[no-any-return]
 
     @cached_property
     def cost(self) -> Floats:

@@ -10,7 +10,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 16
@@ -22,10 +21,10 @@ _MANTISSA_BITS, _BIAS = 23, 127
 
 class _Lanes(types.Type):
     def __init__(self) -> None:
-        super().__init__(name="Lanes")  # type: ignore[no-untyped-call]
+        super().__init__(name="Lanes")
 
 
-@register_model(_Lanes)  # type: ignore[no-untyped-call]
+@register_model(_Lanes)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _FLOATS)  # type: ignore[no-untyped-call]
@@ -92,7 +91,7 @@ truncate = _operation(
 def _row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     matrix = context.make_array(signature.args[0])(context, builder, values[0])
     row = context.cast(builder, values[1], signature.args[1], types.intp)
-    return cgutils.gep(builder, builder.bitcast(matrix.data, _FLOATS.as_pointer()), row)
+    return builder.gep(builder.bitcast(matrix.data, _FLOATS.as_pointer()), [row])
 
 
 def _load(_: Any, matrix: Any, row: Any) -> Any:

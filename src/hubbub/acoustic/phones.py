@@ -28,12 +28,22 @@ class Phone:
 
     @property
     def symbol(self) -> str:
-        return f"{self.name}_{self.position}" if self.position else self.name
+        return (
+            f"{self.name}_{self.position}"
+            if self.position
+            else f"[{self.name}]"
+            if self.is_event
+            else self.name
+        )
 
     @property
     def root(self) -> str:
         """The name without its stress or tone, which a trailing digit marks."""
         return self.name.rstrip("0123456789") or self.name
+
+    @property
+    def is_event(self) -> bool:
+        return not self.position and self.name != SILENCE
 
     @property
     def has_context(self) -> bool:
@@ -47,10 +57,10 @@ class PhoneSet:
     phones: tuple[Phone, ...]
 
     @classmethod
-    def of(cls, names: Iterable[str]) -> "PhoneSet":
-        """Silence, and each of `names` in each position in a word."""
+    def of(cls, names: Iterable[str], events: Iterable[Phone] = ()) -> "PhoneSet":
+        """Silence, the events, and each of `names` in each position in a word."""
         speech = [Phone(name, position) for name in [UNKNOWN, *sorted(set(names))] for position in POSITIONS]
-        return cls((Phone(SILENCE, states=SILENCE_STATES), *speech))
+        return cls((Phone(SILENCE, states=SILENCE_STATES), *events, *speech))
 
     def __len__(self) -> int:
         """The size of an array indexed by phone."""
@@ -86,7 +96,12 @@ class PhoneSet:
     @cached_property
     def roots(self) -> list[list[int]]:
         """Phones that share a tree root: a sound's positions and stresses."""
-        return self.grouped(lambda phone: (phone.root, bool(phone.position)))
+        return self.grouped(lambda phone: phone.root if phone.position else phone)
+
+    @cached_property
+    def events(self) -> dict[str, int]:
+        """The phone of each class of events."""
+        return {phone.name: number for number, phone in enumerate(self.phones, 1) if phone.is_event}
 
     @cached_property
     def as_neighbour(self) -> Ints:

@@ -12,7 +12,7 @@ import numpy as np
 from hubbub.acoustic import lanes
 from hubbub.acoustic.gmm import Gmm, Packed
 from hubbub.acoustic.lanes import WIDTH
-from hubbub.arrays import Floats, Ints
+from hubbub.arrays import Floats, Ints, Scalar
 from hubbub.jit import inner_kernel, kernel
 
 _LN2 = math.log(2)
@@ -52,7 +52,7 @@ def _log(x: Any) -> Any:
 
 
 @inner_kernel
-def score_tile(gmm: Packed, pdf: int, block: Floats, room: Floats, out: Floats, row: int) -> None:
+def score_tile(gmm: Packed, pdf: int, block: Floats, room: Floats, out: Floats, row: Scalar) -> None:
     """Write log Σ w N(x) of the frames in `block` [dim, WIDTH] to `out[row]`.
 
     `room` is left holding the Gaussians' likelihoods up to a common factor, a row each, then their sum.

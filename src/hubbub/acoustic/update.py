@@ -60,7 +60,7 @@ def _allot(occupancy: Floats, total: int) -> Ints:
     for _ in range(30):
         scale = (low + high) / 2
         low, high = (low, scale) if np.clip(np.round(scale * claim), 1, most).sum() > total else (scale, high)
-    return np.clip(np.round(low * claim), 1, most).astype(np.int64)  # type: ignore[no-any-return]
+    return np.clip(np.round(low * claim), 1, most).astype(np.int64)
 
 
 def _rank_in_pdf(gmm: Gmm, values: Floats) -> Ints:

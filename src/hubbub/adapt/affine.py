@@ -29,9 +29,24 @@ def apply(transform: Floats, frames: Floats) -> Floats:
     return result
 
 
+def apply_along(transforms: Floats, timeline: Ints, frames: Floats) -> Floats:
+    """Each frame through the transform that `timeline` names for it."""
+    if len(transforms) == 1:
+        return apply(transforms[0], frames)
+    result = np.empty_like(frames)
+    for number, transform in enumerate(transforms):
+        result[timeline == number] = apply(transform, frames[timeline == number])
+    return result
+
+
 def compose(outer: Floats, inner: Floats) -> Floats:
     """The transform that applies `inner` and then `outer`."""
-    return outer @ np.vstack([inner, np.eye(len(inner) + 1)[-1]])
+    return outer @ _square(inner)
+
+
+def _square(transform: Floats) -> Floats:
+    """The matrix that takes [x 1] to [y 1]."""
+    return np.vstack([transform, np.eye(len(transform) + 1)[-1]])
 
 
 def log_determinant(transform: Floats) -> float:
@@ -86,6 +101,11 @@ class AffineStatistics:
         quadratic = np.empty((dim, dim + 1, dim + 1))
         quadratic[:, rows, columns] = quadratic[:, columns, rows] = packed.T
         return cls(count, (extended @ targets).T.astype(np.float64), quadratic)
+
+    def centred_on(self, transform: Floats) -> "AffineStatistics":
+        """The statistics of the frames that `transform` would turn into these ones."""
+        undo = np.linalg.inv(_square(transform))
+        return AffineStatistics(self.count, self.linear @ undo.T, undo @ self.quadratic @ undo.T)
 
     def objective(self, transform: Floats) -> float:
         curved = np.einsum("ij,ijk,ik", transform, self.quadratic, transform)
@@ -150,7 +170,7 @@ def _dot(a: Floats, b: Floats) -> float:
 def _sweep(
     transform: Floats, cofactors: Floats, count: float, linear: Floats, inverses: Floats, sweeps: int
 ) -> None:
-    """Each row's exact maximum is wᵢ = (α pᵢ + kᵢ) Gᵢ⁻¹, where pᵢ is row i of A⁻ᵀ and α solves a quadratic."""
+    """A row's maximum is wᵢ = (α pᵢ + kᵢ) Gᵢ⁻¹, where pᵢ is row i of A⁻ᵀ and α solves a quadratic."""
     dim, size = transform.shape
     along, free = np.empty(size), np.empty((dim, size))
     for i in range(dim):

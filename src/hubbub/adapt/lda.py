@@ -32,4 +32,4 @@ class LdaStatistics:
         within += 1e-8 * np.trace(within) * np.eye(len(within)) / len(within)
         whiten = np.linalg.inv(np.linalg.cholesky(within))
         directions = np.linalg.eigh(whiten @ between @ whiten.T).eigenvectors[:, ::-1]
-        return directions[:, :dim].T @ whiten  # type: ignore[no-any-return]
+        return directions[:, :dim].T @ whiten

@@ -1,4 +1,7 @@
-"""A speaker's fMLLR transform."""
+"""A speaker's fMLLR transform, on top of the transforms of any backgrounds."""
+
+from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -10,31 +13,48 @@ from hubbub.arrays import Floats, Ints
 
 PRIOR_FRAMES = 100.0
 """Imagined frames that need no transform. With little speech the transform so stays near the identity."""
+REFINEMENT_PRIOR_FRAMES = 200.0
+"""The same for a speaker's transform in one background, which stays near the speaker's own."""
 ENOUGH_FRAMES = 20_000
 """More speech than this hardly changes a transform, so it is thinned to this."""
+PAUSES = False
 
 
 class SpeakerAdapter:
-    """Estimates transforms that fit speech to `gmm`. Pauses tell nothing of a speaker, and are left out."""
+    """Estimates transforms that fit speech to `gmm`: [backgrounds, dim, dim + 1], for one speaker.
 
-    def __init__(self, hmms: Hmms, gmm: Gmm) -> None:
-        self._gmm = gmm
-        self._speech_pdf = np.where(hmms.phones.has_context[hmms.phone], hmms.pdf, -1)
-        self._prior = AffineStatistics.expected(gmm) * PRIOR_FRAMES
+    They are all the same, unless `refine` lets each be re-estimated on its own background's frames.
+    """
+
+    def __init__(self, hmms: Hmms, gmm: Gmm, backgrounds: int = 1, *, refine: bool = False) -> None:
+        self._gmm, self._backgrounds, self._refine = gmm, backgrounds, refine and backgrounds > 1
+        self._pdf = hmms.pdf if PAUSES else np.where(hmms.phones.has_context[hmms.phone], hmms.pdf, -1)
+        self._prior = AffineStatistics.expected(gmm)
 
     def estimate(
-        self, frames: Floats, alignment: Ints, current: Floats | None, unadapted: Gmm | None = None
+        self,
+        frames: Floats,
+        alignment: Ints,
+        timeline: Ints,
+        current: Floats | None,
+        unadapted: Gmm | None = None,
     ) -> Floats:
-        """Improve on the `current` transform of `frames`.
+        """Improve on the `current` transforms of `frames`, to which the backgrounds' have been applied.
 
-        Without one, the Gaussians' shares come from `unadapted`, if the model has such mixtures.
+        Without any yet, the Gaussians' shares come from `unadapted`, if the model has such mixtures.
         """
-        pdfs = self._speech_pdf[alignment]
+        pdfs = self._pdf[alignment]
         kept = np.flatnonzero(pdfs >= 0)
-        kept = kept[:: len(kept) // ENOUGH_FRAMES + 1]
-        frames, pdfs = frames[kept], pdfs[kept]
-        if current is None:
-            current, shares = identity(self._gmm.dim), posteriors(unadapted or self._gmm, frames, pdfs)
-        else:
-            shares = posteriors(self._gmm, apply(current, frames), pdfs)
-        return (AffineStatistics.of(self._gmm, frames, shares) + self._prior).maximise(current)
+        kept = kept[:: len(kept) // (ENOUGH_FRAMES * (self._backgrounds if self._refine else 1)) + 1]
+        scorer = self._gmm if current is not None else unadapted or self._gmm
+        starts = np.array([identity(self._gmm.dim)] * self._backgrounds) if current is None else current
+        statistics = []
+        for background, start in enumerate(starts):
+            own = kept[timeline[kept] == background]
+            shares = posteriors(scorer, apply(start, frames[own]), pdfs[own])
+            statistics.append(AffineStatistics.of(self._gmm, frames[own], shares))
+        speaker = reduce(add, statistics, self._prior * PRIOR_FRAMES).maximise(starts[0])
+        if not self._refine:
+            return np.array([speaker] * self._backgrounds)
+        prior = self._prior.centred_on(speaker) * REFINEMENT_PRIOR_FRAMES
+        return np.array([(own + prior).maximise(speaker) for own in statistics])

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hubbub.cli import configs
+from hubbub.config.roster import Roster
 from hubbub.errors import InputError
 
 
@@ -24,7 +25,7 @@ def main(argv: Sequence[str]) -> int:
 
     from hubbub.check import check
 
-    rates = tuple(sorted({system.frontend.rate for system in config.systems.values()}))
+    rates = Roster.of(config).rates
     problems = []
     for name, corpus in config.corpora.items():
         with tempfile.TemporaryDirectory(prefix="hubbub-check-") as folder:

@@ -1,11 +1,16 @@
 """The shape of a config."""
 
-from dataclasses import field, fields
+from dataclasses import field, fields, replace
 from pathlib import Path
+from typing import Literal
 
+from hubbub.conditions.settings import Condition, Sounds
 from hubbub.corpus.settings import CorpusSettings
+from hubbub.events.settings import Tags
+from hubbub.events.tags import tag_for
 from hubbub.lang.settings import LexiconSettings, Lm, Ngram
 from hubbub.options import options
+from hubbub.report.settings import View
 from hubbub.system import System
 
 
@@ -20,6 +25,8 @@ class Corpus(LexiconSettings, CorpusSettings):
     """A larger language model, with which the lattices decoded with `lm` are rescored."""
     breakdown: tuple[str, ...] = ()
     """Metadata by which results are broken down, such as `[gender, age]`."""
+    events: Tags = field(default_factory=dict)
+    """Its own event tags with their classes, such as `{"[spk]": [breath, smack], um: filled_pause}`."""
 
     def __post_init__(self) -> None:
         problems = []
@@ -34,7 +41,9 @@ class Corpus(LexiconSettings, CorpusSettings):
     @property
     def reading(self) -> CorpusSettings:
         """The options that shape the manifests."""
-        return self._part(CorpusSettings)
+        tags = {tag: tag_for(classes) if classes else "" for tag, classes in self.events.items()}
+        text = replace(self.text, replace={**self.text.replace, **tags})
+        return replace(self._part(CorpusSettings), text=text)
 
     @property
     def pronouncing(self) -> LexiconSettings:
@@ -46,13 +55,31 @@ class Corpus(LexiconSettings, CorpusSettings):
 
 
 @options
+class Study:
+    """Systems, the conditions that they are tested in, and the tables that compare them."""
+
+    systems: dict[str, System]
+    """As in a config."""
+    conditions: dict[str, Condition] = field(default_factory=dict)
+    """As in a config."""
+    tables: tuple[View, ...] = ()
+    """By default there is one, of word error rates."""
+
+
+@options
 class Config:
-    """A run trains and tests every system on every corpus."""
+    """A run trains and tests every system on every corpus, in every condition."""
 
     corpora: dict[str, Corpus]
     """The corpora, under names of your choice."""
     systems: dict[str, System] = field(default_factory=dict)
     """The systems, under names of your choice. Without any there is one, `default`."""
+    conditions: dict[str, Condition] = field(default_factory=dict)
+    """Simulated changes to the audio, under names of your choice. The untouched audio is `clean`."""
+    sounds: Sounds = Sounds()
+    """Clips for the conditions."""
+    studies: tuple[Literal["backgrounds", "events"] | Path, ...] = ()
+    """Studies to run on every corpus: hubbub's own, or YAML files of yours."""
     root: Path | None = None
     """The folder at which all other relative paths start. By default it is the config file's."""
 

@@ -14,7 +14,7 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from hubbub.config import shapes
-from hubbub.config.model import Config
+from hubbub.config.model import Config, Study
 from hubbub.config.shapes import Form
 from hubbub.environment import workflow_folder
 from hubbub.system import System
@@ -27,10 +27,12 @@ type Schema = dict[str, Any]
 def generated_files(root: Path) -> dict[Path, str]:
     """What the generated files under `root` should hold."""
     page = root / "docs" / "config.md"
+    seen: dict[type, str] = {}
     manual = page.read_text(encoding="utf-8").partition(MARKER)[0]
     return {
         root / "workflow" / "config.schema.json": json.dumps(schema(), indent=1, ensure_ascii=False) + "\n",
-        page: "\n\n".join([manual + MARKER, *_sections(Config, "", {})]) + "\n",
+        page: "\n\n".join([manual + MARKER, *_sections(Config, "", seen), *_sections(Study, "STUDY", seen)])
+        + "\n",
     }
 
 

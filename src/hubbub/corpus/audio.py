@@ -8,6 +8,7 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
+from hubbub.arrays import Floats
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 
@@ -32,6 +33,20 @@ def read_samples(utterance: Utterance, rate: int) -> Samples:
             "Replace the file, or remove the utterance."
         ) from None
     return np.clip(samples, -1, 1, out=samples)
+
+
+def powers(samples: Floats, width: int) -> Floats:
+    """The mean power of each whole stretch of `width` samples."""
+    return np.square(samples[: len(samples) // width * width]).reshape(-1, width).mean(axis=1)
+
+
+def estimate_snr(utterance: Utterance) -> float:
+    """In dB: the loud stretches of 20 ms, taken for speech, over the quiet ones, taken for noise."""
+    rate = utterance.audio.rate if utterance.audio else 0
+    noise, speech = (
+        np.percentile(np.append(powers(read_samples(utterance, rate), rate // 50), 0), [10, 90]) + 1e-10
+    )
+    return float(10 * np.log10(speech / noise))
 
 
 def mono_blocks(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from hubbub.corpus.utterance import Audio, Utterance
+from hubbub.corpus.utterance import Audio, Mark, Utterance
 
 
 def manifest_paths(folder: Path, split: str) -> tuple[Path, Path, Path]:
@@ -69,6 +69,10 @@ def _recording(name: str, audio: Audio) -> dict[str, Any]:
 
 def _supervision(utterance: Utterance) -> dict[str, Any]:
     every_channel = list(range(utterance.audio.channels if utterance.audio else 1))
+    alignment = {
+        tier: [[mark.label, utterance.start + mark.start, mark.end - mark.start, None] for mark in marks]
+        for tier, marks in utterance.marks.items()
+    }
     return {
         "id": utterance.id,
         "recording_id": utterance.recording,
@@ -79,7 +83,7 @@ def _supervision(utterance: Utterance) -> dict[str, Any]:
         "speaker": utterance.speaker,
         "gender": utterance.metadata.get("gender"),
         "custom": dict(sorted(utterance.metadata.items())),
-    }
+    } | ({"alignment": alignment} if alignment else {})
 
 
 def _utterance(row: dict[str, Any], audio: Audio | None) -> Utterance:
@@ -92,6 +96,12 @@ def _utterance(row: dict[str, Any], audio: Audio | None) -> Utterance:
         duration=row["duration"],
         channel=None if isinstance(row["channel"], list) else row["channel"],
         metadata=row["custom"],
+        marks={
+            tier: tuple(
+                Mark(label, at - row["start"], at - row["start"] + length) for label, at, length, _ in items
+            )
+            for tier, items in row.get("alignment", {}).items()
+        },
         audio=audio,
     )
 

@@ -3,6 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
+
+WORD, EVENT, BACKGROUND = "word", "event", "background"
+"""The tiers of marks."""
+
+
+class Mark(NamedTuple):
+    """A label on a stretch of an utterance, in seconds from the utterance's start."""
+
+    label: str
+    start: float
+    end: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,4 +43,5 @@ class Utterance:
     duration: float  # seconds
     channel: int | None = 0  # counted from 0; None for the mean of several
     metadata: Mapping[str, str] = field(default_factory=dict)
+    marks: Mapping[str, tuple[Mark, ...]] = field(default_factory=dict)  # by tier
     audio: Audio | None  # None in dev and test if the audio was rejected: its words count as deleted

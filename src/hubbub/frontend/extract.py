@@ -35,10 +35,10 @@ def extract(utterances: Sequence[Utterance], settings: Frontend, folder: Path, w
     speakers = np.array([numbers.setdefault(u.speaker, len(numbers)) for u in utterances], np.int32)
     np.savez(folder / "index.npz", bounds=bounds_of(lengths), speakers=speakers, dim=mfcc.dim)
     features = Features.load(folder)
-    with (folder / "frames").open("r+b") as file:
+    with (folder / "frames").open("r+b") as centred:
         for own in features.by_speaker:
             frames = features.frames[features.span_of(own)]
             mean = frames.sum(axis=0, dtype=np.float64) / max(len(frames), 1)
-            file.write((frames - mean.astype(np.float32)).tobytes())
+            centred.write((frames - mean.astype(np.float32)).tobytes())
     log.info("%d frames of %d utterances by %d speakers", sum(lengths), len(lengths), len(numbers))
     return Features.load(folder)

@@ -39,6 +39,22 @@ class Features:
             )
             return cls(np.asarray(frames), index["bounds"], index["speakers"])
 
+    @classmethod
+    def pooled(cls, parts: Sequence["Features"]) -> "Features":
+        """One after the other. No two parts share a speaker."""
+        if len(parts) == 1:
+            return parts[0]
+        bounds = bounds_of(np.concatenate([np.diff(part.bounds) for part in parts]))
+        frames = np.concatenate(
+            [part.frames for part in parts], out=scratch(bounds[-1], parts[0].frames.shape[1])
+        )
+        firsts = bounds_of([len(part.by_speaker) for part in parts])
+        return cls(
+            frames,
+            bounds,
+            np.concatenate([part.speakers + n for part, n in zip(parts, firsts, strict=False)]),
+        )
+
     def __len__(self) -> int:
         return len(self.speakers)
 
@@ -57,12 +73,9 @@ class Features:
     def span_of(self, utterances: range) -> slice:
         return slice(self.bounds[utterances.start], self.bounds[utterances.stop])
 
-    def batches(self, frames: int) -> list[range]:
-        """The utterances in at least two runs of about equal length, each of about `frames` at most."""
-        count = 2 * -(-len(self.frames) // (2 * frames))
-        cuts = np.searchsorted(self.bounds, np.arange(1, count) * len(self.frames) / max(count, 1))
-        starts = sorted({0, *cuts.tolist(), len(self)})
-        return list(map(range, starts, starts[1:]))
+    def spread(self, utterances: range, frames: int) -> range:
+        """Every so many of `utterances`, that hold at least about `frames` between them."""
+        return utterances[:: max(len(self.frames[self.span_of(utterances)]) // frames, 1)]
 
     def project(
         self, matrix: Floats, workers: Workers, chosen: Sequence[int] | Ints | None = None
@@ -80,8 +93,16 @@ class Features:
                     part = slice(first, first + _BATCH)
                     np.matmul(np.ascontiguousarray(windows[part]), transposed, out=result[n][part])
 
-        workers.each(fill, result.batches(50_000))
+        workers.each(fill, batches(bounds, 50_000))
         return result
+
+
+def batches(bounds: Ints, frames: int) -> list[range]:
+    """The utterances in an even number of runs of about equal length, each of about `frames` at most."""
+    count = 2 * -(-bounds[-1] // (2 * frames))
+    cuts = np.searchsorted(bounds, np.arange(1, count) * bounds[-1] / max(count, 1))
+    starts = sorted({0, *cuts.tolist(), len(bounds) - 1})
+    return list(map(range, starts, starts[1:]))
 
 
 def splice(frames: Floats) -> Floats:
@@ -94,10 +115,10 @@ def splice(frames: Floats) -> Floats:
 
 
 def with_deltas(dim: int) -> Floats:
-    """The projection [3 × dim, WINDOW × dim] that appends first and second derivatives, as `add-deltas` does."""
+    """The projection [3 × dim, WINDOW × dim] that appends two derivatives, as `add-deltas` does."""
     slope = np.arange(-2, 3) / 10
     filters = [np.eye(WINDOW)[CONTEXT], np.pad(slope, 2), np.convolve(slope, slope)]
-    return np.kron(filters, np.eye(dim))  # type: ignore[return-value]
+    return np.kron(filters, np.eye(dim))
 
 
 def scratch(rows: int, columns: int) -> Floats:

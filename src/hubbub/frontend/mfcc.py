@@ -4,7 +4,7 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
-from hubbub.arrays import Floats
+from hubbub.arrays import Floats, Ints
 from hubbub.frontend.settings import FRAME_SECONDS, Frontend
 
 WINDOW_SECONDS = 0.025
@@ -21,8 +21,9 @@ def mel(hertz: Floats) -> Floats:
 
 def mel_filters(hertz: Floats, bands: int, low: float, high: float) -> Floats:
     """Triangles that are evenly spaced on the mel scale: [frequencies] → [frequencies, bands]."""
-    edges, width = np.linspace(*mel(np.array([low, high])), bands + 2, retstep=True)
-    return np.maximum(1 - np.abs(mel(hertz)[:, None] - edges[1:-1]) / width, 0)  # type: ignore[no-any-return]
+    low, high = mel(np.array([low, high]))
+    edges, width = np.linspace(low, high, bands + 2, retstep=True)
+    return np.maximum(1 - np.abs(mel(hertz)[:, None] - edges[1:-1]) / width, 0)
 
 
 class Mfcc:
@@ -55,7 +56,7 @@ class Mfcc:
             cepstra[first : first + _BATCH] = np.log(np.maximum(energies, self._floor)) @ self._cosines
         return cepstra
 
-    def _band_energies(self, samples: Floats, starts: Floats) -> Floats:
+    def _band_energies(self, samples: Floats, starts: Ints) -> Floats:
         width = len(self._window)
         # The window starts at zero, so pre-emphasis may run over the signal and not over each frame.
         emphasised = np.append(samples[:1], samples[1:] - np.float32(PRE_EMPHASIS) * samples[:-1])

@@ -1,10 +1,10 @@
 """Word lattices, through Kaldi's library. Acoustic costs in a stored lattice are unscaled, as in Kaldi."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from _kalpy import fstext, lat
@@ -56,10 +56,9 @@ class RawLattice:
         return fst_header("vector", "lattice4", 2, 0, 0, len(counts), 0) + whole.tobytes()
 
 
-def write_lattices(lattices: Iterable[tuple[int, Lattice]], path: Path) -> None:
-    """A Kaldi archive, whose keys are the utterances' numbers."""
-    with path.open("wb") as file:
-        file.writelines(b"%d %s" % (number, lattice.write_to_string()) for number, lattice in lattices)
+def write_lattice(number: int, lattice: Lattice, archive: BinaryIO) -> None:
+    """Add to a Kaldi archive, whose keys are the utterances' numbers."""
+    archive.write(b"%d %s" % (number, lattice.write_to_string()))
 
 
 def read_lattices(path: Path) -> Iterator[tuple[int, Lattice]]:
@@ -91,6 +90,10 @@ def best_words(lattice: Lattice) -> list[int]:
     return [word for word in lat.CompactLatticeToWordAlignment(path)[1] if word]
 
 
+def best_alignment(lattice: Lattice) -> Ints:
+    return np.array(fstext.GetLinearSymbolSequence(lat.lattice_best_path(lattice))[0], np.int32)
+
+
 class TimedWord(NamedTuple):
     word: int
     start: float
@@ -115,7 +118,7 @@ class WordTimer:
         aligned.TopSort()
         risk = lat.MinimumBayesRisk(aligned)
         found = zip(risk.GetOneBest(), risk.GetOneBestTimes(), risk.GetOneBestConfidences(), strict=True)
-        return [TimedWord(word, *span, confidence) for word, span, confidence in found]
+        return [TimedWord(word, start, end, confidence) for word, (start, end), confidence in found]
 
 
 def rescore(lattices: Path, old: Path, new: Path, acoustic_scale: float, output: Path) -> None:

@@ -31,7 +31,7 @@ class Tree:
     @classmethod
     def without_context(cls, roots: Sets, states: Sequence[int]) -> "Tree":
         """Monophones: the phones of each root share its pdfs, one for each of its `states`."""
-        entries, first = {}, 0
+        entries, first = dict[int, str](), 0
         for phones, count in zip(roots, states, strict=True):
             leaves = " ".join(f"CE {pdf}" for pdf in range(first, first + count))
             entries |= dict.fromkeys(phones, f"TE -1 {count} ( {leaves} )")

@@ -1,6 +1,6 @@
 """A lexicon, and the file in which a run keeps it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,15 @@ class Lexicon:
     """Normalised words, each with at least one pronunciation of at least one phone."""
 
     entries: Mapping[str, tuple[Pronunciation, ...]]
+
+    @classmethod
+    def pooled(cls, lexicons: Sequence["Lexicon"]) -> "Lexicon":
+        """Each word with the pronunciations of all of them."""
+        entries = dict(lexicons[0].entries)
+        for lexicon in lexicons[1:]:
+            for word, ways in lexicon.entries.items():
+                entries[word] = tuple({way.phones: way for way in (*entries.get(word, ()), *ways)}.values())
+        return cls(entries)
 
     @property
     def phones(self) -> list[str]:

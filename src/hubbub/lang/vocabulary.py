@@ -1,12 +1,10 @@
 """The numbering of words in graphs and lattices."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from hubbub.lang.lexicon import Lexicon
-from hubbub.text.normalise import is_event
 
 UNKNOWN_WORD = "<unk>"
 
@@ -28,9 +26,8 @@ class Vocabulary:
     def write(self, path: Path) -> None:
         path.write_text("".join(f"{word} {n}\n" for n, word in enumerate(self.words)), encoding="utf-8")
 
-    def encode(self, words: Sequence[str]) -> list[int]:
-        """Event tags are left out."""
-        return [self._numbers.get(word, 1) for word in words if word in self._numbers or not is_event(word)]
+    def number(self, word: str) -> int:
+        return self._numbers.get(word, 1)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

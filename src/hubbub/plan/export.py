@@ -6,9 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from hubbub.plan.build import TESTED_SPLITS, Trial
-from hubbub.recognition.card import Card
+from hubbub.plan.card import Card
 
-_ACOUSTIC_FILES = ("final.mdl", "final.alimdl", "final.mat", "tree", "topo", "phones.txt", "phones.json", "word_boundary.int")  # fmt: skip
+_ACOUSTIC_FILES = (
+    *("final.mdl", "final.alimdl", "final.mat", "tree", "topo"),
+    *("phones.txt", "phones.json", "word_boundary.int"),
+)
 
 
 def export_model(trial: Trial, folder: Path) -> None:
@@ -19,20 +22,29 @@ def export_model(trial: Trial, folder: Path) -> None:
     sources |= {name: graph.language.folder / name for name in ("words.txt", "lexicon.txt", "G.fst")}
     sources |= {
         "HCLG.fst": graph.folder / "HCLG.fst",
-        "rescore.fst": score.rescore and score.rescore.folder / "G.fst",
+        "rescore.fst": score.rescore.folder / "G.fst" if score.rescore else None,
+    }
+    follow = score.lattices.backgrounds
+    sources |= {
+        name: follow.folder / name if follow else None for name in ("backgrounds.json", "backgrounds.mat")
     }
     _copy(sources, folder)
     decode = replace(trial.system.decode, **json.loads((score.folder / "weights.json").read_text()))
-    Card(trial.system.frontend, trial.system.train, decode, graph.language.manifests.settings.text).write(
-        folder
-    )
+    following = trial.system.backgrounds
+    if following:
+        tracked = json.loads((score.folder / "dev" / "outcome.json").read_text())["metrics"]
+        following = replace(following, labels=None, switch_cost=tracked["switch_cost"])
+    text = graph.language.manifests.settings.text
+    Card(trial.system.frontend, trial.system.train, decode, following, text).write(folder)
 
 
 def export_details(trial: Trial, folder: Path) -> None:
     graph = next(iter(trial.scores.values())).lattices.graph
     sources: dict[str, Path | None] = {
-        "unaligned.txt": graph.model.folder / "unaligned.txt",
-        "guessed-train.txt": graph.model.lexicon.folder / "guessed.txt",
+        **{
+            name: graph.model.folder / name for name in ("unaligned.txt", "repaired.txt", "label_changes.tsv")
+        },
+        "guessed-train.txt": graph.model.lexicons[0].folder / "guessed.txt",
         "guessed-lm.txt": graph.language.folder / "guessed.txt",
     }
     for condition, score in trial.scores.items():

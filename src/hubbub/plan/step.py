@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
 from pathlib import Path
@@ -45,12 +44,6 @@ class Step:
             if isinstance(v, Step)
         ]
 
-    def walk(self) -> Iterator["Step"]:
-        """This step and all that it needs, perhaps more than once."""
-        yield self
-        for step in self.needs:
-            yield from step.walk()
-
     def _describe(self, value: object, *, top: bool = False) -> object:
         if isinstance(value, Step) and not top:
             return value.key
@@ -63,5 +56,10 @@ class Step:
         if isinstance(value, tuple):
             return list(map(self._describe, value))
         if isinstance(value, Path):
-            return [str(value), signature(value) if self.watches_files else ""]
+            return [str(value), _fingerprint(value) if self.watches_files else ""]
         return value
+
+
+def _fingerprint(path: Path) -> list[str]:
+    """Of a file, or of a folder and all that it holds."""
+    return [signature(each) for each in (path, *sorted(path.rglob("*")))]

@@ -1,20 +1,37 @@
 """From lattices to words."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from hubbub.acoustic.hmm import Hmms
+from hubbub.acoustic.segments import event_marks
+from hubbub.corpus.utterance import Mark
 from hubbub.frontend.settings import FRAME_SECONDS
-from hubbub.kaldi.lattice import Lattice, WordTimer, best_words, read_lattices, weighted, without_alignment
+from hubbub.kaldi.lattice import (
+    Lattice,
+    WordTimer,
+    best_alignment,
+    best_words,
+    read_lattices,
+    weighted,
+    without_alignment,
+)
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.recognition.settings import Decoding
 from hubbub.scoring.outcome import Word
 from hubbub.scoring.tuning import Tuning, Weights, tune
 
 
+@dataclass(frozen=True)
+class Hypothesis:
+    words: list[Word]
+    events: list[Mark]
+
+
 class Transcriber:
     def __init__(self, hmms: Hmms, vocabulary: Vocabulary) -> None:
-        self._words = vocabulary.words
+        self._hmms, self._words = hmms, vocabulary.words
         self._timer = WordTimer(hmms.transitions, hmms.phones.word_boundaries())
 
     def tune(self, lattices: Path, references: Sequence[Sequence[str]], settings: Decoding) -> Tuning:
@@ -31,11 +48,13 @@ class Transcriber:
 
         return tune(references, transcribe, settings.lm_weight, settings.word_penalty)
 
-    def words(self, lattice: Lattice, weights: Weights) -> list[Word]:
-        """The words of least expected error (minimum Bayes risk)."""
-        return [
+    def __call__(self, lattice: Lattice, weights: Weights) -> Hypothesis:
+        """The words of least expected error (minimum Bayes risk), and the events of the best path."""
+        lattice = weighted(lattice, weights.lm_weight, weights.word_penalty)
+        words = [
             Word(self._words[word], start * FRAME_SECONDS, (end - start) * FRAME_SECONDS, confidence)
-            for word, start, end, confidence in self._timer(
-                weighted(lattice, weights.lm_weight, weights.word_penalty)
-            )
+            for word, start, end, confidence in self._timer(lattice)
         ]
+        return Hypothesis(
+            words, event_marks(best_alignment(lattice), self._hmms) if self._hmms.phones.events else []
+        )

@@ -1,21 +1,25 @@
-"""Decoding speakers: quick passes to learn each one's transform, then a full pass that makes lattices."""
+"""Decoding speakers: quick passes to learn each one's transforms, then a full pass that makes lattices."""
 
 import logging
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from hubbub.acoustic.model import AcousticModel
-from hubbub.adapt.affine import apply
+from hubbub.adapt.affine import apply_along, compose
 from hubbub.adapt.speaker import SpeakerAdapter
-from hubbub.arrays import Floats
+from hubbub.arrays import Floats, Ints
+from hubbub.backgrounds.settings import Backgrounds
+from hubbub.backgrounds.transforms import USUAL_SWITCH_COST, BackgroundModel, best_steady_path, observe
 from hubbub.frontend.features import Features
 from hubbub.kaldi.fst import Fst
 from hubbub.kaldi.lattice import Lattice
 from hubbub.progress import progress
 from hubbub.recognition.settings import ACOUSTIC_SCALE, Decoding
 from hubbub.search.trellis import Beams
-from hubbub.search.viterbi import Observations, Search
+from hubbub.search.viterbi import BestPath, Observations, Search
 from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -25,57 +29,105 @@ ADAPTATION_FRAMES = (4000, 12_000)
 """How much of a speaker each quick pass hears. The first only has to bring the second close."""
 
 
+@dataclass(frozen=True)
+class Speech:
+    """Utterances that are ready for the search."""
+
+    features: Features
+    transforms: dict[int, Floats]
+    """For each speaker, [backgrounds, dim, dim + 1]: the speaker's transform after each background's."""
+    given: Ints | None
+    """A timeline that takes the place of the search for backgrounds."""
+
+    def heard(
+        self, utterance: int, transforms: Floats | None = None, frames: int | None = None
+    ) -> Observations:
+        """Through its speaker's transforms, or others, and no more than its first `frames`."""
+        own = self.transforms[self.features.speakers[utterance]] if transforms is None else transforms
+        heard = observe(self.features[utterance][:frames], own)
+        return (
+            heard if self.given is None else heard.along(self.given[self.features.span(utterance)][:frames])
+        )
+
+
 class Decoder:
-    def __init__(self, model: AcousticModel, graph: Fst, settings: Decoding, workers: Workers) -> None:
+    def __init__(
+        self,
+        model: AcousticModel,
+        graph: Fst,
+        settings: Decoding,
+        workers: Workers,
+        backgrounds: BackgroundModel | None = None,
+        following: Backgrounds | None = None,
+    ) -> None:
         self._model, self._workers = model, workers
+        self._backgrounds = backgrounds or BackgroundModel.none(model.gmm.dim)
+        self._following = following or Backgrounds()
         self._beams = Beams(settings.beam, settings.max_active, settings.lattice_beam, ACOUSTIC_SCALE)
-        self._search = Search(graph, model.hmms, model.gmm)
-        self._unadapted = model.unadapted and Search(graph, model.hmms, model.unadapted)
+        self._adapts = bool(model.unadapted) if settings.adapt is None else settings.adapt
+        search = partial(Search, graph, model.hmms, switch_within_phones=self._following.switching != "phone")
+        self._unadapted = search(model.unadapted or model.gmm)
+        self._search = search(model.gmm) if self._adapts and model.unadapted else self._unadapted
 
-    def lattices(self, raw: Features) -> Iterator[tuple[int, Lattice]]:
-        """The lattice of each utterance that has one, with the utterance's number."""
+    def adapt(self, raw: Features, given: Ints | None = None) -> Speech:
+        """Learn each speaker's transforms, without transcripts."""
         features = raw.project(self._model.projection, self._workers)
-        if self._unadapted:
-            self._adapt(features, self._unadapted)
-        found = self._workers.map(self._lattice, map(features.__getitem__, range(len(features))))
-        done = 0
-        for number, lattice in enumerate(progress(found, len(features), "utterances")):
-            if lattice:
-                done += 1
-                yield number, lattice
-        log.info("%d utterances decoded, %d not", done, len(features) - done)
+        speech = Speech(
+            features, dict.fromkeys(features.speakers.tolist(), self._backgrounds.transforms), given
+        )
+        if self._adapts:
+            count, speakers = len(self._backgrounds.names), features.by_speaker
+            adapter = SpeakerAdapter(
+                self._model.hmms, self._model.gmm, count, refine=self._following.per_speaker
+            )
+            found = self._workers.map(partial(self._adapt_speaker, adapter, speech), speakers)
+            for own, transforms in zip(
+                speakers, progress(found, len(speakers), "speakers adapted"), strict=True
+            ):
+                speech.transforms[features.speakers[own.start]] = transforms
+        return speech
 
-    def _lattice(self, frames: Floats) -> Lattice | None:
-        if not len(frames) or not (found := self._search.lattice(Observations.plain(frames), self._beams)):
-            return None
-        return found[1].determinised(self._model.hmms.transitions, self._beams.lattice_beam, ACOUSTIC_SCALE)
+    def lattices(self, speech: Speech, switch_cost: float = 0.0) -> Iterator[tuple[int, Lattice, Ints]]:
+        """The number, the lattice and the timeline of each utterance that could be decoded."""
 
-    def _adapt(self, features: Features, unadapted: Search) -> None:
-        """Transform each speaker's features in place."""
-        adapter = SpeakerAdapter(self._model.hmms, self._model.gmm)
+        def decode(utterance: int) -> tuple[int, Lattice, Ints] | None:
+            heard, beams = speech.heard(utterance), self._beams._replace(switch_cost=switch_cost)
+            if self._following.switching == "utterance" and (steady := self.quick_path(heard, 0.0)):
+                heard = heard.along(steady.views)
+            if not len(heard.bonus) or not (found := self._search.lattice(heard, beams)):
+                return None
+            path, raw = found
+            return (
+                utterance,
+                raw.determinised(self._model.hmms.transitions, beams.lattice_beam, ACOUSTIC_SCALE),
+                path.views,
+            )
 
-        def adapt_speaker(own: range) -> None:
-            transform = None
-            for enough in ADAPTATION_FRAMES:
-                heard = _spread(features, own, enough)
-                search = unadapted if transform is None else self._search
-                alignments = []
-                for frames in heard:
-                    adapted = frames if transform is None else apply(transform, frames)
-                    path = search.best_path(Observations.plain(adapted), QUICK)
-                    alignments.append(path.alignment if path else np.zeros(len(frames), np.int32))
-                transform = adapter.estimate(
-                    np.concatenate(heard), np.concatenate(alignments), transform, self._model.unadapted
-                )
-            for utterance in own:
-                features[utterance][:] = apply(transform, features[utterance])
+        done, total = 0, len(speech.features)
+        for decoded in filter(None, progress(self._workers.map(decode, range(total)), total, "utterances")):
+            done += 1
+            yield decoded
+        log.info("%d utterances decoded, %d not", done, total - done)
 
-        speakers = features.by_speaker
-        for _ in progress(self._workers.map(adapt_speaker, speakers), len(speakers), "speakers adapted"):
-            pass
+    def quick_path(self, heard: Observations, switch_cost: float, *, adapted: bool = True) -> BestPath | None:
+        search = self._search if adapted else self._unadapted
+        find = partial(search.best_path, beams=QUICK._replace(switch_cost=switch_cost))
+        return best_steady_path(find, heard) if self._following.switching == "utterance" else find(heard)
 
-
-def _spread(features: Features, own: range, enough: int) -> list[Floats]:
-    """About `enough` frames, from utterances all over a speaker's."""
-    step = max(len(features.frames[features.span_of(own)]) // enough, 1)
-    return [features[utterance][: 2 * enough] for utterance in own[::step]]
+    def _adapt_speaker(self, adapter: SpeakerAdapter, speech: Speech, own: range) -> Floats:
+        under = transforms = self._backgrounds.transforms
+        on_top = None
+        switch_cost = 0.0 if speech.given is not None else USUAL_SWITCH_COST
+        for enough in ADAPTATION_FRAMES:
+            enough *= len(under) if self._following.per_speaker and on_top is not None else 1
+            parts = []
+            for utterance in speech.features.spread(own, enough):
+                heard = speech.heard(utterance, transforms, 2 * enough)
+                if path := self.quick_path(heard, switch_cost, adapted=on_top is not None):
+                    frames = speech.features[utterance][: len(path.views)]
+                    parts.append((apply_along(under, path.views, frames), path.alignment, path.views))
+            if parts:
+                frames, alignment, timeline = map(np.concatenate, zip(*parts, strict=True))
+                on_top = adapter.estimate(frames, alignment, timeline, on_top, self._model.unadapted)
+                transforms = np.array(list(map(compose, on_top, under)))
+        return transforms

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from hubbub.corpus.utterance import Utterance
 from hubbub.scoring.errors import ErrorCounts
 from hubbub.scoring.outcome import Scored
 
@@ -37,6 +38,10 @@ class Group:
 
 
 def break_down(utterances: Sequence[Scored], column: str) -> list[Group]:
+    return [Group(name, tuple(members)) for name, members in group_by(utterances, column).items()]
+
+
+def group_by[T: Scored | Utterance](utterances: Sequence[T], column: str) -> dict[str, list[T]]:
     """Numbers come first, in rising order, then other values, then `UNKNOWN`. `speaker` is a column too."""
     values = [_value(utterance, column) for utterance in utterances]
     sizes = Counter(values)
@@ -51,10 +56,10 @@ def break_down(utterances: Sequence[Scored], column: str) -> list[Group]:
     members = defaultdict(list)
     for utterance, value in zip(utterances, values, strict=True):
         members[names[value]].append(utterance)
-    return [Group(name, tuple(members[name])) for name in dict.fromkeys(names.values())]
+    return {name: members[name] for name in names.values()}
 
 
-def _value(utterance: Scored, column: str) -> str:
+def _value(utterance: Scored | Utterance, column: str) -> str:
     if column.casefold() == "speaker":
         return utterance.speaker
     matches = (value for key, value in utterance.metadata.items() if key.casefold() == column.casefold())

@@ -23,6 +23,10 @@ class Table:
     notes: Sequence[str] = ()
 
 
+def probability(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
 def write_view(tables: Sequence[Table], folder: Path, name: str) -> None:
     """Write `name`.md and `name`.tex."""
     (folder / f"{name}.md").write_text("\n".join(map(markdown, tables)), encoding="utf-8")

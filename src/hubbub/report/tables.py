@@ -1,19 +1,19 @@
 """Gather the scored folders of a run into results/tables."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from hubbub.report.breakdown import break_down
 from hubbub.report.contest import Contest, holm
 from hubbub.report.render import write_view
+from hubbub.report.settings import View
+from hubbub.report.study_view import study_view
 from hubbub.report.wer_view import wer_view
 from hubbub.scoring.bootstrap import interval
 from hubbub.scoring.outcome import COUNT_COLUMNS, Outcome, count_fields, read_outcome
-from hubbub.scoring.tsv import Value, decimals, write_tsv
-
-type Rows = Iterator[Sequence[Value]]
+from hubbub.scoring.tsv import Rows, decimals, write_tsv
 
 _KEY = ("corpus", "system", "condition", "split")
 _INTERVAL = ("ci_low", "ci_high")
@@ -31,10 +31,15 @@ class Cell:
     """Where `hubbub.scoring.outcome.score` wrote."""
 
 
-def write_tables(cells: Sequence[Cell], breakdowns: Mapping[str, Sequence[str]], folder: Path) -> None:
-    """Write five TSV files, wer.md and wer.tex. `breakdowns` gives the metadata columns of each corpus.
+def write_tables(
+    cells: Sequence[Cell],
+    breakdowns: Mapping[str, Sequence[str]],
+    folder: Path,
+    studies: Mapping[str, Sequence[View]] | None = None,
+) -> None:
+    """Write five TSV files, and Markdown and LaTeX for `wer` and for each study.
 
-    Rows follow the order of `cells`.
+    `breakdowns` gives the metadata columns of each corpus. Rows follow the order of `cells`.
     """
     outcomes: defaultdict[tuple[str, str, str], dict[str, Outcome]] = defaultdict(dict)
     for cell in cells:
@@ -74,6 +79,8 @@ def write_tables(cells: Sequence[Cell], breakdowns: Mapping[str, Sequence[str]],
         _significance(contests.values()),
     )
     write_view(list(wer_view(list(contests.values()))), folder, "wer")
+    for study, views in (studies or {}).items():
+        write_view(list(study_view(views, list(contests.values()))), folder, study)
 
 
 def _wer(contest: Contest, system: str) -> Rows:

@@ -6,7 +6,7 @@ from itertools import batched
 
 from hubbub.report.breakdown import UNKNOWN
 from hubbub.report.contest import Contest
-from hubbub.report.render import Bold, Table
+from hubbub.report.render import Bold, Table, probability
 from hubbub.scoring.errors import ErrorCounts
 from hubbub.scoring.tsv import decimals
 
@@ -47,7 +47,7 @@ def _summary(test: Contest, dev: Contest | None) -> Table:
         "Sub": [_share(c.sub, c.words) for c in counts.values()],
         "Del": [_share(c.deleted, c.words) for c in counts.values()],
         "Ins": [_share(c.ins, c.words) for c in counts.values()],
-        "p": [_probability(p_values[system]) if system in p_values else "" for system in counts],
+        "p": [probability(p_values[system]) if system in p_values else "" for system in counts],
     }
     shown = {name: cells for name, cells in columns.items() if any(cells)}
 
@@ -109,10 +109,6 @@ def _share(count: int, words: int) -> str:
 
 def _span(low: float, high: float) -> str:
     return "" if math.isnan(low) else f"{low:.1f} to {high:.1f}"
-
-
-def _probability(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _some(count: int, noun: str) -> str:

@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
-from hubbub.corpus.utterance import Utterance
+from hubbub.corpus.utterance import Mark, Utterance
+from hubbub.scoring.annotations import write_ctm
 from hubbub.scoring.errors import Alignment, ErrorCounts
 from hubbub.scoring.sclite import align
 from hubbub.scoring.tsv import decimals, write_tsv
@@ -84,7 +85,9 @@ def score(
     folder.mkdir(parents=True, exist_ok=True)
     lines = (f"{u.id}\t{' '.join(text)}\n" for u, text in zip(utterances, texts, strict=True))
     (folder / "hypotheses.txt").write_text("".join(lines), encoding="utf-8")
-    (folder / "hypotheses.ctm").write_text(_ctm(utterances, heard), encoding="utf-8")
+    marks = [[Mark(w.text, w.start, w.start + w.duration) for w in words] for words in heard]
+    confidences = [[word.confidence for word in words] for words in heard]
+    write_ctm(utterances, marks, folder / "hypotheses.ctm", confidences)
     write_tsv(
         folder / "utterances.tsv",
         ("utterance", "speaker", *COUNT_COLUMNS, "reference", "hypothesis"),
@@ -108,16 +111,3 @@ def read_outcome(folder: Path) -> Outcome:
 def count_fields(counts: ErrorCounts) -> tuple[int, int, int, int, str]:
     """The values of `COUNT_COLUMNS`."""
     return counts.words, counts.sub, counts.deleted, counts.ins, decimals(counts.wer)
-
-
-def _ctm(utterances: Sequence[Utterance], heard: Sequence[Sequence[Word]]) -> str:
-    """In the order that sclite demands. CTM has no quoting, so a space in a recording's id becomes `_`."""
-    rows = [
-        ("_".join(u.recording.split()), (u.channel or 0) + 1, u.start + word.start, word)
-        for u, words in zip(utterances, heard, strict=True)
-        for word in words
-    ]
-    return "".join(
-        f"{recording} {channel} {start:.3f} {word.duration:.3f} {word.text} {word.confidence:.3f}\n"
-        for recording, channel, start, word in sorted(rows, key=lambda row: row[:3])
-    )

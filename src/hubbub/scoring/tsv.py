@@ -7,12 +7,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 type Value = str | int | float
+type Rows = Iterable[Sequence[Value]]
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?(e[+-]?\d+)?")
 
 
-def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Value]]) -> None:
+def write_tsv(path: Path, header: Sequence[str], rows: Rows) -> None:
     """Floats keep six significant digits and NaN is an empty field. No text can run as a formula."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")

@@ -1,13 +1,15 @@
 """Forced alignment of transcripts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
-from hubbub.arrays import Ints
-from hubbub.frontend.features import Features
+from hubbub.arrays import Floats, Ints
+from hubbub.frontend.features import Features, batches
+from hubbub.kaldi.fst import Fst
 from hubbub.search.substitute import Spellings
 from hubbub.search.trellis import Beams
 from hubbub.search.viterbi import BestPath, Observations, Search
@@ -17,24 +19,8 @@ from hubbub.workers import Workers
 BEAMS = (8.0, 40.0, 200.0)
 """An utterance that does not reach its last word is tried again with the next."""
 
-
-class Transcripts:
-    """The graphs of some utterances' transcripts, compiled together."""
-
-    def __init__(self, transcripts: Sequence[Sequence[int]], spellings: Spellings, hmms: Hmms) -> None:
-        self.graph = compile_graph(transcripts_graph(transcripts), spellings, hmms)
-        entries = self.graph.arcs[: self.graph.states["epsilons"][0]]
-        entries = entries[entries["olabel"] > 0]
-        self.starts: list[int] = entries["next"][np.argsort(entries["olabel"])].tolist()
-
-    def align(
-        self, search: Search, utterance: int, heard: Observations, switch_cost: float = 0.0
-    ) -> BestPath | None:
-        for beam in BEAMS:
-            path = search.best_path(heard, Beams(beam, switch_cost=switch_cost), self.starts[utterance])
-            if path and path.complete:
-                return path
-        return None
+type Find = Callable[[Observations, float], BestPath | None]
+"""Aligns one utterance, given the cost of switching views."""
 
 
 class Aligner:
@@ -43,30 +29,50 @@ class Aligner:
     def __init__(
         self,
         transcripts: Sequence[Sequence[int]],
-        features: Features,
+        bounds: Ints,
         spellings: Spellings,
         hmms: Hmms,
         workers: Workers,
     ) -> None:
-        self._hmms, self._workers = hmms, workers
-        self._batches = features.batches(100_000)
-        self._graphs = list(
-            workers.map(
-                lambda batch: Transcripts(transcripts[batch.start : batch.stop], spellings, hmms),
-                self._batches,
+        def compile_batch(batch: range) -> tuple[range, Fst]:
+            return batch, compile_graph(
+                transcripts_graph(transcripts[batch.start : batch.stop]), spellings, hmms
             )
-        )
+
+        self._hmms, self._workers = hmms, workers
+        self._batches = list(workers.map(compile_batch, batches(bounds, 100_000)))
 
     def __call__(self, features: Features, gmm: Gmm) -> Ints:
         """[frames]: transition ids, or zeros for an utterance that does not align."""
-        alignment = np.zeros(len(features.frames), np.int32)
+        return self.paths(features, gmm, lambda find, frames: find(Observations.plain(frames), 0.0))[0]
 
-        def align_batch(number: int) -> None:
-            graphs = self._graphs[number]
-            search = Search(graphs.graph, self._hmms, gmm)
-            for n, utterance in enumerate(self._batches[number]):
-                if path := graphs.align(search, n, Observations.plain(features[utterance])):
-                    alignment[features.span(utterance)] = path.alignment
+    def paths(
+        self,
+        features: Features,
+        gmm: Gmm,
+        follow: Callable[[Find, Floats], BestPath | None],
+        *,
+        switch_within_phones: bool = True,
+    ) -> tuple[Ints, Ints]:
+        """The alignment and each frame's view, where `follow` says how to hear an utterance's frames."""
+        alignment, views = np.zeros(len(features.frames), np.int32), np.zeros(len(features.frames), np.int8)
 
-        self._workers.each(align_batch, range(len(self._batches)))
-        return alignment
+        def align_batch(batch: tuple[range, Fst]) -> None:
+            utterances, graph = batch
+            search = Search(graph, self._hmms, gmm, switch_within_phones=switch_within_phones)
+            entries = graph.arcs[: graph.states["epsilons"][graph.start]]
+            for _, number, _, start in entries[entries["olabel"] > 0].tolist():
+                span = features.span(utterances[number - 1])
+                if path := follow(partial(_align, search, start), features.frames[span]):
+                    alignment[span], views[span] = path.alignment, path.views
+
+        self._workers.each(align_batch, self._batches)
+        return alignment, views
+
+
+def _align(search: Search, start: int, heard: Observations, switch_cost: float) -> BestPath | None:
+    for beam in BEAMS:
+        path = search.best_path(heard, Beams(beam, max_active=20_000, switch_cost=switch_cost), start)
+        if path and path.complete:
+            return path
+    return None

@@ -1,6 +1,9 @@
 """From a graph of phones to a graph of transition ids: the H and C of HCLG."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from hubbub.acoustic.hmm import Hmms
 from hubbub.arrays import Flags, Floats, Ints, Records
@@ -11,22 +14,22 @@ from hubbub.search.substitute import Spellings, put_arc, substitute
 
 def expand(graph: Fst, hmms: Hmms) -> Fst:
     phones = hmms.phones
-    *parts, triphones = _add_context(
+    sources, arcs, finals, triphones = _add_context(
         graph.states, graph.arcs, graph.start, phones.as_neighbour, phones.has_context
     )
-    in_context = assemble(*parts, 0)
+    in_context = assemble(sources, arcs, finals, 0)
     states = phones.states[triphones[:, 1]]
     used = np.arange(phones.states.max() + 1) < states[:, None]
     row, state = np.nonzero(used)
     ids = np.zeros(used.shape, np.int32)
     ids[used] = hmms.entry_ids(np.column_stack([state, triphones[row]]))
     loopless = substitute(in_context, Spellings(np.arange(len(ids) + 1), ids, np.zeros(len(ids), np.float32)))
-    del parts, in_context
+    del sources, arcs, in_context
     return assemble(*_add_self_loops(loopless.states, loopless.arcs, hmms.cost), 0)
 
 
 @kernel
-def _grown(array: Records | Ints, size: int) -> Records | Ints:
+def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
     larger = np.empty(2 * size, array.dtype)
     for i in range(len(array)):
         larger[i] = array[i]
@@ -43,32 +46,36 @@ def _add_context(
     """
     size = len(as_neighbour)
     nodes, triphones, finals = [(start, 1, 0), (0, 0, 0)], [(0, 0, 0)], [np.inf, 0.0]
-    node_of, label_of = {-1: 0}, {-1: 0}
+    node_of, label_of = {0: 1}, {-1: 0}
     sources, out, made, n = np.empty(len(arcs), np.int32), np.empty_like(arcs), 0, -1
     while n + 1 < len(nodes):
         n += 2 if n == 0 else 1
         old, left, phone = nodes[n]
         first, count, final = (
-            np.int64(states[old]["first"]),
-            np.int64(states[old]["count"]),
+            int(states[old]["first"]),
+            int(states[old]["count"]),
             states[old]["final"],
         )
         if made + count >= len(out):
             sources, out = _grown(sources, made + count + 1), _grown(out, made + count + 1)
-        for a in range(first, first + count + (final < np.inf)):
-            if a == first + count:
-                following, olabel, weight, target = 1, 0, final, 1
+        # A phone that has no context need not wait. All such phones then lead to one and the same state.
+        alone = phone > 0 and not has_context[phone]
+        for a in range(first + count * alone, first + count + (alone or final < np.inf)):
+            if alone:
+                following, olabel, weight, node = 1, 0, 0.0, (old, 1, 0)
+            elif a == first + count:
+                following, olabel, weight, node = 1, 0, final, nodes[1]
             else:
-                following, olabel, weight = np.int64(arcs[a]["ilabel"]), arcs[a]["olabel"], arcs[a]["weight"]
-                before = np.int64(as_neighbour[phone]) if has_context[following] else 1
-                node = (np.int64(arcs[a]["next"]), before if following else left, following or phone)
-                target = node_of.setdefault((node[0] * size + node[1]) * size + node[2], len(nodes))
-                if target == len(nodes):
-                    nodes.append(node)
-                    finals.append(np.inf)
+                following, olabel, weight = int(arcs[a]["ilabel"]), arcs[a]["olabel"], arcs[a]["weight"]
+                before = int(as_neighbour[phone]) if has_context[following] else 1
+                node = (int(arcs[a]["next"]), before if following else left, following or phone)
+            target = node_of.setdefault((node[0] * size + node[1]) * size + node[2], len(nodes))
+            if target == len(nodes):
+                nodes.append(node)
+                finals.append(np.inf)
             label = 0
             if phone and following:
-                right = np.int64(as_neighbour[following]) if has_context[phone] else 1
+                right = int(as_neighbour[following]) if has_context[phone] else 1
                 label = label_of.setdefault((left * size + phone) * size + right, len(triphones))
                 if label == len(triphones):
                     triphones.append((left, phone, right))
@@ -91,7 +98,7 @@ def _add_self_loops(states: Records, arcs: Records, costs: Floats) -> tuple[Ints
     pending, copies, made = [0], 1, 0
     while pending:
         n = pending.pop()
-        first, count = np.int64(states[origin[n]]["first"]), np.int64(states[origin[n]]["count"])
+        first, count = int(states[origin[n]]["first"]), int(states[origin[n]]["count"])
         if made + count >= len(out):
             sources, out = _grown(sources, made + count + 1), _grown(out, made + count + 1)
         if entry[n]:

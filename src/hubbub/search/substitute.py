@@ -10,9 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hubbub.arrays import Floats, Ints, Records, bounds_of
+from hubbub.arrays import Floats, Ints, Records, Scalar, bounds_of
 from hubbub.jit import inner_kernel, kernel
 from hubbub.kaldi.fst import ARC, Fst, assemble
+
+type Ways = Sequence[tuple[Sequence[int], float]]
+"""The sequences that one label may stand for, each with its cost."""
 
 
 class Spellings(NamedTuple):
@@ -24,8 +27,8 @@ class Spellings(NamedTuple):
     """[rows]"""
 
     @classmethod
-    def of(cls, labels: Sequence[Sequence[tuple[Sequence[int], float]]]) -> "Spellings":
-        """From each label's sequences with their costs, starting with label 1."""
+    def of(cls, labels: Sequence[Ways]) -> "Spellings":
+        """Starting with label 1."""
         rows = [((), 0.0), *(row for label in labels for row in label)]
         lengths = np.array([len(sequence) for sequence, _ in rows])
         symbols = np.zeros((len(rows), lengths.max() + 1), np.int32)
@@ -50,7 +53,7 @@ def substitute(graph: Fst, spellings: Spellings) -> Fst:
 
 
 @inner_kernel
-def put_arc(arcs: Records, at: int, ilabel: int, olabel: int, weight: float, target: int) -> None:
+def put_arc(arcs: Records, at: int, ilabel: int, olabel: int, weight: Scalar, target: int) -> None:
     arc = arcs[at]
     arc["ilabel"], arc["olabel"], arc["weight"], arc["next"] = ilabel, olabel, weight, target
 
@@ -88,7 +91,7 @@ def _substitute(
                 while symbol and j < end and symbols[items[j][1], depth] == symbol:
                     cost = min(cost, items[j][3]) - np.log1p(np.exp(-abs(cost - items[j][3])))
                     j += 1
-                olabel, target = arcs[a]["olabel"], np.int64(arcs[a]["next"])
+                olabel, target = arcs[a]["olabel"], int(arcs[a]["next"])
                 if j > i + 1:
                     olabel, target, fresh = 0, fresh, fresh + 1
                     branches.append((target, i, j, depth + 1, cost))

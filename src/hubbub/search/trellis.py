@@ -15,15 +15,24 @@ import numpy as np
 from hubbub.acoustic.gmm import Packed
 from hubbub.acoustic.lanes import WIDTH
 from hubbub.acoustic.scorer import score_tile
-from hubbub.arrays import Flags, Floats, Ints, Records
+from hubbub.arrays import Flags, Floats, Ints, Records, Scalar
 from hubbub.jit import inner_kernel, kernel, prefetch
 
 TOKEN = np.dtype([("cost", "<f8"), ("state", "<u4"), ("view", "<u4")], align=True)
 LINK = np.dtype([("source", "<u4"), ("target", "<u4"), ("arc", "<u4"), ("step", "<f4")], align=True)
 PROGRESS = np.dtype(
-    [("frame", "<i8"), ("active", "<i8"), ("tokens", "<i8"), ("links", "<i8"), ("best", "<f8")], align=True
+    [
+        ("frame", "<i8"),
+        ("active", "<i8"),
+        ("tokens", "<i8"),
+        ("links", "<i8"),
+        ("best", "<f8"),
+        ("beam", "<f8"),
+    ],
+    align=True,
 )
-"""The next frame, the latest frame's first token, the numbers of tokens and links, and the lowest cost."""
+"""The next frame, the latest frame's first token, the numbers of tokens and links, and that frame's
+lowest cost and narrowed beam."""
 OFFER = np.dtype([("cost", "<f4"), ("view", "<u4")], align=True)
 """What a link lacks while it is only on offer. The cost counts from the best token of the frame before."""
 _BINS = 64
@@ -49,7 +58,7 @@ class Beams(NamedTuple):
     """Paths within this of the best are kept for the lattice."""
     acoustic_scale: float = 0.1
     switch_cost: float = 0.0
-    """The cost of changing the view."""
+    """The log-likelihood that a change of view costs."""
 
 
 class Trellis(NamedTuple):
@@ -111,7 +120,7 @@ def _follow_epsilons(
     while redo or scanned < tokens:
         if redo:
             redo -= 1
-            source = np.int64(trellis.scratch[redo])
+            source = int(trellis.scratch[redo])
         else:
             source, scanned = scanned, scanned + 1
             _fetch_ahead(network, trellis, source, tokens)
@@ -138,7 +147,7 @@ def _follow_epsilons(
 @inner_kernel
 def _offer(
     network: Network, trellis: Trellis, blocks: Floats, bonus: Floats, beams: Beams, base: float
-) -> tuple[int, float]:
+) -> tuple[int, Scalar]:
     """Write a link, after those that are kept, for each arc that leaves the latest tokens and takes a frame.
 
     Returns their number, or -1 if memory ran out, and the lowest cost on offer.
@@ -147,6 +156,7 @@ def _offer(
     frame, links = now["frame"], now["links"]
     block, lane, scale = frame // WIDTH, np.uint64(frame % WIDTH), np.float32(beams.acoustic_scale)
     count, room, lowest = 0, min(len(trellis.links) - links, len(trellis.offers)), np.float32(np.inf)
+    toll = np.float32(beams.acoustic_scale * beams.switch_cost)
     for view in range(views):
         gain = np.float32(scale * bonus[frame, view])
         if gain == -np.inf:
@@ -157,12 +167,13 @@ def _offer(
             state, switch = network.states[token["state"]], view != token["view"]
             if count + state["count"] >= room:
                 return -1, lowest
-            behind, extra = np.float32(token["cost"] - base), np.float32(switch * beams.switch_cost - gain)
-            if switch and behind + beams.switch_cost > beams.beam and bonus[frame, token["view"]] > -np.inf:
+            behind, extra = np.float32(token["cost"] - base), np.float32(switch * toll - gain)
+            free = bonus[frame, token["view"]] > -np.inf  # A path whose view has closed must switch.
+            if switch and free and behind + toll > now["beam"]:
                 continue
             for a in range(state["first"] + state["epsilons"], state["first"] + state["count"]):
                 arc = network.arcs[a]
-                if switch and not network.may_switch[np.uint32(arc["ilabel"])]:
+                if switch and free and not network.may_switch[np.uint32(arc["ilabel"])]:
                     continue
                 pdf = network.pdf[np.uint32(arc["ilabel"])]
                 tile = np.uint64(pdf * views + view)
@@ -205,7 +216,7 @@ def begin(network: Network, trellis: Trellis, views: int, start: int, beams: Bea
     for tile in range(len(trellis.tile_block)):
         trellis.tile_block[tile] = -1
     now = trellis.progress[0]
-    now["frame"], now["active"], now["best"] = 0, 0, 0.0
+    now["frame"], now["active"], now["best"], now["beam"] = 0, 0, 0.0, beams.beam
     now["tokens"], now["links"] = _follow_epsilons(
         network, trellis, views, 0, views, 0, np.inf, beams.lattice_beam
     )
@@ -244,6 +255,7 @@ def advance(network: Network, trellis: Trellis, blocks: Floats, bonus: Floats, b
         now["active"], now["tokens"], now["links"] = first, tokens, links
         now["frame"] += 1
         now["best"] += lowest
+        now["beam"] = cutoff - lowest
     return True
 
 

@@ -32,6 +32,12 @@ class Observations(NamedTuple):
     def plain(cls, frames: Floats) -> "Observations":
         return cls(frames[None], np.zeros((len(frames), 1), np.float32))
 
+    def along(self, views: Ints | int) -> "Observations":
+        """With only the given view of each frame left open. A negative one leaves them all open."""
+        given = np.asarray(views)[..., None]
+        closed = (given >= 0) & (given != np.arange(self.bonus.shape[1]))
+        return self._replace(bonus=np.where(closed, np.float32(-np.inf), self.bonus))
+
 
 @dataclass(frozen=True)
 class BestPath:
@@ -49,10 +55,8 @@ class Search:
     """Searches one graph with one model. Threads may share it."""
 
     def __init__(self, graph: Fst, hmms: Hmms, gmm: Gmm, *, switch_within_phones: bool = True) -> None:
-        opens_phone = (hmms.state == 0) & (np.arange(len(hmms.pdf)) % 2 == 0)
-        self._network = Network(
-            graph.states, graph.arcs, hmms.pdf, opens_phone | switch_within_phones, gmm.packed
-        )
+        may_switch = hmms.opens_phone | switch_within_phones
+        self._network = Network(graph.states, graph.arcs, hmms.pdf, may_switch, gmm.packed)
         self._start = graph.start
         self._own = threading.local()
 

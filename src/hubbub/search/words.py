@@ -15,7 +15,7 @@ from hubbub.kaldi.fst import Fst, assemble, make_arcs, read_fst
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.vocabulary import UNKNOWN_WORD, Vocabulary
 from hubbub.search.expand import expand
-from hubbub.search.substitute import Spellings, substitute
+from hubbub.search.substitute import Spellings, Ways, substitute
 
 WORD_COST = 1.0
 """Near the penalty that tuning usually chooses. Paid during the search, it keeps fewer paths alive."""
@@ -23,15 +23,20 @@ PAUSE_COST = 0.5
 _TIE_BREAK = 0.01  # Above rounding error, and far below any real difference in probability.
 
 
-def spell(lexicon: Lexicon, phones: PhoneSet) -> Spellings:
-    """The phones of each word of the lexicon's Vocabulary, and then of a pause."""
+def spell(
+    lexicon: Lexicon, phones: PhoneSet, event_cost: float | None = None, extra: Sequence[Ways] = ()
+) -> Spellings:
+    """The phones of each word of the lexicon's Vocabulary, then of each `extra` label, and last of a pause.
+
+    A pause is silence or, if there is an `event_cost`, any event.
+    """
     words = [
         [(phones.spell(way.phones), WORD_COST - math.log(way.probability)) for way in lexicon.entries[word]]
         for word in Vocabulary.of(lexicon).words[2:]
     ]
-    return Spellings.of(
-        [[(phones.spell([UNKNOWN]), WORD_COST)], *words, [([phones.number(SILENCE)], PAUSE_COST)]]
-    )
+    events = [] if event_cost is None else [([event], event_cost) for event in phones.events.values()]
+    pause = [([phones.number(SILENCE)], PAUSE_COST), *events]
+    return Spellings.of([[(phones.spell([UNKNOWN]), WORD_COST)], *words, *extra, pause])
 
 
 def compile_graph(words: Fst, spellings: Spellings, hmms: Hmms) -> Fst:
@@ -60,7 +65,7 @@ def arpa_graph(arpa: Path, vocabulary: Vocabulary, sentences: Iterable[Sequence[
     Where the model cannot part words that sound alike, the one that is commoner in `sentences` wins.
     """
     counts = np.bincount(
-        [w for words in sentences for w in vocabulary.encode(words)], minlength=len(vocabulary.words)
+        [vocabulary.number(w) for words in sentences for w in words], minlength=len(vocabulary.words)
     )
     tie_breaks = _TIE_BREAK * np.log((counts.max() + 1) / (counts + 1))
     tie_breaks[0] = 0

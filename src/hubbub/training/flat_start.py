@@ -10,7 +10,7 @@ from hubbub.search.substitute import Spellings
 
 
 def equal_alignment(
-    transcripts: Sequence[Sequence[int]], bounds: Ints, spellings: Spellings, hmms: Hmms
+    transcripts: Sequence[Sequence[int]], spellings: Spellings, bounds: Ints, hmms: Hmms
 ) -> Ints:
     """Share each utterance equally among the states of its words, with silence at both ends.
 

@@ -5,6 +5,8 @@ from typing import Annotated, Literal, get_args
 
 from annotated_types import Ge, Le
 
+from hubbub.conditions.settings import CLEAN
+from hubbub.events.settings import Events
 from hubbub.options import options
 
 StageName = Literal["mono", "tri", "lda_mllt", "sat"]
@@ -30,6 +32,12 @@ class Training:
     """Tied states in the last stage's tree, at most. By default this follows from the amount of speech."""
     gaussians: Annotated[int, Ge(1), Le(1_000_000)] | None = None
     """Gaussians in the last stage's model, at most. By default this follows from the amount of speech."""
+    corpora: tuple[str, ...] = ()
+    """The corpora to train on, pooled. By default, the one that the system is tested on."""
+    condition: str = CLEAN
+    """The condition of the training audio."""
+    events: Events = Events()
+    """How event tags are used."""
 
     @property
     def stages(self) -> tuple[Stage, ...]:

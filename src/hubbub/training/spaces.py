@@ -1,6 +1,6 @@
 """The features that a stage trains on, and the transforms that it learns along with its mixtures."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 
@@ -10,11 +10,11 @@ from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.scorer import posteriors
 from hubbub.acoustic.statistics import Moments
-from hubbub.adapt.affine import AffineStatistics, apply, mllt
+from hubbub.adapt.affine import AffineStatistics, apply_along, mllt
 from hubbub.adapt.lda import LdaStatistics
 from hubbub.adapt.speaker import SpeakerAdapter
 from hubbub.arrays import Floats, Ints
-from hubbub.frontend.features import Features, scratch, splice
+from hubbub.frontend.features import Features, batches, scratch, splice
 from hubbub.workers import Workers
 
 LDA_DIM = 40
@@ -48,7 +48,7 @@ class MlltSpace(Space):
             shares = posteriors(gmm, sample, hmms.pdf[alignment[span][::step]])
             return AffineStatistics.of(gmm, sample, shares), Moments.of(sample, shares, len(gmm.weights))
 
-        spans = map(self.features.span_of, self.features.batches(step * _SAMPLE_FRAMES // 4))
+        spans = map(self.features.span_of, batches(self.features.bounds, step * _SAMPLE_FRAMES // 4))
         statistics, moments = (
             reduce(add, parts) for parts in zip(*self.workers.map(shard, spans), strict=True)
         )
@@ -60,28 +60,47 @@ class MlltSpace(Space):
         return replace(gmm, means=gmm.means @ rotation.T)
 
 
-class SpeakerSpace(Space):
-    """Learns an fMLLR transform for each speaker."""
+@dataclass(frozen=True)
+class Followed:
+    """The backgrounds of the training audio."""
 
-    def __init__(self, raw: Features, chosen: Ints, projection: Floats, workers: Workers) -> None:
+    transforms: Floats
+    timeline: Ints
+    per_speaker: bool
+
+
+class SpeakerSpace(Space):
+    """Learns an fMLLR transform for each speaker, on top of the fixed ones of any backgrounds."""
+
+    def __init__(
+        self, raw: Features, chosen: Ints, projection: Floats, workers: Workers, backgrounds: Followed | None
+    ) -> None:
         super().__init__(raw, chosen, projection, workers)
-        self.features = replace(self.unadapted, frames=scratch(*self.unadapted.frames.shape))
+        frames = self.unadapted.frames
+        self._backgrounds = backgrounds or Followed(np.empty(1), np.zeros(len(frames), np.int8), False)
+        if backgrounds:
+            self._move(backgrounds.transforms, slice(0, len(frames)))
+        self.features = replace(self.unadapted, frames=scratch(*frames.shape))
         self._transforms: dict[range, Floats] = {}
 
     def adapt(self, hmms: Hmms, gmm: Gmm, alignment: Ints) -> Gmm:
-        adapter = SpeakerAdapter(hmms, gmm)
+        under = self._backgrounds
+        adapter = SpeakerAdapter(hmms, gmm, len(under.transforms), refine=under.per_speaker)
 
         def adapt_speaker(own: range) -> None:
             span = self.features.span_of(own)
-            source, target = self.unadapted.frames[span], self.features.frames[span]
-            self._transforms[own] = transform = adapter.estimate(
-                source, alignment[span], self._transforms.get(own)
-            )
-            for first in range(0, len(source), _BATCH):
-                target[first : first + _BATCH] = apply(transform, source[first : first + _BATCH])
+            heard = self.unadapted.frames[span], alignment[span], under.timeline[span]
+            self._transforms[own] = adapter.estimate(*heard, self._transforms.get(own))
+            self._move(self._transforms[own], span)
 
         self.workers.each(adapt_speaker, self.features.by_speaker)
         return gmm
+
+    def _move(self, transforms: Floats, span: slice) -> None:
+        for first in range(span.start, span.stop, _BATCH):
+            part = slice(first, min(first + _BATCH, span.stop))
+            timeline = self._backgrounds.timeline[part]
+            self.features.frames[part] = apply_along(transforms, timeline, self.unadapted.frames[part])
 
 
 def lda_projection(raw: Features, chosen: Ints, bounds: Ints, classes: Ints, workers: Workers) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from hubbub.backgrounds.settings import Backgrounds
 from hubbub.frontend.settings import Frontend
 from hubbub.recognition.settings import Decoding
 from hubbub.text.settings import TextSettings
@@ -21,6 +22,7 @@ class Card:
     train: Training
     decode: Decoding
     """With the weights that were tuned on dev."""
+    backgrounds: Backgrounds | None
     text: TextSettings
 
     def write(self, folder: Path) -> None:

@@ -1,0 +1,28 @@
+"""Learn the transforms of the backgrounds."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hubbub.acoustic.model import AcousticModel
+from hubbub.backgrounds.seeds import seed_timeline
+from hubbub.backgrounds.timeline import with_labels
+from hubbub.plan.job import running
+from hubbub.plan.steps import Follow
+from hubbub.training.backgrounds import learn_backgrounds
+from hubbub.training.data import TrainingSet
+from hubbub.workers import Workers
+
+if TYPE_CHECKING:
+    snakemake: Any
+
+step: Follow = snakemake.params.step
+with running(step, snakemake.log[0]):
+    data, model = TrainingSet.load(step.sources, step.model.events), AcousticModel.load(step.model.folder)
+    labelled = with_labels(data.utterances, step.settings, step.lexicons[0].manifests.settings.encoding)
+    names, seeds = seed_timeline(labelled, data.features, step.settings)
+    backgrounds, timeline = learn_backgrounds(
+        model, data, names, seeds, step.settings, Workers(snakemake.threads)
+    )
+    backgrounds.save(step.folder)
+    np.save(step.folder / "timeline.npy", timeline)

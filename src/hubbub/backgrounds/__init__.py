@@ -1,0 +1,1 @@
+"""Following a background that changes while someone speaks: asynchronous factorised CMLLR."""

@@ -1,0 +1,51 @@
+"""The backgrounds' transforms, and an utterance seen through each of them."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from hubbub.adapt.affine import apply, identity, log_determinant
+from hubbub.arrays import Floats
+from hubbub.conditions.settings import CLEAN
+from hubbub.kaldi.objects import read_matrix, write_matrix
+from hubbub.search.viterbi import BestPath, Observations
+
+USUAL_SWITCH_COST = 20.0
+"""In log-likelihood. It serves in training and adaptation, where the exact value matters little."""
+
+
+@dataclass(frozen=True)
+class BackgroundModel:
+    names: tuple[str, ...]
+    transforms: Floats
+    """[backgrounds, dim, dim + 1]"""
+
+    @classmethod
+    def none(cls, dim: int) -> "BackgroundModel":
+        return cls((CLEAN,), identity(dim)[None])
+
+    def save(self, folder: Path) -> None:
+        (folder / "backgrounds.json").write_text(json.dumps(self.names))
+        write_matrix(np.concatenate(self.transforms), folder / "backgrounds.mat")
+
+    @classmethod
+    def load(cls, folder: Path) -> "BackgroundModel":
+        names = tuple(json.loads((folder / "backgrounds.json").read_text()))
+        return cls(names, np.array(np.split(read_matrix(folder / "backgrounds.mat"), len(names)), np.float64))
+
+
+def observe(frames: Floats, transforms: Floats) -> Observations:
+    """A view for each transform, with log |det A| as its bonus."""
+    bonus = np.tile(np.array([log_determinant(t) for t in transforms], np.float32), (len(frames), 1))
+    return Observations(np.stack([apply(transform, frames) for transform in transforms]), bonus)
+
+
+def best_steady_path(
+    search: Callable[[Observations], BestPath | None], heard: Observations
+) -> BestPath | None:
+    """The best path that keeps one background throughout. In one search, the beam would choose too early."""
+    paths = (search(heard.along(view)) for view in range(len(heard.frames)))
+    return min(filter(None, paths), key=lambda path: path.cost, default=None)

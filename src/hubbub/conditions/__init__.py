@@ -1,0 +1,1 @@
+"""Seeded changes to the audio of a corpus, with their true labels."""

@@ -1,0 +1,105 @@
+"""Options of conditions."""
+
+from dataclasses import field
+from pathlib import Path
+from typing import Annotated
+
+from annotated_types import Ge, Gt, Le, Lt
+
+from hubbub.options import Count, options
+
+CLEAN = "clean"
+"""The condition that leaves the audio as it is, and the background where there is none."""
+
+Decibels = Annotated[float, Ge(-30), Le(80)]
+Seconds = Annotated[float, Ge(0.1), Le(600)]
+
+
+@options
+class Sounds:
+    """Folders of clips for conditions to draw on, by class. Train, dev and test get different clips."""
+
+    backgrounds: dict[str, Path] = field(default_factory=dict)
+    """Sounds to lay under speech, such as `{music: clips/music}`."""
+    events: dict[str, Path] = field(default_factory=dict)
+    """Sounds to splice between words, such as `{breath: clips/breath}`."""
+
+    def __post_init__(self) -> None:
+        for name, folder in (*self.backgrounds.items(), *self.events.items()):
+            if name == CLEAN or not name.replace("_", "").replace("-", "").isalnum() or name != name.lower():
+                raise ValueError(
+                    f"`{name}` cannot name a class: use small letters, digits and _, and not {CLEAN}"
+                )
+            if not folder.is_dir():
+                raise ValueError(f"there is no folder {folder} for `{name}`")
+
+
+@options
+class Addition:
+    """Sounds of some classes, added to speech."""
+
+    classes: tuple[str, ...] = ()
+    """The classes of `sounds` to draw on. By default all."""
+    first: Count | None = None
+    """Draw only on this many of the first classes."""
+
+    def chosen(self, sounds: dict[str, Path]) -> dict[str, Path]:
+        return {name: sounds[name] for name in (self.classes or tuple(sounds))[: self.first]}
+
+
+@options
+class Bursts(Addition):
+    """Backgrounds that come and go, whatever the speech does."""
+
+    share: Annotated[float, Gt(0), Le(1)] = 0.5
+    """The share of the time that has a background."""
+    seconds: tuple[Seconds, Seconds] = (1.0, 3.0)
+    """The shortest and the longest burst."""
+    below: tuple[Decibels, Decibels] = (5.0, 15.0)
+    """The least and the most by which a burst lies below the utterance, in dB."""
+
+
+@options
+class Splices(Addition):
+    """Events spliced in between words, over the recording's own noise, and tagged in the transcript."""
+
+    every: Seconds = 3.0
+    """The mean seconds of speech for each event."""
+    below: tuple[Decibels, Decibels] = (0.0, 15.0)
+    """The least and the most by which an event lies below the utterance, in dB."""
+    filled_pauses: bool = True
+    """Add synthesised filled pauses, unless `sounds.events` has a class `filled_pause`."""
+    coarse: tuple[str, ...] = ()
+    """Classes that share one tag, as a hasty annotator would write them."""
+    false_marks: Annotated[float, Ge(0), Lt(0.9)] = 0.0
+    """The share of the tags that stand where no event was spliced in."""
+
+
+@options
+class Condition:
+    """A simulated change to the audio."""
+
+    events: Splices | None = None
+    """Splice in events. `{}` takes the defaults."""
+    backgrounds: Bursts | None = None
+    """Lay backgrounds under the speech and any events. `{}` takes the defaults."""
+    seed: Annotated[int, Ge(0)] = 0
+    """Another seed gives other places, levels and clips."""
+    tested: bool = True
+    """Whether systems are tested in this condition. If not, it serves only for training."""
+
+    def __post_init__(self) -> None:
+        if not (self.events or self.backgrounds):
+            raise ValueError("a condition needs `events` or `backgrounds`; `{}` takes their defaults")
+
+    def sounds_from(self, sounds: Sounds) -> Sounds:
+        """The sounds that it draws on. Raises ValueError if some are missing."""
+        chosen = {}
+        for kind in ("events", "backgrounds"):
+            if addition := getattr(self, kind):
+                offered = getattr(sounds, kind)
+                if not offered or set(addition.classes) - offered.keys():
+                    lacking = ", ".join(sorted(set(addition.classes) - offered.keys())) or "a class"
+                    raise ValueError(f"needs a folder of clips for {lacking} under `sounds.{kind}`")
+                chosen[kind] = addition.chosen(offered)
+        return Sounds(**chosen)

@@ -1,0 +1,77 @@
+"""Events spliced in between words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from hubbub.arrays import Floats
+from hubbub.conditions.filled_pause import synthesise_filled_pause
+from hubbub.conditions.settings import Splices
+from hubbub.conditions.take import Take
+from hubbub.corpus.audio import powers
+from hubbub.corpus.utterance import EVENT, WORD, Mark
+from hubbub.events.tags import FILLED_PAUSE, split_at_words, tag_for
+
+LONGEST_EVENT = 1.5
+"""Seconds. A longer sound is cut off."""
+_NOISE_SECONDS = 0.1
+_MARGIN = 0.1  # Seconds from the first or last word to an event outside it.
+
+
+def add_splices(
+    take: Take,
+    settings: Splices,
+    sounds: Mapping[str, Sequence[Sequence[Floats]]],
+    random: np.random.Generator,
+) -> Take:
+    """`sounds` has each class's clips, and each clip's stretches of sound. Needs the words' marks."""
+    words = take.utterance.marks.get(WORD, ())
+    classes = list(dict.fromkeys([*sounds, *[FILLED_PAUSE] * settings.filled_pauses]))
+    cuts = _boundaries(words, len(take.samples) / take.rate)
+    count = int((words[-1].end - words[0].start) / settings.every + random.random()) if words else 0
+    gaps = random.permutation(len(cuts))
+    chosen = {int(gap): classes[random.integers(len(classes))] for gap in sorted(gaps[:count])}
+    pieces, events, shifts, taken = [], [], np.zeros(len(cuts) + 1), 0
+    for gap, name in chosen.items():
+        if name in sounds:
+            clip = sounds[name][int(random.integers(len(sounds[name])))]
+            sound = clip[int(random.integers(len(clip)))][: round(LONGEST_EVENT * take.rate)]
+        else:
+            sound = synthesise_filled_pause(take.samples, take.rate, random)
+        cut, seconds = round(cuts[gap] * take.rate), len(sound) / take.rate
+        level = random.uniform(min(settings.below), max(settings.below))
+        pieces += [take.samples[taken:cut], take.mixed(_own_noise(take, len(sound)), [(sound, 0.0, level)])]
+        start = cut / take.rate + shifts[gap]
+        events.append(Mark(name, start, start + seconds))
+        shifts[gap:] += seconds
+        taken = cut
+    # Drawn last, so that conditions that differ only in their tags have the same audio.
+    false = int(len(chosen) * settings.false_marks / (1 - settings.false_marks) + random.random())
+    chosen |= {int(gap): classes[random.integers(len(classes))] for gap in gaps[count : count + false]}
+    spoken, tags = split_at_words(take.utterance.words)
+    for gap, name in chosen.items():
+        tags[gap].append(tag_for(settings.coarse if name in settings.coarse else (name,)))
+    tokens = [token for own, word in zip(tags, [*spoken, ""], strict=True) for token in (*own, word) if token]
+    moved = tuple(
+        Mark(w.label, w.start + shift, w.end + shift) for w, shift in zip(words, shifts, strict=False)
+    )
+    utterance = replace(take.utterance, words=tuple(tokens), marks={WORD: moved, EVENT: tuple(events)})
+    return replace(take, utterance=utterance, samples=np.concatenate([*pieces, take.samples[taken:]]))
+
+
+def _boundaries(words: Sequence[Mark], duration: float) -> list[float]:
+    """Before each word, and after the last. In a pause, its middle."""
+    if not words:
+        return []
+    between = [(before.end + after.start) / 2 for before, after in pairwise(words)]
+    return [max(words[0].start - _MARGIN, 0), *between, min(words[-1].end + _MARGIN, duration)]
+
+
+def _own_noise(take: Take, length: int) -> Floats:
+    """The utterance's quietest stretch, played back and forth."""
+    width = min(round(_NOISE_SECONDS * take.rate), len(take.samples))
+    first = int(powers(take.samples, width).argmin()) * width
+    quiet = take.samples[first : first + width]
+    return np.resize(np.concatenate([quiet, quiet[::-1]]), length)

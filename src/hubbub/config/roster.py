@@ -1,0 +1,111 @@
+"""The systems and conditions of a run: the config's own and those of its studies."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from hubbub.conditions.settings import CLEAN, Condition
+from hubbub.config import tree
+from hubbub.config.model import Config, Study
+from hubbub.config.names import name_problem
+from hubbub.config.validate import Validator
+from hubbub.environment import workflow_folder
+from hubbub.errors import InputError
+from hubbub.report.settings import View
+from hubbub.system import System
+
+
+@dataclass(frozen=True)
+class Roster:
+    systems: dict[str, System]
+    conditions: dict[str, Condition]
+    tested_in: dict[str, tuple[str, ...]]
+    """Each system's conditions, clean first."""
+    views: dict[str, list[View]] = field(default_factory=dict)
+    """Each study's tables."""
+
+    @classmethod
+    def of(cls, config: Config) -> "Roster":
+        """The config's own systems and conditions override a study's. Raises one InputError."""
+        roster = cls(
+            dict(config.systems),
+            dict(config.conditions),
+            dict.fromkeys(config.systems, _tested(config.conditions)),
+        )
+        problems: list[str] = []
+        for study in config.studies:
+            path = (
+                study
+                if isinstance(study, Path)
+                else workflow_folder() / "workflow" / "studies" / f"{study}.yaml"
+            )
+            found: list[str] = []
+            parsed = Validator(found).build(tree.read_file(path, found), Study, ())
+            problems += found or [
+                f"Study {path.stem}: {p}." for p in roster._admit(path.stem, parsed, config)
+            ]
+        problems = problems or [f"{problem}." for problem in roster._problems(config)]
+        if problems:
+            raise InputError("\n".join(dict.fromkeys(problems)))
+        return roster
+
+    @property
+    def rates(self) -> tuple[int, ...]:
+        return tuple(sorted({system.frontend.rate for system in self.systems.values()}))
+
+    def _admit(self, name: str, study: Study, config: Config) -> Iterator[str]:
+        if problem := name_problem(name) or (name == "wer" and "that name is taken"):
+            yield problem
+        yield from _merge(self.systems, study.systems, config.systems)
+        yield from _merge(self.conditions, study.conditions, config.conditions)
+        conditions = {own: self.conditions[own] for own in study.conditions}
+        yield from _lacking_sounds(conditions, config)
+        tested = _tested(conditions)
+        for system in study.systems:
+            self.tested_in[system] = tuple(dict.fromkeys((*self.tested_in.get(system, ()), *tested)))
+        self.views[name] = []
+        for view in study.tables or (View(title="Word error rate (%)"),):
+            strays = {*view.systems, view.against} - {*study.systems, None} | set(view.conditions) - set(
+                tested
+            )
+            yield from (
+                f"the table `{view.title}` names `{stray}`, which the study does not test" for stray in strays
+            )
+            systems = view.systems or tuple(study.systems)
+            self.views[name].append(replace(view, systems=systems, conditions=view.conditions or tested))
+
+    def _problems(self, config: Config) -> Iterator[str]:
+        if CLEAN in self.conditions:
+            yield f"conditions.{CLEAN}: that name is the untouched audio's"
+        yield from _lacking_sounds(self.conditions, config)
+        for name, system in self.systems.items():
+            following = system.backgrounds
+            for condition in {system.train.condition, following and following.condition} - {
+                None,
+                CLEAN,
+                *self.conditions,
+            }:
+                known = ", ".join([CLEAN, *self.conditions])
+                yield f"systems.{name}: there is no condition `{condition}`, only {known}"
+            for corpus in set(system.train.corpora) - config.corpora.keys():
+                yield f"systems.{name}: there is no corpus `{corpus}`, only {', '.join(config.corpora)}"
+            if following and following.switching == "given" and not following.labels and "oracle" not in name:
+                yield f"systems.{name}: it decodes with true labels, so its name must hold the word `oracle`"
+
+
+def _tested(conditions: dict[str, Condition]) -> tuple[str, ...]:
+    return CLEAN, *(name for name, condition in conditions.items() if condition.tested)
+
+
+def _merge[T](known: dict[str, T], new: dict[str, T], own: dict[str, T]) -> Iterator[str]:
+    for name, settings in new.items():
+        if known.setdefault(name, settings) != settings and name not in own:
+            yield f"another study gives `{name}` other settings"
+
+
+def _lacking_sounds(conditions: dict[str, Condition], config: Config) -> Iterator[str]:
+    for name, condition in conditions.items():
+        try:
+            condition.sounds_from(config.sounds)
+        except ValueError as error:
+            yield f"the condition `{name}` {error}"

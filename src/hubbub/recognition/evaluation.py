@@ -1,0 +1,80 @@
+"""Scoring one split: its words, and any events and backgrounds."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from hubbub.arrays import Ints
+from hubbub.backgrounds.tracking import report_tracking
+from hubbub.corpus.utterance import BACKGROUND, EVENT, WORD, Mark, Utterance
+from hubbub.events.detection import score_detection
+from hubbub.recognition.hypotheses import Hypothesis
+from hubbub.scoring.annotations import write_ctm, write_textgrids
+from hubbub.scoring.outcome import Outcome, score
+
+
+@dataclass(frozen=True)
+class Tracked:
+    """The backgrounds that a decoder found in a split."""
+
+    names: tuple[str, ...]
+    timeline: Ints
+    bounds: Ints
+    switch_cost: float
+
+    def save(self, path: Path) -> None:
+        np.savez(path, **vars(self))
+
+    @classmethod
+    def load(cls, path: Path) -> "Tracked":
+        with np.load(path) as stored:
+            return cls(
+                tuple(stored["names"].tolist()),
+                stored["timeline"],
+                stored["bounds"],
+                float(stored["switch_cost"]),
+            )
+
+
+@dataclass(frozen=True)
+class Recognised:
+    utterances: Sequence[Utterance]
+    hypotheses: Mapping[int, Hypothesis]
+    """By the utterance's number."""
+    seconds: float
+    has_events: bool
+    backgrounds: Tracked | None
+
+    def score(self, metrics: Mapping[str, float], folder: Path, on_clean: Path | None) -> Outcome:
+        """`on_clean` is the folder of the same system's score on the audio before events were spliced in."""
+        folder.mkdir(parents=True, exist_ok=True)
+        found = [self.hypotheses.get(n, Hypothesis([], [])) for n in range(len(self.utterances))]
+        tiers, metrics = {}, dict(metrics)
+        if self.has_events:
+            tiers[EVENT] = events = [hypothesis.events for hypothesis in found]
+            write_ctm(self.utterances, events, folder / "events.ctm")
+            (folder / "events.json").write_text(json.dumps(events))
+            if on_clean:
+                before = [
+                    [Mark(*m) for m in marks] for marks in json.loads((on_clean / "events.json").read_text())
+                ]
+                metrics |= score_detection([u.marks.get(EVENT, ()) for u in self.utterances], events, before)
+        if tracked := self.backgrounds:
+            tiers[BACKGROUND], figures = report_tracking(
+                self.utterances, tracked.bounds, tracked.timeline, tracked.names, folder
+            )
+            metrics |= figures | {"switch_cost": tracked.switch_cost}
+        if tiers:
+            words = [
+                [Mark(w.text, w.start, w.start + w.duration) for w in hypothesis.words]
+                for hypothesis in found
+            ]
+            write_textgrids(self.utterances, {WORD: words, **tiers}, folder / "textgrids")
+        by_id = {
+            utterance.id: hypothesis.words
+            for utterance, hypothesis in zip(self.utterances, found, strict=True)
+        }
+        return score(self.utterances, by_id, self.seconds, metrics, folder)

@@ -1,0 +1,46 @@
+"""Choosing, on dev, what a change of background costs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hubbub.backgrounds.timeline import label_names, labelled_timeline
+from hubbub.backgrounds.tracking import accuracy, confusion
+from hubbub.corpus.utterance import Utterance
+from hubbub.lang.vocabulary import Vocabulary
+from hubbub.recognition.passes import Decoder, Speech
+from hubbub.scoring.sclite import count_errors
+from hubbub.workers import Workers
+
+COSTS = (20.0, 10.0, 40.0, 5.0)
+"""In log-likelihood. The first wins a tie."""
+SAMPLE_FRAMES = 25_000
+
+
+def tune_switch_cost(
+    decoder: Decoder,
+    dev: Speech,
+    utterances: Sequence[Utterance],
+    names: Sequence[str],
+    vocabulary: Vocabulary,
+    workers: Workers,
+) -> float:
+    """The cost that tracks dev's labelled backgrounds best or, without labels, errs least in words."""
+    sample = dev.features.spread(range(len(utterances)), SAMPLE_FRAMES)
+    truth = labelled_timeline(utterances, dev.features.bounds, names)
+    has_labels = len(set(label_names(utterances)) & set(names)) > 1
+
+    def loss(cost: float) -> float:
+        found = workers.map(lambda n: decoder.quick_path(dev.heard(n, frames=SAMPLE_FRAMES), cost), sample)
+        paths = [(n, path) for n, path in zip(sample, found, strict=True) if path]
+        if not has_labels:
+            pairs = [
+                (utterances[n].words, [vocabulary.words[word] for word in path.words]) for n, path in paths
+            ]
+            return sum(counts.errors for counts in count_errors(pairs))
+        counts = np.zeros((len(names), len(names)), int)
+        for n, path in paths:
+            counts += confusion(truth[dev.features.span(n)][: len(path.views)], path.views, *counts.shape)
+        return -accuracy(counts, names, names)
+
+    return min(COSTS, key=loss)

@@ -1,0 +1,21 @@
+"""Options of a study's tables."""
+
+from hubbub.options import options
+
+
+@options
+class View:
+    """One table of a study: a row for each system, with figures from the test set."""
+
+    title: str
+    """Its caption. The corpus's name is added."""
+    metrics: tuple[str, ...] = ("wer",)
+    """`wer`, `sub`, `del` or `ins`, in percent of the words, or any metric of `metrics.tsv`."""
+    conditions: tuple[str, ...] = ()
+    """By default, all of the study's."""
+    systems: tuple[str, ...] = ()
+    """By default, all of the study's that have these metrics."""
+    against: str | None = None
+    """A baseline system. Adds the percentage of its errors that each system removes, with a p-value."""
+    note: str = ""
+    """Text under the table."""

@@ -1,0 +1,81 @@
+"""Learning the backgrounds' transforms from training audio."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from hubbub.acoustic.model import AcousticModel
+from hubbub.acoustic.scorer import posteriors
+from hubbub.adapt.affine import AffineStatistics, apply, identity
+from hubbub.adapt.speaker import PRIOR_FRAMES
+from hubbub.arrays import Floats, Ints
+from hubbub.backgrounds.settings import Backgrounds
+from hubbub.backgrounds.transforms import USUAL_SWITCH_COST, BackgroundModel, best_steady_path, observe
+from hubbub.search.align import Find
+from hubbub.search.viterbi import BestPath
+from hubbub.training.data import TrainingSet
+from hubbub.training.em import require_aligned
+from hubbub.workers import Workers
+
+log = logging.getLogger(__name__)
+
+ROUNDS = 2
+"""Of aligning asynchronously and re-estimating."""
+SAMPLE_FRAMES = 400_000
+"""The transforms are learnt from about this much audio at most."""
+_FRAMES_EACH = 60_000
+
+
+def learn_backgrounds(
+    model: AcousticModel,
+    data: TrainingSet,
+    names: tuple[str, ...],
+    seeds: Ints,
+    settings: Backgrounds,
+    workers: Workers,
+) -> tuple[BackgroundModel, Ints]:
+    """Transforms that fit each background's frames to the speaker-independent mixtures.
+
+    `seeds` is a timeline of all of `data.features`. For adaptive training, the timeline that comes back
+    covers all the chosen utterances.
+    """
+    hmms, gmm = model.hmms, model.unadapted or model.gmm
+    sample = replace(data, chosen=data.chosen[:: data.lengths.sum() // SAMPLE_FRAMES + 1])
+    features = data.features.project(model.projection, workers, sample.chosen)
+    aligner = sample.aligner(hmms, workers)
+    prior = AffineStatistics.expected(gmm) * PRIOR_FRAMES
+    transforms = np.array([identity(gmm.dim)] * len(names))
+    timeline = np.concatenate([seeds[data.features.span(n)] for n in sample.chosen])
+    alignment = aligner(features, gmm)
+
+    def improve(background: int) -> Floats:
+        own = np.flatnonzero((timeline == background) & (alignment > 0))
+        own = own[:: len(own) // _FRAMES_EACH + 1]
+        frames = features.frames[own]
+        transform: Floats = transforms[background]
+        for _ in range(2):
+            shares = posteriors(gmm, apply(transform, frames), hmms.pdf[alignment[own]])
+            transform = (AffineStatistics.of(gmm, frames, shares) + prior).maximise(transform)
+        return transform
+
+    def follow(find: Find, frames: Floats) -> BestPath | None:
+        heard = observe(frames, transforms)
+        if settings.switching == "utterance":
+            return best_steady_path(lambda steady: find(steady, 0.0), heard)
+        return find(heard, USUAL_SWITCH_COST)
+
+    within_phones = settings.switching != "phone"
+    for round_ in range(ROUNDS + 1):
+        if round_:
+            alignment, timeline = aligner.paths(features, gmm, follow, switch_within_phones=within_phones)
+        require_aligned(alignment)
+        transforms = np.array(list(workers.map(improve, range(len(names)))))
+    if settings.adaptive:
+        features = data.features.project(model.projection, workers, data.chosen)
+        alignment, timeline = data.aligner(hmms, workers).paths(
+            features, gmm, follow, switch_within_phones=within_phones
+        )
+    shares = np.bincount(timeline[alignment > 0], minlength=len(names)) / np.count_nonzero(alignment)
+    log.info("%s", ", ".join(f"{name} {share:.0%}" for name, share in zip(names, shares, strict=True)))
+    return BackgroundModel(names, transforms), timeline

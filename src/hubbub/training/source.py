@@ -1,0 +1,12 @@
+"""Where the steps before training left one corpus."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Source:
+    manifests: Path
+    features: Path
+    """With a subfolder for each split."""
+    lexicon: Path

@@ -1,0 +1,96 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import soundfile
+
+from hubbub.config.load import parse
+from hubbub.corpus.utterance import Audio, Mark, Utterance
+from hubbub.events.detection import score_detection
+from hubbub.events.labels import Changes, written
+from hubbub.events.settings import Events
+from hubbub.events.tags import read_tags
+from hubbub.report.event_rates import write_event_rates
+from hubbub.text.normalise import normalise
+
+BREATH, SMACK, EITHER = ("breath",), ("smack",), ("breath", "smack")
+
+
+def tokens(line, settings=Events(), **own):  # noqa: B008
+    corpus = parse({"corpora": {"c": {"path": "c", "events": own}}}, "/").corpora["c"]
+    return read_tags(normalise(line, corpus.reading.text), settings)
+
+
+def test_only_tags_are_events_by_default():
+    assert tokens("um <Breath> ++UH++ [sta] <unk> [door slam]") == (
+        "um",
+        BREATH,
+        ("filled_pause",),
+        "<unk>",
+        ("door_slam",),
+    )
+
+
+def test_a_corpus_maps_its_own_tags_and_words_to_classes():
+    own = {"Um": "filled_pause", "[SPK]": ["breath", "smack"], "<breath>": []}
+    assert tokens("So, um, [spk] <breath> yes", **own) == ("so", ("filled_pause",), EITHER, "yes")
+
+
+def test_tags_can_be_merged_or_ignored():
+    assert tokens("a [cough]", Events(models="one_class")) == ("a", ("event",))
+    assert tokens("a [cough]", Events(models="none")) == ("a",)
+
+
+def test_changes_are_counted_gap_by_gap():
+    old = written([EITHER, "a", BREATH, "b", SMACK, "c"])
+    new = written([SMACK, "a", SMACK, "b", "c", BREATH])
+    assert Changes.between([old], [new]) == Changes(kept=1, substituted=1, deleted=1, added=1)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_changes_account_for_every_mark(seed):
+    random = np.random.default_rng(seed)
+    old, new = (
+        [(random.integers(3), [BREATH, SMACK, EITHER][random.integers(3)]) for _ in range(n)]
+        for n in random.integers(0, 6, 2)
+    )
+    changes = Changes.between([old], [new])
+    assert (changes.before, changes.kept + changes.substituted + changes.added) == (len(old), len(new))
+
+
+def test_detections_match_one_to_one_and_real_unmarked_events_are_ignored():
+    references = [Mark("breath", 1, 2), Mark("cough", 4, 5), Mark("smack", 8, 9)]
+    hit, twice, wrong_class = Mark("breath", 0.9, 1.6), Mark("breath", 1.7, 1.9), Mark("laugh", 4.2, 5.2)
+    real, false = Mark("breath", 6, 6.3), Mark("smack", 7, 7.1)
+    on_clean = Mark("breath", 4.1, 4.4)  # two spliced seconds earlier
+    found = score_detection([references], [[hit, twice, wrong_class, real, false]], [[on_clean]])
+    expected = {
+        "event_precision": 50,
+        "event_recall": 200 / 3,
+        "event_f1": 400 / 7,
+        "event_class_accuracy": 50,
+    }
+    assert found == pytest.approx(expected)
+
+
+def test_an_annotator_group_that_marks_far_more_is_pointed_out(tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.random.default_rng(0).normal(0, 0.1, 8000), 8000)
+    one = Utterance(
+        id="", speaker="", words=(), recording="a", duration=60, audio=Audio(tmp_path / "a.wav", 8000, 8000)
+    )
+    utterances = [
+        replace(
+            one,
+            speaker=str(n),
+            words=("[spk]",) * (12 if n < 6 else 3),
+            metadata={"team": "$a$" if n < 6 else "bcde"[n % 4], "gender": "fm"[n % 2]},
+        )
+        for n in range(60)
+    ]
+    write_event_rates(utterances, tmp_path, "rates")
+    with (tmp_path / "rates.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    assert [(row["value"], row["all"]) for row in rows if row["stands_out"] == "1"] == [("$a$", "12.00")]
+    assert "differs markedly" in (tmp_path / "rates.md").read_text()
+    assert "<svg" in (tmp_path / "rates.svg").read_text()

@@ -1,0 +1,82 @@
+from collections import Counter
+
+import pytest
+
+from hubbub.config.load import parse
+from hubbub.errors import InputError
+from hubbub.plan.build import Plan
+
+
+@pytest.fixture
+def plan(tmp_path):
+    for name in ("music", "claps"):
+        (tmp_path / name).mkdir()
+    return lambda **keys: Plan(
+        parse({"corpora": {"c": {"path": "c", "lexicon": "lex.txt"}}, **keys}, tmp_path)
+    )
+
+
+SOUNDS = {"backgrounds": {"music": "music", "claps": "claps"}, "events": {"breath": "claps"}}
+
+
+def jobs(plan):
+    return Counter(rule for rule, _ in plan.steps)
+
+
+def test_systems_share_all_that_they_have_in_common(plan):
+    counted = jobs(plan(systems={"a": {"decode": {"lm_weight": [10, 12], "beam": [9, 10, 11]}}}))
+    assert [counted[rule] for rule in ("train", "graph", "decode", "score")] == [4, 1, 3, 6]
+
+
+def test_another_language_model_retrains_nothing(plan):
+    counted = jobs(plan(systems={"a": {}, "b": {"lm": "loop"}}))
+    assert (counted["train"], counted["graph"]) == (4, 2)
+
+
+def test_an_edited_lexicon_leaves_the_features_and_redoes_the_models(plan, tmp_path):
+    before = plan().steps.keys()
+    (tmp_path / "lex.txt").write_text("a A")
+    assert {rule for rule, _ in plan().steps.keys() & before} == {"check", "extract"}
+
+
+def test_the_clean_trained_systems_of_the_backgrounds_study_share_one_model(plan):
+    trials = plan(sounds=SOUNDS, studies=["backgrounds"]).trials
+    names = ("default", "unadapted", "cmllr", "factorised", "async_paper", "async")
+    assert len({s.lattices.graph.model.key for name in names for s in trials["c", name].scores.values()}) == 1
+    assert list(trials["c", "async"].scores) == ["clean", "music", "mixed"]
+    assert list(trials["c", "default"].scores) == ["clean"]
+
+
+def test_a_matched_system_trains_in_the_condition_that_it_is_tested_in(plan):
+    scores = plan(sounds=SOUNDS, studies=["backgrounds"]).trials["c", "multi_cmllr"].scores
+    heard = {
+        name: list(s.lattices.graph.model.features[0].manifests.sounds.backgrounds)
+        for name, s in scores.items()
+    }
+    assert heard == {"clean": ["music", "claps"], "music": ["music"], "mixed": ["music", "claps"]}
+
+
+def test_a_study_says_what_it_lacks(plan):
+    with pytest.raises(InputError, match=r"Study events: .*sounds\.events"):
+        plan(studies=["events"])
+
+
+def test_a_user_writes_a_study_without_python(plan, tmp_path):
+    (tmp_path / "sizes.yaml").write_text(
+        "systems: {s: {train: {gaussians: [100, 200]}}}\ntables: [{title: Sizes}]"
+    )
+    [view] = plan(studies=["sizes.yaml"]).roster.views["sizes"]
+    assert view.systems == ("s_gaussians-100", "s_gaussians-200")
+
+
+@pytest.mark.parametrize(
+    ("system", "message"),
+    [
+        ({"train": {"condition": "loud"}}, "no condition `loud`"),
+        ({"train": {"corpora": ["d"]}}, "no corpus `d`"),
+        ({"backgrounds": {"switching": "given"}}, "must hold the word `oracle`"),
+    ],
+)
+def test_a_system_that_cannot_be_run_honestly_is_refused(plan, system, message):
+    with pytest.raises(InputError, match=message):
+        plan(systems={"mine": system})

@@ -1,0 +1,56 @@
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Run:
+    """`hubbub run` in a folder of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def __call__(self, config, *flags, succeeds=True):
+        (self.folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+        command = [sys.executable, "-m", "hubbub.cli", "run", "--cores=2", *flags]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        assert (done.returncode == 0) == succeeds, done.stderr
+        return done.stderr + done.stdout
+
+    def table(self, name):
+        with (self.folder / "results" / name).open() as file:
+            return list(csv.DictReader(file, delimiter="\t"))
+
+    def wer(self):
+        return {
+            (r["system"], r["condition"]): float(r["wer"])
+            for r in self.table("tables/wer.tsv")
+            if r["split"] == "test"
+        }
+
+    def metric(self, name):
+        rows = (r for r in self.table("tables/metrics.tsv") if (r["split"], r["metric"]) == ("test", name))
+        return {(row["system"], row["condition"]): float(row["value"]) for row in rows}
+
+    def stamps(self):
+        """What each finished step wrote last, which is new each time that it runs."""
+        return {
+            f"{path.parts[-3]}/{path.parts[-2]}": path.read_text()
+            for path in self.folder.glob("work/*/*/done")
+        }
+
+
+@pytest.fixture(scope="session")
+def new_run(tmp_path_factory):
+    return lambda name="run": Run(tmp_path_factory.mktemp("workflow") / name)
+
+
+@pytest.fixture(scope="session")
+def demo():
+    return ROOT / "demo"
