@@ -20,9 +20,7 @@ step: Follow = snakemake.params.step
 with running(step, snakemake.log[0]):
     data, model = TrainingSet.load(step.sources, step.model.events), AcousticModel.load(step.model.folder)
     labelled = with_labels(data.utterances, step.settings, step.lexicons[0].manifests.settings.encoding)
-    names, seeds = seed_timeline(labelled, data.features, step.settings)
-    backgrounds, timeline = learn_backgrounds(
-        model, data, names, seeds, step.settings, Workers(snakemake.threads)
-    )
+    seeds = seed_timeline(labelled, data.features, step.settings)
+    backgrounds, timeline = learn_backgrounds(model, data, seeds, step.settings, Workers(snakemake.threads))
     backgrounds.save(step.folder)
     np.save(step.folder / "timeline.npy", timeline)

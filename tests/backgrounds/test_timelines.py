@@ -74,7 +74,7 @@ def test_accuracy_is_the_mean_recall_however_rare_a_background_is():
 def test_a_column_seeds_one_background_for_each_value():
     utterances = [replace(SEGMENT, metadata={"room": room} if room else {}) for room in ("hall", "", "car")]
     raw = Features(np.zeros((4, 13), np.float32), np.array([0, 2, 3, 4]), np.zeros(3, int))
-    names, timeline = seed_timeline(utterances, raw, Backgrounds(column="Room"))
+    names, timeline, _ = seed_timeline(utterances, raw, Backgrounds(column="Room"))
     assert (names, timeline.tolist()) == (("car", "hall"), [1, 1, -1, 0])
 
 

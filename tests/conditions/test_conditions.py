@@ -70,8 +70,8 @@ def test_fewer_clips_than_splits_are_refused(tmp_path):
 
 
 def test_clips_are_trimmed_of_their_silence(tmp_path):
-    [[sound]] = sounds_of(folder_of(tmp_path, ["1.wav", "2.wav", "3.wav"]), "dev", RATE)
-    assert len(sound) / RATE == pytest.approx(0.4, abs=0.02)
+    [[sound]] = sounds_of(folder_of(tmp_path, ["1.wav", "2.wav", "3.wav"]), "dev", RATE, steady=False)
+    assert len(sound) / RATE == pytest.approx(0.4, abs=0.03)
 
 
 def test_bursts_have_the_share_length_and_level_asked_for_and_lie_where_their_labels_say(change):

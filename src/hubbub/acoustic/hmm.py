@@ -83,6 +83,11 @@ class Hmms:
         """Per transition id, its HMM state within the phone."""
         return self._per_state(self.transitions.TransitionStateToHmmState)
 
+    @property
+    def is_speech(self) -> Flags:
+        """Per transition id, whether it belongs to a word's own phone."""
+        return self.phones.has_context[self.phone]
+
     @cached_property
     def opens_phone(self) -> Flags:
         """Per transition id, whether it is that of a phone's first frame."""

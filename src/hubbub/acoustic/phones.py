@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 
 import numpy as np
 
@@ -15,6 +14,7 @@ UNKNOWN = "<spn>"
 """Speech of unknown sound: a word without a pronunciation, or a phone that training never saw."""
 
 POSITIONS = {"B": "begin", "E": "end", "I": "internal", "S": "singleton"}
+
 SILENCE_STATES = 3
 SPEECH_STATES = 3
 
@@ -25,6 +25,8 @@ class Phone:
     position: str = ""
     """A key of POSITIONS, or empty for what lies between words."""
     states: int = SPEECH_STATES
+    stay: float = 0.75
+    """The probability of a self-loop, until it is estimated at the end of a stage."""
 
     @property
     def symbol(self) -> str:
@@ -107,11 +109,11 @@ class PhoneSet:
     def as_neighbour(self) -> Ints:
         """Per phone, the first phone that the tree cannot tell from it when it is a neighbour.
 
-        A neighbour's position follows almost wholly from the phone's own, and all pauses count as
-        silence. Ignoring these makes tree statistics and graphs several times smaller.
+        A neighbour's position follows almost wholly from the phone's own, and all events count as
+        one. Ignoring these makes tree statistics and graphs several times smaller.
         """
         first = np.ones(len(self), np.int32)
-        for group in self.grouped(lambda phone: phone.position and phone.name):
+        for group in self.grouped(lambda phone: phone.name if phone.position else phone.is_event):
             first[group] = group[0]
         return first
 
@@ -126,10 +128,11 @@ class PhoneSet:
     def topology(self) -> str:
         """Left-to-right HMMs without skips, in Kaldi's text format."""
         entries = []
-        for count, numbers in groupby(sorted(range(1, len(self)), key=self.states.item), self.states.item):
+        for numbers in self.grouped(lambda phone: (phone.states, phone.stay)):
+            count, stay = self[numbers[0]].states, self[numbers[0]].stay
             entries += [f"<TopologyEntry> <ForPhones> {' '.join(map(str, numbers))} </ForPhones>"]
             entries += [
-                f"<State> {s} <PdfClass> {s} <Transition> {s} 0.75 <Transition> {s + 1} 0.25 </State>"
+                f"<State> {s} <PdfClass> {s} <Transition> {s} {stay} <Transition> {s + 1} {1 - stay} </State>"
                 for s in range(count)
             ]
             entries += [f"<State> {count} </State> </TopologyEntry>"]

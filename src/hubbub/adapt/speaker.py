@@ -17,7 +17,8 @@ REFINEMENT_PRIOR_FRAMES = 200.0
 """The same for a speaker's transform in one background, which stays near the speaker's own."""
 ENOUGH_FRAMES = 20_000
 """More speech than this hardly changes a transform, so it is thinned to this."""
-PAUSES = False
+PAUSE_STEP = 5
+"""One pause frame in this many counts. Pauses tell of the noise, but nothing of the speaker."""
 
 
 class SpeakerAdapter:
@@ -28,7 +29,8 @@ class SpeakerAdapter:
 
     def __init__(self, hmms: Hmms, gmm: Gmm, backgrounds: int = 1, *, refine: bool = False) -> None:
         self._gmm, self._backgrounds, self._refine = gmm, backgrounds, refine and backgrounds > 1
-        self._pdf = hmms.pdf if PAUSES else np.where(hmms.phones.has_context[hmms.phone], hmms.pdf, -1)
+        self._pdf = hmms.pdf
+        self._counts_whole = hmms.is_speech | self._refine
         self._prior = AffineStatistics.expected(gmm)
 
     def estimate(
@@ -44,7 +46,9 @@ class SpeakerAdapter:
         Without any yet, the Gaussians' shares come from `unadapted`, if the model has such mixtures.
         """
         pdfs = self._pdf[alignment]
-        kept = np.flatnonzero(pdfs >= 0)
+        counted = self._counts_whole[alignment]
+        counted[::PAUSE_STEP] = True
+        kept = np.flatnonzero(counted & (pdfs >= 0))
         kept = kept[:: len(kept) // (ENOUGH_FRAMES * (self._backgrounds if self._refine else 1)) + 1]
         scorer = self._gmm if current is not None else unadapted or self._gmm
         starts = np.array([identity(self._gmm.dim)] * self._backgrounds) if current is None else current

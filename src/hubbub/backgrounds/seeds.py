@@ -1,6 +1,7 @@
 """The first timeline of the training audio, from which the transforms grow."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.vq import kmeans2
@@ -18,22 +19,24 @@ _QUIET = 8  # The quietest frames of a window, in which its background shows.
 _SHAPE = 6  # Cepstra that describe a background.
 
 
-def seed_timeline(
-    utterances: Sequence[Utterance], raw: Features, settings: Backgrounds
-) -> tuple[tuple[str, ...], Ints]:
-    """The backgrounds' names and their timeline: from a column, else from labels, else by clustering."""
+class Seeds(NamedTuple):
+    names: tuple[str, ...]
+    timeline: Ints
+    labelled: bool = False
+    """Whether the timeline is known frame by frame, and not just guessed."""
+
+
+def seed_timeline(utterances: Sequence[Utterance], raw: Features, settings: Backgrounds) -> Seeds:
+    """From a column, else from labels, else by clustering."""
     if settings.column:
         values = [utterance.metadata.get(column_name(settings.column)) for utterance in utterances]
         names = _checked(tuple(sorted(set(filter(None, values)))), f"The column `{settings.column}`")
-        return names, np.repeat(
-            [names.index(value) if value else -1 for value in values], np.diff(raw.bounds)
-        )
-    names = label_names(utterances)
-    if names or settings.labels:
-        return _checked(names, str(settings.labels or "The condition")), labelled_timeline(
-            utterances, raw.bounds, names
-        )
-    return tuple(f"background{n + 1}" for n in range(settings.clusters)), _cluster(raw, settings.clusters)
+        return Seeds(names, np.repeat([names.index(v) if v else -1 for v in values], np.diff(raw.bounds)))
+    if (names := label_names(utterances)) or settings.labels:
+        _checked(names, str(settings.labels or "The condition"))
+        return Seeds(names, labelled_timeline(utterances, raw.bounds, names), labelled=True)
+    names = tuple(f"background{n + 1}" for n in range(settings.clusters))
+    return Seeds(names, _cluster(raw, settings.clusters))
 
 
 def _checked(names: tuple[str, ...], source: str) -> tuple[str, ...]:

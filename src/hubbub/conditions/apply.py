@@ -34,9 +34,10 @@ def apply_condition(
 
     @cache
     def clips(rate: int) -> tuple[dict[str, list[list[Floats]]], dict[str, Floats]]:
-        events = {name: sounds_of(path, split, rate) for name, path in sounds.events.items()}
+        events = {name: sounds_of(path, split, rate, steady=False) for name, path in sounds.events.items()}
         backgrounds = {
-            name: _end_to_end(sounds_of(path, split, rate)) for name, path in sounds.backgrounds.items()
+            name: _end_to_end(sounds_of(path, split, rate, steady=True))
+            for name, path in sounds.backgrounds.items()
         }
         return events, backgrounds
 

@@ -63,8 +63,8 @@ def _sources(files: Sequence[Path], folder: Path) -> list[list[Path]]:
     return [[file] for file in files]
 
 
-def sounds_of(folder: Path, split: str, rate: int) -> list[list[Floats]]:
-    """For each of a split's clips, its stretches of sound."""
+def sounds_of(folder: Path, split: str, rate: int, *, steady: bool) -> list[list[Floats]]:
+    """For each of a split's clips, its stretches of sound. A `steady` sound has no noise of its own to shed."""
     clips, seconds = [], 0.0
     with tempfile.TemporaryDirectory() as converted:
         for path in clips_of(folder, split):
@@ -78,7 +78,7 @@ def sounds_of(folder: Path, split: str, rate: int) -> list[list[Floats]]:
             whole = Utterance(
                 id=path.name, speaker="", words=(), recording="", duration=length, channel=None, audio=audio
             )
-            if stretches := list(_stretches(read_samples(whole, rate), rate)):
+            if stretches := list(_stretches(read_samples(whole, rate), rate, steady)):
                 clips.append(stretches)
             if (seconds := seconds + length) > ENOUGH_SOUND:
                 break
@@ -87,14 +87,14 @@ def sounds_of(folder: Path, split: str, rate: int) -> list[list[Floats]]:
     return clips
 
 
-def _stretches(samples: Floats, rate: int) -> Iterator[Floats]:
+def _stretches(samples: Floats, rate: int, steady: bool) -> Iterator[Floats]:
     step = round(_STEP * rate)
     power = powers(samples, step)
     if not len(power):
         return
-    # Above the clip's own noise too, unless the clip is steady and so has no pauses.
-    floor = min(4 * np.percentile(power, 10), power.max() / 100)
-    loud = np.flatnonzero(power > max(power.max() * 10 ** (-_RANGE / 10), floor))
+    power = np.convolve(power, [0.25, 0.5, 0.25])[1:-1]
+    halfway = 0 if steady else np.sqrt(power.max() * np.percentile(power, 20))  # in dB, from noise to peak
+    loud = np.flatnonzero(power > max(power.max() * 10 ** (-_RANGE / 10), halfway))
     for run in np.split(loud, np.flatnonzero(np.diff(loud) > _GAP / _STEP) + 1):
         if len(run) >= _SHORTEST / _STEP:
             yield samples[run[0] * step : (run[-1] + 1) * step]

@@ -37,7 +37,12 @@ def add_splices(
     for gap, name in chosen.items():
         if name in sounds:
             clip = sounds[name][int(random.integers(len(sounds[name])))]
-            sound = clip[int(random.integers(len(clip)))][: round(LONGEST_EVENT * take.rate)]
+            energies = np.array(
+                [np.square(stretch).sum() for stretch in clip], float
+            )  # Scraps are seldom drawn.
+            sound = clip[random.choice(len(clip), p=energies / energies.sum())][
+                : round(LONGEST_EVENT * take.rate)
+            ]
         else:
             sound = synthesise_filled_pause(take.samples, take.rate, random)
         cut, seconds = round(cuts[gap] * take.rate), len(sound) / take.rate

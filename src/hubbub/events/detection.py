@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hubbub.corpus.utterance import Mark
+from hubbub.events.tags import ONE_CLASS
 
 type Marks = Sequence[Sequence[Mark]]
 
@@ -26,13 +27,13 @@ def score_detection(references: Marks, detections: Marks, on_clean: Marks) -> di
                 start, end = (_unspliced(time, true) for time in (detection.start, detection.end))
                 false_alarms += bool(reference) or not any(m.start < end and start < m.end for m in clean)
         hits += len(matched)
+    has_classes = any(mark.label != ONE_CLASS for marks in detections for mark in marks)
     total = sum(map(len, references))
     return {
         "event_precision": 100 * hits / max(hits + false_alarms, 1),
         "event_recall": 100 * hits / max(total, 1),
         "event_f1": 200 * hits / max(hits + false_alarms + total, 1),
-        "event_class_accuracy": 100 * right_class / max(hits, 1),
-    }
+    } | ({"event_class_accuracy": 100 * right_class / max(hits, 1)} if has_classes else {})
 
 
 def _unspliced(time: float, spliced: Sequence[Mark]) -> float:

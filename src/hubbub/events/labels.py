@@ -114,7 +114,7 @@ def _against_truth(
 ) -> dict[str, float]:
     """Where a condition spliced the events in, their classes are known, and so are the false marks."""
     truth = [timed(u.marks.get(WORD, ()), u.marks.get(EVENT, ())) for u in utterances]
-    if not any(truth):
+    if not _classes(truth) & _classes(original):
         return {}
     found = Changes.between(truth, final)
     metrics = {"label_accuracy": 100 * found.kept / found.before}
@@ -126,3 +126,7 @@ def _against_truth(
         left = Changes.between(false, final)
         metrics["false_marks_dropped"] = 100 * left.deleted / left.before
     return metrics
+
+
+def _classes(labellings: Iterable[Labelling]) -> set[str]:
+    return {name for labelling in labellings for _, classes in labelling for name in classes}

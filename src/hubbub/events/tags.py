@@ -25,6 +25,8 @@ class EventClass:
     """Phones that it may start from, as the usual phone sets write them."""
     tags: tuple[str, ...] = ()
     """What corpora call it, between their brackets."""
+    stay: float = 0.75
+    """Its self-loops' probability in training. A low one keeps a brief class from taking a long one's marks."""
 
 
 CLASSES = {
@@ -32,7 +34,7 @@ CLASSES = {
         8, ("f", "hh", "h", "x", "s"), ("br", "bre", "breathing", "inhale", "exhale", "sigh")
     ),
     "smack": EventClass(
-        3, ("p", "t", "k", "b"), ("pl", "ls", "lipsmack", "lip_smack", "click", "tongue_click")
+        3, ("p", "t", "k", "b"), ("pl", "ls", "lipsmack", "lip_smack", "click", "tongue_click"), stay=0.05
     ),
     FILLED_PAUSE: EventClass(
         10, ("ah", "ə", "@", "er", "e", "a"), ("fil", "fp", "hes", "hesitation", "uh", "um", "er", "ah", "mm")

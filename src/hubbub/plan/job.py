@@ -1,6 +1,7 @@
 """What surrounds every job: its log, its folder, and how it ends."""
 
 import logging
+import resource
 import shutil
 import sys
 import time
@@ -33,7 +34,8 @@ def logged(label: str, log_file: str) -> Iterator[None]:
     except Exception:
         log.exception("hubbub failed. This is a fault in the program; please report it.")
         sys.exit(1)
-    log.debug("%s took %.2f s", label, time.monotonic() - started)
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    log.debug("%s took %d MB and %.2f s", label, megabytes, time.monotonic() - started)
 
 
 @contextmanager

@@ -26,7 +26,9 @@ log = logging.getLogger(__name__)
 
 QUICK = Beams(10.0, 1000, acoustic_scale=ACOUSTIC_SCALE)
 ADAPTATION_FRAMES = (4000, 12_000)
-"""How much of a speaker each quick pass hears. The first only has to bring the second close."""
+"""How much of a speaker each quick pass hears. The first only has to bring the next close."""
+REFINING_FRAMES = (4000, 4000, 12_000)
+"""The same for each background, where each gets a transform of its own."""
 
 
 @dataclass(frozen=True)
@@ -118,8 +120,8 @@ class Decoder:
         under = transforms = self._backgrounds.transforms
         on_top = None
         switch_cost = 0.0 if speech.given is not None else USUAL_SWITCH_COST
-        for enough in ADAPTATION_FRAMES:
-            enough *= len(under) if self._following.per_speaker and on_top is not None else 1
+        refining = self._following.per_speaker and len(under) > 1
+        for enough in [len(under) * each for each in REFINING_FRAMES] if refining else ADAPTATION_FRAMES:
             parts = []
             for utterance in speech.features.spread(own, enough):
                 heard = speech.heard(utterance, transforms, 2 * enough)

@@ -23,7 +23,7 @@ class Decoding:
     """Lattices hold the paths that cost at most this much more than the best."""
     adapt: bool | None = None
     """Learn an fMLLR transform for each speaker, without transcripts. By default, after the `sat` stage."""
-    event_cost: Annotated[float, Ge(0), Le(100)] = 4.0
+    event_cost: Annotated[float, Ge(0), Le(100)] = 3.0
     """The cost of an event, in the language model's units. More gives fewer events."""
     lm_weight: Annotated[float, Gt(0), Le(1000)] | None = None
     """The weight of the language model against the acoustic one. By default it is tuned on dev."""

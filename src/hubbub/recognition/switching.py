@@ -12,7 +12,7 @@ from hubbub.recognition.passes import Decoder, Speech
 from hubbub.scoring.sclite import count_errors
 from hubbub.workers import Workers
 
-COSTS = (20.0, 10.0, 40.0, 5.0)
+COSTS = (40.0, 20.0, 70.0, 10.0)
 """In log-likelihood. The first wins a tie."""
 SAMPLE_FRAMES = 25_000
 

@@ -62,12 +62,12 @@ def _add_context(
         alone = phone > 0 and not has_context[phone]
         for a in range(first + count * alone, first + count + (alone or final < np.inf)):
             if alone:
-                following, olabel, weight, node = 1, 0, 0.0, (old, 1, 0)
+                following, olabel, weight, node = 1, 0, 0.0, (old, int(as_neighbour[phone]), 0)
             elif a == first + count:
                 following, olabel, weight, node = 1, 0, final, nodes[1]
             else:
                 following, olabel, weight = int(arcs[a]["ilabel"]), arcs[a]["olabel"], arcs[a]["weight"]
-                before = int(as_neighbour[phone]) if has_context[following] else 1
+                before = (int(as_neighbour[phone]) if phone else left) if has_context[following] else 1
                 node = (int(arcs[a]["next"]), before if following else left, following or phone)
             target = node_of.setdefault((node[0] * size + node[1]) * size + node[2], len(nodes))
             if target == len(nodes):

@@ -10,6 +10,7 @@ from hubbub.acoustic.scorer import posteriors
 from hubbub.adapt.affine import AffineStatistics, apply, identity
 from hubbub.adapt.speaker import PRIOR_FRAMES
 from hubbub.arrays import Floats, Ints
+from hubbub.backgrounds.seeds import Seeds
 from hubbub.backgrounds.settings import Backgrounds
 from hubbub.backgrounds.transforms import USUAL_SWITCH_COST, BackgroundModel, best_steady_path, observe
 from hubbub.search.align import Find
@@ -19,6 +20,7 @@ from hubbub.training.em import require_aligned
 from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
+
 
 ROUNDS = 2
 """Of aligning asynchronously and re-estimating."""
@@ -30,27 +32,28 @@ _FRAMES_EACH = 60_000
 def learn_backgrounds(
     model: AcousticModel,
     data: TrainingSet,
-    names: tuple[str, ...],
-    seeds: Ints,
+    seeds: Seeds,
     settings: Backgrounds,
     workers: Workers,
 ) -> tuple[BackgroundModel, Ints]:
     """Transforms that fit each background's frames to the speaker-independent mixtures.
 
-    `seeds` is a timeline of all of `data.features`. For adaptive training, the timeline that comes back
-    covers all the chosen utterances.
+    For adaptive training, the timeline that comes back covers all the chosen utterances.
     """
-    hmms, gmm = model.hmms, model.unadapted or model.gmm
+    names, hmms, gmm = seeds.names, model.hmms, model.unadapted or model.gmm
     sample = replace(data, chosen=data.chosen[:: data.lengths.sum() // SAMPLE_FRAMES + 1])
     features = data.features.project(model.projection, workers, sample.chosen)
     aligner = sample.aligner(hmms, workers)
     prior = AffineStatistics.expected(gmm) * PRIOR_FRAMES
     transforms = np.array([identity(gmm.dim)] * len(names))
-    timeline = np.concatenate([seeds[data.features.span(n)] for n in sample.chosen])
+    timeline = np.concatenate([seeds.timeline[data.features.span(n)] for n in sample.chosen])
+    # Loud speech masks a background, so alignment gives it fewer frames each round, unless labels hold it.
+    labelled = seeds.labelled and settings.switching != "utterance"
+    anchors = timeline if labelled else np.full_like(timeline, -1)
     alignment = aligner(features, gmm)
 
     def improve(background: int) -> Floats:
-        own = np.flatnonzero((timeline == background) & (alignment > 0))
+        own = np.flatnonzero(((timeline == background) | (anchors == background)) & (alignment > 0))
         own = own[:: len(own) // _FRAMES_EACH + 1]
         frames = features.frames[own]
         transform: Floats = transforms[background]

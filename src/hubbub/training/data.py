@@ -26,10 +26,8 @@ from hubbub.workers import Workers
 FEWEST_MARKS = 10
 """A class with fewer marks gets no model, and its marks count as pauses."""
 MOST_CLASSES = 32
-KEEP_COST = 2.0
-"""What a mark that may be dropped must gain over silence, in graph cost."""
-ADD_COST = 8.0
-"""The same for an event that nobody marked."""
+ADD_COST = 5.0
+"""What an event that nobody marked must gain over silence, in graph cost."""
 
 
 @dataclass(frozen=True)
@@ -66,9 +64,9 @@ class TrainingSet:
         for choice, count in self.choices.items():
             marks.update(dict.fromkeys(choice, count))
         classes = sorted(name for name, count in marks.most_common(MOST_CLASSES) if count >= FEWEST_MARKS)
+        kinds = {name: CLASSES.get(name, EventClass()) for name in classes}
         return PhoneSet.of(
-            self.lexicon.phones,
-            [Phone(name, states=CLASSES.get(name, EventClass()).states) for name in classes],
+            self.lexicon.phones, [Phone(name, "", kind.states, kind.stay) for name, kind in kinds.items()]
         )
 
     def spelt(self, phones: PhoneSet, *, trusting: bool = False) -> tuple[list[list[int]], Spellings]:
@@ -78,7 +76,7 @@ class TrainingSet:
             choice: len(vocabulary.words) + n for n, choice in enumerate(self.choices)
         }
         for choice in self.choices:
-            ways = [([number], KEEP_COST) for name, number in phones.events.items() if name in choice]
+            ways = [([number], 0.0) for name, number in phones.events.items() if name in choice]
             marks.append([*ways, ([], 0.0)] if not ways or (self.events.repair and not trusting) else ways)
         encoded = [
             [

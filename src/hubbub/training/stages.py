@@ -26,6 +26,7 @@ from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
 
+
 MONOPHONE_FRAMES = 200_000
 """Monophones that only start a recipe learn from this much, in the shortest utterances."""
 
@@ -114,7 +115,7 @@ def _space(
 ) -> Space:
     model, alignment = before.model, before.alignment
     if stage.name == "lda_mllt":
-        classes = np.where(model.hmms.phone > 1, model.hmms.pdf, -1)[alignment]  # all but silence
+        classes = np.where(model.hmms.is_speech, model.hmms.pdf, -1)[alignment]
         projection = lda_projection(data.features, data.chosen, bounds_of(data.lengths), classes, workers)
         return MlltSpace(data.features, data.chosen, projection, workers)
     if stage.name == "sat":

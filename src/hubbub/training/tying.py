@@ -19,7 +19,9 @@ def tie_states(visits: Visits, frames: Floats, phones: PhoneSet, leaves: int) ->
         topology=phones.topology(),
         tied_roots=[root for root in phones.roots if phones.has_context[root[0]]],
         fixed_roots=[root for root in phones.roots if not phones.has_context[root[0]]],
-        about_neighbours=_as_neighbours([[1], *alike, *stresses], phones),
+        about_neighbours=_as_neighbours(
+            [[1], list(phones.events.values()), [1, *phones.events.values()], *alike, *stresses], phones
+        ),
         about_phone=[*stresses, *positions],
         about_state=[range(state) for state in range(1, int(phones.states.max()))],
     )
