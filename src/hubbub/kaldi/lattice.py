@@ -32,7 +32,11 @@ class RawLattice:
 
     def determinised(self, transitions: Any, beam: float, acoustic_scale: float) -> Lattice:
         """One path for each sequence of words."""
-        raw, compact = lat.Lattice.from_string(self._encode()), lat.CompactLattice()
+        with tempfile.NamedTemporaryFile() as file:  # kalpy never frees what its `from_string` makes.
+            file.write(b"0 " + self._encode())
+            file.flush()
+            [(_, raw)] = _read(Path(file.name), lat.SequentialLatticeReader, lat.Lattice)
+        compact = lat.CompactLattice()
         raw.Connect()
         options = lat.DeterminizeLatticePhonePrunedOptions()
         options.phone_determinize = False  # A first pass over phones takes longer than it saves.
@@ -62,10 +66,14 @@ def write_lattice(number: int, lattice: Lattice, archive: BinaryIO) -> None:
 
 
 def read_lattices(path: Path) -> Iterator[tuple[int, Lattice]]:
+    return _read(path, lat.SequentialCompactLatticeReader, lat.CompactLattice)
+
+
+def _read(path: Path, reader_class: Any, copy: Any) -> Iterator[tuple[int, Any]]:
     with path.open("rb") as file:  # Kaldi would read a pipe or an option into an unusual path.
-        reader = lat.SequentialCompactLatticeReader(f"ark:/dev/fd/{file.fileno()}")
+        reader = reader_class(f"ark:/dev/fd/{file.fileno()}")
         while not reader.Done():
-            yield int(reader.Key()), lat.CompactLattice(reader.Value())
+            yield int(reader.Key()), copy(reader.Value())
             reader.Next()
         reader.Close()
 
