@@ -11,7 +11,7 @@ from hubbub.backgrounds.transforms import BackgroundModel
 from hubbub.corpus.manifests import read_utterances
 from hubbub.frontend.features import Features
 from hubbub.kaldi.fst import read_fst
-from hubbub.kaldi.lattice import write_lattice
+from hubbub.kaldi.lattice import Place, write_lattice
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.plan.job import running
 from hubbub.plan.steps import Decode
@@ -41,18 +41,20 @@ with running(step, snakemake.log[0]):
         if following and following.switching == "given":
             given = labelled_timeline(utterances, features.bounds, backgrounds.names)
         started = time.process_time()
-        speech = decoder.adapt(features, given)
+        pieces, owners = features.in_pieces()
+        speech = decoder.adapt(pieces, given)
         seconds = time.process_time() - started
         if switch_cost is None:
             vocabulary = Vocabulary.read(language.folder / "words.txt")
             switch_cost = tune_switch_cost(
-                decoder, speech, utterances, backgrounds.names, vocabulary, workers
+                decoder, speech, utterances, owners, backgrounds.names, vocabulary, workers
             )
         started, timeline = time.process_time(), np.full(len(features.frames), -1, np.int8)
         with (step.folder / f"{split}.lat").open("wb") as archive:
             for number, lattice, views in decoder.lattices(speech, switch_cost):
-                write_lattice(number, lattice, archive)
-                timeline[features.span(number)] = views
+                offset = pieces.bounds[number] - features.bounds[owners[number]]
+                write_lattice(Place(owners[number], offset), lattice, archive)
+                timeline[pieces.span(number)] = views
         (step.folder / f"{split}.seconds").write_text(str(seconds + time.process_time() - started))
         if following:
             Tracked(backgrounds.names, timeline, features.bounds, switch_cost).save(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from hubbub.acoustic.hmm import Hmms
 from hubbub.backgrounds.timeline import with_labels
 from hubbub.corpus.manifests import read_utterances
-from hubbub.kaldi.lattice import read_lattices, rescore
+from hubbub.kaldi.lattice import rescore
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.plan.job import log, running
 from hubbub.plan.steps import Score
@@ -36,20 +36,17 @@ with running(step, snakemake.log[0]):
     hmms = Hmms.load(model.folder)
     transcriber = Transcriber(hmms, Vocabulary.read(language.folder / "words.txt"))
     weights = transcriber.tune(lattices["dev"], [u.words for u in splits["dev"]], step.settings).best
-    (step.folder / "weights.json").write_text(json.dumps(asdict(weights)))
 
     own_corpus = (
         lexicon.manifests for lexicon in model.lexicons if lexicon.manifests.key == language.manifests.key
     )
     trained_speakers = {u.speaker for corpus in own_corpus for u in read_utterances(corpus.folder, "train")}
-    figures = {
-        "dev": step.rescore or language,
-        "test": model,
-    }  # The LM has figures of dev, and the model of training.
+    # The LM has figures of dev, and the model has those of its training labels.
+    figures = {"dev": step.rescore or language, "test": model}
     for split, utterances in splits.items():
         recognised = Recognised(
             utterances,
-            {number: transcriber(lattice, weights) for number, lattice in read_lattices(lattices[split])},
+            transcriber(lattices[split], len(utterances), weights),
             seconds=float((decoded.folder / f"{split}.seconds").read_text()),
             has_events=bool(hmms.phones.events),
             backgrounds=Tracked.load(decoded.folder / f"{split}.npz") if decoded.following else None,

@@ -55,3 +55,13 @@ def test_pooled_corpora_share_no_speaker():
     pooled = Features.pooled([part, part])
     assert pooled.by_speaker == [range(2), range(2, 4)]
     assert pooled.bounds.tolist() == [0, 1, 4, 5, 8]
+
+
+def test_a_long_utterance_is_cut_in_its_pauses():
+    frames = np.ones((20_000, 2), np.float32)
+    for pause in range(1000, 20_000, 2000):
+        frames[pause : pause + 40] = 0
+    pieces, owners = Features(frames, np.array([0, 100, 100, 20_000]), np.array([0, 0, 1])).in_pieces()
+    assert np.diff(pieces.bounds).max() <= 6000
+    assert owners.tolist() == [0, 1] + [2] * (len(pieces) - 2)
+    assert not frames[pieces.bounds[3:-1]].any()

@@ -7,7 +7,7 @@ import pytest
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.scorer import log_likelihoods
 from hubbub.kaldi.fst import assemble, make_arcs, write_fst
-from hubbub.kaldi.lattice import best_alignment, best_words, weighted, write_lattice
+from hubbub.kaldi.lattice import Place, best_alignment, best_words, weighted, write_lattice
 from hubbub.search import viterbi
 from hubbub.search.trellis import Beams
 from hubbub.search.viterbi import Observations, Search
@@ -107,7 +107,7 @@ def test_stock_kaldi_decodes_our_model_to_the_same_words_and_lattices(kaldi, tra
             lattice = raw.determinised(model.hmms.transitions, 6.0, 0.1)
             assert path.words.tolist() == best_words(weighted(lattice, 10, 0)) == words
             assert len(best_alignment(lattice)) == len(frames)
-            write_lattice(number, lattice, archive)
+            write_lattice(Place(number), lattice, archive)
     scale = "--acoustic-scale=0.1"
     command = (
         f"lattice-prune {scale} --beam=4 ark:{{}} ark:- | lattice-to-nbest {scale} --n=3 ark:- ark:- | "

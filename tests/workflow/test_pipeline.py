@@ -97,6 +97,7 @@ def test_a_transcript_replaced_by_an_older_file_is_noticed(finished):
     run, config, _, broken = finished
     config = {**config, "systems": {"default": {"train": {"stage": "mono"}}}}
     run(config)
+    assert not (run.folder / "results/models/c/default/final.alimdl").exists()  # Only `sat` made one.
     words = int(run.table("tables/wer.tsv")[-1]["words"])
     transcript = broken.with_suffix(".txt")
     transcript.write_text(transcript.read_text().strip() + " again")

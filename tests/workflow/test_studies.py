@@ -34,6 +34,8 @@ def backgrounds(new_run, demo):
         "cmllr": {},
         "async": {"backgrounds": {"condition": "noisy"}},
         "oracle": {"backgrounds": {"condition": "noisy", "switching": "given"}},
+        "adaptive": {"train": {"condition": "noisy"}, "backgrounds": {"adaptive": True, "switch_cost": 40}},
+        "clustered": {"backgrounds": {"clusters": 2, "switching": "phone"}},
     }
     tables = [
         {"title": "Errors", "against": "cmllr"},
@@ -51,6 +53,17 @@ def test_following_the_background_beats_one_transform_for_each_speaker(backgroun
     wer = backgrounds.wer()
     assert wer["async", "noisy"] < wer["cmllr", "noisy"]
     assert wer["async", "clean"] < wer["cmllr", "clean"] + 2
+
+
+def test_training_on_disturbed_speech_with_its_backgrounds_does_better_still(backgrounds):
+    assert backgrounds.wer()["adaptive", "noisy"] < backgrounds.wer()["async", "noisy"]
+
+
+def test_backgrounds_are_found_in_audio_without_labels(backgrounds):
+    rows = backgrounds.table("details/c/clustered/clean/test/background_shares.tsv")
+    shares = [float(row["background1"]) + float(row["background2"]) for row in rows]
+    assert shares == pytest.approx([100] * len(rows), abs=0.02)
+    assert backgrounds.wer()["clustered", "clean"] < backgrounds.wer()["cmllr", "clean"] + 2
 
 
 def test_backgrounds_are_tracked_and_written_out(backgrounds):

@@ -30,6 +30,7 @@ rule language:
         "work/language/{key}/done",
     log:
         "logs/language/{key}.log",
+    priority: 1  # It may find that the lexicon and the LM do not fit, which is best known before training.
     threads: 1
     resources:
         mem_mb=raised(4000),

@@ -9,6 +9,8 @@ from annotated_types import Ge, Le
 from hubbub.options import options
 
 MOST_BACKGROUNDS = 16
+USUAL_SWITCH_COST = 40.0
+"""In log-likelihood. It serves in training and adaptation, where the exact value matters little."""
 
 
 @options
@@ -40,7 +42,9 @@ class Backgrounds:
     @property
     def fixed_switch_cost(self) -> float | None:
         """None if it has to be tuned."""
-        return self.switch_cost if self.switching in ("frame", "phone") else 0.0
+        if self.switch_cost is None and self.switching in ("utterance", "given"):
+            return USUAL_SWITCH_COST
+        return self.switch_cost
 
     @property
     def for_learning(self) -> "Backgrounds":

@@ -13,9 +13,6 @@ from hubbub.conditions.settings import CLEAN
 from hubbub.kaldi.objects import read_matrix, write_matrix
 from hubbub.search.viterbi import BestPath, Observations
 
-USUAL_SWITCH_COST = 40.0
-"""In log-likelihood. It serves in training and adaptation, where the exact value matters little."""
-
 
 @dataclass(frozen=True)
 class BackgroundModel:

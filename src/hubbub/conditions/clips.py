@@ -64,7 +64,7 @@ def _sources(files: Sequence[Path], folder: Path) -> list[list[Path]]:
 
 
 def sounds_of(folder: Path, split: str, rate: int, *, steady: bool) -> list[list[Floats]]:
-    """For each of a split's clips, its stretches of sound. A `steady` sound has no noise of its own to shed."""
+    """For each of a split's clips, its stretches of sound. A `steady` one has no noise of its own to shed."""
     clips, seconds = [], 0.0
     with tempfile.TemporaryDirectory() as converted:
         for path in clips_of(folder, split):

@@ -26,7 +26,7 @@ class EventClass:
     tags: tuple[str, ...] = ()
     """What corpora call it, between their brackets."""
     stay: float = 0.75
-    """Its self-loops' probability in training. A low one keeps a brief class from taking a long one's marks."""
+    """Its self-loops' probability in training. A low one keeps a brief class off a long one's marks."""
 
 
 CLASSES = {

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,9 @@ from hubbub.workers import Workers
 CONTEXT = 4
 """Frames on each side that a projection sees."""
 WINDOW = 2 * CONTEXT + 1
+LONGEST_PIECE = 6000
+"""Frames. A lattice of much more would take a lot of memory."""
+_LULL = 30  # Frames over which a place to cut at is quiet.
 _BATCH = 4096
 
 
@@ -76,6 +80,24 @@ class Features:
     def spread(self, utterances: range, frames: int) -> range:
         """Every so many of `utterances`, that hold at least about `frames` between them."""
         return utterances[:: max(len(self.frames[self.span_of(utterances)]) // frames, 1)]
+
+    def in_pieces(self) -> tuple["Features", Ints]:
+        """The same frames, with long utterances cut at their quietest places, and each piece's utterance."""
+        starts, owners = [], []
+        for utterance, (start, end) in enumerate(pairwise(self.bounds.tolist())):
+            while True:
+                starts.append(start)
+                owners.append(utterance)
+                if end - start <= LONGEST_PIECE:
+                    break
+                start += LONGEST_PIECE // 4
+                levels = np.convolve(
+                    self.frames[start : start + LONGEST_PIECE // 2, 0], np.ones(_LULL), "valid"
+                )
+                start += int(levels.argmin()) + _LULL // 2
+        return Features(self.frames, np.array([*starts, len(self.frames)]), self.speakers[owners]), np.array(
+            owners
+        )
 
     def project(
         self, matrix: Floats, workers: Workers, chosen: Sequence[int] | Ints | None = None

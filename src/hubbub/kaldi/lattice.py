@@ -60,20 +60,26 @@ class RawLattice:
         return fst_header("vector", "lattice4", 2, 0, 0, len(counts), 0) + whole.tobytes()
 
 
-def write_lattice(number: int, lattice: Lattice, archive: BinaryIO) -> None:
-    """Add to a Kaldi archive, whose keys are the utterances' numbers."""
-    archive.write(b"%d %s" % (number, lattice.write_to_string()))
+class Place(NamedTuple):
+    """What a lattice covers, and its key in an archive. A long utterance has several lattices."""
+
+    utterance: int
+    first_frame: int = 0
 
 
-def read_lattices(path: Path) -> Iterator[tuple[int, Lattice]]:
+def write_lattice(place: Place, lattice: Lattice, archive: BinaryIO) -> None:
+    archive.write(b"%d_%d %s" % (*place, lattice.write_to_string()))
+
+
+def read_lattices(path: Path) -> Iterator[tuple[Place, Lattice]]:
     return _read(path, lat.SequentialCompactLatticeReader, lat.CompactLattice)
 
 
-def _read(path: Path, reader_class: Any, copy: Any) -> Iterator[tuple[int, Any]]:
+def _read(path: Path, reader_class: Any, copy: Any) -> Iterator[tuple[Place, Any]]:
     with path.open("rb") as file:  # Kaldi would read a pipe or an option into an unusual path.
         reader = reader_class(f"ark:/dev/fd/{file.fileno()}")
         while not reader.Done():
-            yield int(reader.Key()), copy(reader.Value())
+            yield Place(*map(int, reader.Key().split("_"))), copy(reader.Value())
             reader.Next()
         reader.Close()
 

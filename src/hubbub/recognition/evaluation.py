@@ -42,8 +42,7 @@ class Tracked:
 @dataclass(frozen=True)
 class Recognised:
     utterances: Sequence[Utterance]
-    hypotheses: Mapping[int, Hypothesis]
-    """By the utterance's number."""
+    hypotheses: Sequence[Hypothesis]
     seconds: float
     has_events: bool
     backgrounds: Tracked | None
@@ -51,8 +50,7 @@ class Recognised:
     def score(self, metrics: Mapping[str, float], folder: Path, on_clean: Path | None) -> Outcome:
         """`on_clean` is the folder of the same system's score on the audio before events were spliced in."""
         folder.mkdir(parents=True, exist_ok=True)
-        found = [self.hypotheses.get(n, Hypothesis([], [])) for n in range(len(self.utterances))]
-        tiers, metrics = {}, dict(metrics)
+        found, tiers, metrics = self.hypotheses, {}, dict(metrics)
         if self.has_events:
             tiers[EVENT] = events = [hypothesis.events for hypothesis in found]
             write_ctm(self.utterances, events, folder / "events.ctm")

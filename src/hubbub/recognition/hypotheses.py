@@ -9,7 +9,6 @@ from hubbub.acoustic.segments import event_marks
 from hubbub.corpus.utterance import Mark
 from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.kaldi.lattice import (
-    Lattice,
     WordTimer,
     best_alignment,
     best_words,
@@ -39,22 +38,34 @@ class Transcriber:
 
         def transcribe(grid: list[Weights]) -> list[list[tuple[str, ...]]]:
             hypotheses: list[list[tuple[str, ...]]] = [[()] * len(references) for _ in grid]
-            for number, lattice in read_lattices(lattices):
+            for place, lattice in read_lattices(lattices):
                 light = without_alignment(lattice)
                 for weights, row in zip(grid, hypotheses, strict=True):
                     best = best_words(weighted(light, weights.lm_weight, weights.word_penalty))
-                    row[number] = tuple(self._words[word] for word in best)
+                    row[place.utterance] += tuple(self._words[word] for word in best)
             return hypotheses
 
         return tune(references, transcribe, settings.lm_weight, settings.word_penalty)
 
-    def __call__(self, lattice: Lattice, weights: Weights) -> Hypothesis:
+    def __call__(self, lattices: Path, utterances: int, weights: Weights) -> list[Hypothesis]:
         """The words of least expected error (minimum Bayes risk), and the events of the best path."""
-        lattice = weighted(lattice, weights.lm_weight, weights.word_penalty)
-        words = [
-            Word(self._words[word], start * FRAME_SECONDS, (end - start) * FRAME_SECONDS, confidence)
-            for word, start, end, confidence in self._timer(lattice)
-        ]
-        return Hypothesis(
-            words, event_marks(best_alignment(lattice), self._hmms) if self._hmms.phones.events else []
-        )
+        hypotheses = [Hypothesis([], []) for _ in range(utterances)]
+        for place, stored in read_lattices(lattices):
+            lattice, own = (
+                weighted(stored, weights.lm_weight, weights.word_penalty),
+                hypotheses[place.utterance],
+            )
+            offset = place.first_frame * FRAME_SECONDS
+            own.words.extend(
+                Word(
+                    self._words[word],
+                    offset + start * FRAME_SECONDS,
+                    (end - start) * FRAME_SECONDS,
+                    confidence,
+                )
+                for word, start, end, confidence in self._timer(lattice)
+            )
+            if self._hmms.phones.events:
+                marks = event_marks(best_alignment(lattice), self._hmms)
+                own.events.extend(Mark(name, offset + start, offset + end) for name, start, end in marks)
+        return hypotheses

@@ -11,8 +11,8 @@ from hubbub.acoustic.model import AcousticModel
 from hubbub.adapt.affine import apply_along, compose
 from hubbub.adapt.speaker import SpeakerAdapter
 from hubbub.arrays import Floats, Ints
-from hubbub.backgrounds.settings import Backgrounds
-from hubbub.backgrounds.transforms import USUAL_SWITCH_COST, BackgroundModel, best_steady_path, observe
+from hubbub.backgrounds.settings import USUAL_SWITCH_COST, Backgrounds
+from hubbub.backgrounds.transforms import BackgroundModel, best_steady_path, observe
 from hubbub.frontend.features import Features
 from hubbub.kaldi.fst import Fst
 from hubbub.kaldi.lattice import Lattice
@@ -41,15 +41,11 @@ class Speech:
     given: Ints | None
     """A timeline that takes the place of the search for backgrounds."""
 
-    def heard(
-        self, utterance: int, transforms: Floats | None = None, frames: int | None = None
-    ) -> Observations:
-        """Through its speaker's transforms, or others, and no more than its first `frames`."""
+    def heard(self, utterance: int, transforms: Floats | None = None) -> Observations:
+        """Through its speaker's transforms, or others."""
         own = self.transforms[self.features.speakers[utterance]] if transforms is None else transforms
-        heard = observe(self.features[utterance][:frames], own)
-        return (
-            heard if self.given is None else heard.along(self.given[self.features.span(utterance)][:frames])
-        )
+        heard = observe(self.features[utterance], own)
+        return heard if self.given is None else heard.along(self.given[self.features.span(utterance)])
 
 
 class Decoder:
@@ -99,11 +95,8 @@ class Decoder:
             if not len(heard.bonus) or not (found := self._search.lattice(heard, beams)):
                 return None
             path, raw = found
-            return (
-                utterance,
-                raw.determinised(self._model.hmms.transitions, beams.lattice_beam, ACOUSTIC_SCALE),
-                path.views,
-            )
+            lattice = raw.determinised(self._model.hmms.transitions, beams.lattice_beam, ACOUSTIC_SCALE)
+            return utterance, lattice, path.views
 
         done, total = 0, len(speech.features)
         for decoded in filter(None, progress(self._workers.map(decode, range(total)), total, "utterances")):
@@ -119,14 +112,14 @@ class Decoder:
     def _adapt_speaker(self, adapter: SpeakerAdapter, speech: Speech, own: range) -> Floats:
         under = transforms = self._backgrounds.transforms
         on_top = None
-        switch_cost = 0.0 if speech.given is not None else USUAL_SWITCH_COST
+
         refining = self._following.per_speaker and len(under) > 1
         for enough in [len(under) * each for each in REFINING_FRAMES] if refining else ADAPTATION_FRAMES:
             parts = []
             for utterance in speech.features.spread(own, enough):
-                heard = speech.heard(utterance, transforms, 2 * enough)
-                if path := self.quick_path(heard, switch_cost, adapted=on_top is not None):
-                    frames = speech.features[utterance][: len(path.views)]
+                heard = speech.heard(utterance, transforms)
+                if path := self.quick_path(heard, USUAL_SWITCH_COST, adapted=on_top is not None):
+                    frames = speech.features[utterance]
                     parts.append((apply_along(under, path.views, frames), path.alignment, path.views))
             if parts:
                 frames, alignment, timeline = map(np.concatenate, zip(*parts, strict=True))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hubbub.arrays import Ints, bounds_of
 from hubbub.backgrounds.timeline import label_names, labelled_timeline
 from hubbub.backgrounds.tracking import accuracy, confusion
 from hubbub.corpus.utterance import Utterance
@@ -21,26 +22,30 @@ def tune_switch_cost(
     decoder: Decoder,
     dev: Speech,
     utterances: Sequence[Utterance],
+    owners: Ints,
     names: Sequence[str],
     vocabulary: Vocabulary,
     workers: Workers,
 ) -> float:
-    """The cost that tracks dev's labelled backgrounds best or, without labels, errs least in words."""
-    sample = dev.features.spread(range(len(utterances)), SAMPLE_FRAMES)
-    truth = labelled_timeline(utterances, dev.features.bounds, names)
+    """The cost that tracks dev's labelled backgrounds best or, without labels, errs least in words.
+
+    `dev` is in pieces, and `owners` has the utterance of each.
+    """
+    sample = dev.features.spread(range(len(owners)), SAMPLE_FRAMES)
+    pieces = np.bincount(owners)
+    truth = labelled_timeline(utterances, dev.features.bounds[bounds_of(pieces)], names)
     has_labels = len(set(label_names(utterances)) & set(names)) > 1
 
     def loss(cost: float) -> float:
-        found = workers.map(lambda n: decoder.quick_path(dev.heard(n, frames=SAMPLE_FRAMES), cost), sample)
+        found = workers.map(lambda n: decoder.quick_path(dev.heard(n), cost), sample)
         paths = [(n, path) for n, path in zip(sample, found, strict=True) if path]
         if not has_labels:
-            pairs = [
-                (utterances[n].words, [vocabulary.words[word] for word in path.words]) for n, path in paths
-            ]
+            whole = [(utterances[owners[n]], path) for n, path in paths if pieces[owners[n]] == 1]
+            pairs = [(u.words, [vocabulary.words[word] for word in path.words]) for u, path in whole]
             return sum(counts.errors for counts in count_errors(pairs))
         counts = np.zeros((len(names), len(names)), int)
         for n, path in paths:
-            counts += confusion(truth[dev.features.span(n)][: len(path.views)], path.views, *counts.shape)
+            counts += confusion(truth[dev.features.span(n)], path.views, *counts.shape)
         return -accuracy(counts, names, names)
 
     return min(COSTS, key=loss)

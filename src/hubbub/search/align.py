@@ -72,7 +72,7 @@ class Aligner:
 
 def _align(search: Search, start: int, heard: Observations, switch_cost: float) -> BestPath | None:
     for beam in BEAMS:
-        path = search.best_path(heard, Beams(beam, max_active=20_000, switch_cost=switch_cost), start)
+        path = search.best_path(heard, Beams(beam, max_active=3000, switch_cost=switch_cost), start)
         if path and path.complete:
             return path
     return None

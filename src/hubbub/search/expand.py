@@ -51,11 +51,7 @@ def _add_context(
     while n + 1 < len(nodes):
         n += 2 if n == 0 else 1
         old, left, phone = nodes[n]
-        first, count, final = (
-            int(states[old]["first"]),
-            int(states[old]["count"]),
-            states[old]["final"],
-        )
+        first, count, final = int(states[old]["first"]), int(states[old]["count"]), states[old]["final"]
         if made + count >= len(out):
             sources, out = _grown(sources, made + count + 1), _grown(out, made + count + 1)
         # A phone that has no context need not wait. All such phones then lead to one and the same state.

@@ -11,8 +11,8 @@ from hubbub.adapt.affine import AffineStatistics, apply, identity
 from hubbub.adapt.speaker import PRIOR_FRAMES
 from hubbub.arrays import Floats, Ints
 from hubbub.backgrounds.seeds import Seeds
-from hubbub.backgrounds.settings import Backgrounds
-from hubbub.backgrounds.transforms import USUAL_SWITCH_COST, BackgroundModel, best_steady_path, observe
+from hubbub.backgrounds.settings import USUAL_SWITCH_COST, Backgrounds
+from hubbub.backgrounds.transforms import BackgroundModel, best_steady_path, observe
 from hubbub.search.align import Find
 from hubbub.search.viterbi import BestPath
 from hubbub.training.data import TrainingSet

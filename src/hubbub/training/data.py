@@ -26,6 +26,8 @@ from hubbub.workers import Workers
 FEWEST_MARKS = 10
 """A class with fewer marks gets no model, and its marks count as pauses."""
 MOST_CLASSES = 32
+DROP_COST = 1.0
+"""What silence must gain over a marked event for the mark to be dropped, in graph cost."""
 ADD_COST = 5.0
 """What an event that nobody marked must gain over silence, in graph cost."""
 
@@ -77,7 +79,9 @@ class TrainingSet:
         }
         for choice in self.choices:
             ways = [([number], 0.0) for name, number in phones.events.items() if name in choice]
-            marks.append([*ways, ([], 0.0)] if not ways or (self.events.repair and not trusting) else ways)
+            marks.append(
+                [*ways, ([], DROP_COST)] if not ways or (self.events.repair and not trusting) else ways
+            )
         encoded = [
             [
                 vocabulary.number(token) if isinstance(token, str) else labels[token]

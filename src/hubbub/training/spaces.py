@@ -10,7 +10,7 @@ from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.scorer import posteriors
 from hubbub.acoustic.statistics import Moments
-from hubbub.adapt.affine import AffineStatistics, apply_along, mllt
+from hubbub.adapt.affine import AffineStatistics, apply_along, identity, mllt
 from hubbub.adapt.lda import LdaStatistics
 from hubbub.adapt.speaker import SpeakerAdapter
 from hubbub.arrays import Floats, Ints
@@ -77,8 +77,10 @@ class SpeakerSpace(Space):
     ) -> None:
         super().__init__(raw, chosen, projection, workers)
         frames = self.unadapted.frames
-        self._backgrounds = backgrounds or Followed(np.empty(1), np.zeros(len(frames), np.int8), False)
-        if backgrounds:
+        self._backgrounds = backgrounds or Followed(
+            identity(len(projection))[None], np.zeros(len(frames), np.int8), False
+        )
+        if backgrounds:  # In place, as `features` is still `unadapted`.
             self._move(backgrounds.transforms, slice(0, len(frames)))
         self.features = replace(self.unadapted, frames=scratch(*frames.shape))
         self._transforms: dict[range, Floats] = {}
