@@ -102,7 +102,7 @@ class Decoder:
         for decoded in filter(None, progress(self._workers.map(decode, range(total)), total, "utterances")):
             done += 1
             yield decoded
-        log.info("%d utterances decoded, %d not", done, total - done)
+        log.info("%d utterances or pieces decoded, %d not", done, total - done)
 
     def quick_path(self, heard: Observations, switch_cost: float, *, adapted: bool = True) -> BestPath | None:
         search = self._search if adapted else self._unadapted

@@ -14,7 +14,7 @@ from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.utterance import Utterance
 from hubbub.events.settings import Events
 from hubbub.events.tags import CLASSES, Choice, EventClass, Token, read_tags
-from hubbub.frontend.features import Features
+from hubbub.frontend.features import LONGEST_PIECE, Features
 from hubbub.lang.lexicon import Lexicon, load_lexicon
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.search.align import Aligner
@@ -98,6 +98,8 @@ class TrainingSet:
         return Aligner(transcripts, bounds_of(self.lengths), spellings, hmms, workers)
 
     def shortest(self, frames: int) -> "TrainingSet":
+        """About `frames` in the shortest utterances, and no very long one unless there are no others."""
         order = np.argsort(self.lengths, kind="stable")
+        order = order[: np.count_nonzero(self.lengths <= LONGEST_PIECE) or None]
         enough = np.searchsorted(np.cumsum(self.lengths[order]), frames) + 1
         return replace(self, chosen=np.sort(self.chosen[order[:enough]]))
