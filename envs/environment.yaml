@@ -41,6 +41,7 @@ dependencies:
       - pydantic==2.14.4
       - annotated-types==0.9.0
       - pytest==9.2.0
+      - pytest-xdist==3.9.0
       - hypothesis==6.179.0
       - ruff==0.17.8
       - mypy==2.5.0
