@@ -1,12 +1,16 @@
 import csv
+import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from hubbub.corpus.utterance import Audio, Utterance
 from hubbub.report.contest import holm
+from hubbub.report.figures import word_figures
+from hubbub.report.settings import View
 from hubbub.report.tables import Cell, write_tables
-from hubbub.scoring.outcome import Word, score
+from hubbub.scoring.outcome import Scored, Word, score
 
 
 def scored(folder, system, split, wrong, metrics=None, count=40, text="a b c d e"):
@@ -66,11 +70,16 @@ def test_wer_has_the_fixed_columns_and_the_right_counts(tables):
 
 def test_metrics_are_one_to_a_row(tables):
     lines = (tables / "metrics.tsv").read_text().splitlines()
-    assert lines[:2] == [
-        "corpus\tsystem\tcondition\tsplit\tmetric\tvalue",
-        "mine\tweak\tclean\tdev\tlm_weight\t12.5",
+    assert lines[0] == "corpus\tsystem\tcondition\tsplit\tmetric\tvalue"
+    assert [line.removeprefix("mine\tweak\tclean\tdev\t") for line in lines[1:7]] == [
+        "accuracy\t85",
+        "correctness\t85",
+        "lm_weight\t12.5",
+        "sentence_accuracy\t50",
+        "shared_speakers\t2",
+        "speaker_deviation\t17.3205",  # Of 70, 100, 70 and 100.
     ]
-    assert len(lines) == 9
+    assert len(lines) == 25
 
 
 def test_speakers_and_every_breakdown_add_up_to_the_whole(tables):
@@ -140,3 +149,57 @@ def test_a_split_without_words_has_empty_rates(tmp_path, count):
 
 def test_holm_scales_each_p_value_by_the_tests_that_remain():
     assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+def viewed(cells, folder, **options):
+    """The rows of a study's one table."""
+    view = View(**{"title": "T", "systems": ("weak", "best_one"), "conditions": ("clean",), **options})
+    write_tables(cells, {}, folder, {"study": [view]})
+    lines = [line for line in (folder / "study.md").read_text().splitlines() if line.startswith("|")]
+    return [[cell.strip() for cell in line[1:-1].split(" | ")] for line in lines if "---" not in line]
+
+
+def test_a_view_gives_accuracies_with_the_highest_in_bold(cells, tmp_path):
+    assert viewed(cells, tmp_path, metrics=("accuracy", "sentence_accuracy", "speaker_deviation", "rtf")) == [
+        ["System", "accuracy", "sentence accuracy", "speaker deviation", "rtf"],
+        ["weak", "85.0", "50.0", "17.3", "0.0500"],
+        ["best_one", "**97.0**", "**90.0**", "3.5", "0.0500"],
+    ]
+
+
+def test_insertions_lower_accuracy_but_not_correctness():
+    figures = word_figures(
+        [Scored("a", "s", {}, "CCIIS"), Scored("b", "s", {}, "CD"), Scored("c", "s", {}, "")]
+    )
+    assert (figures["accuracy"], figures["correctness"]) == (20, 60)
+    assert figures["sentence_accuracy"] == pytest.approx(100 / 3)
+
+
+def test_a_view_by_a_column_has_each_value_or_is_left_out(cells, tmp_path):
+    assert viewed(cells, tmp_path, by="Gender")[:2] == [
+        ["System", r"=f\|\_", "m"],
+        ["weak", "30.0", "**0.0**"],
+    ]
+    assert len(viewed(cells, tmp_path, by="item")[0]) == 13
+    assert "12 largest of 40" in (tmp_path / "study.md").read_text()
+    assert viewed(cells, tmp_path, by="accent") == []
+
+
+def test_what_was_not_tested_leaves_empty_cells(cells, tmp_path):
+    cells = [*cells, replace(cells[3], condition="loud")]
+    assert viewed(cells, tmp_path, conditions=("clean", "loud", "unheard"), against="weak") == [
+        ["System", "clean", "clean: gain", "loud"],
+        ["weak", "15.0", "", ""],
+        ["best_one", "**3.0**", "80.0 (< 0.001)", "3.0"],
+    ]
+
+
+@pytest.mark.parametrize("decoded", [0, 1])
+def test_the_metrics_of_extras_are_shown_even_without_a_decode(cells, tmp_path, decoded):
+    (tmp_path / "metrics.json").write_text(json.dumps({"fom": 81.26, "phone_pcc": 0.4512}))
+    cells = [replace(cells[1], extras=(tmp_path,), folder=cells[1].folder if decoded else None)]
+    assert viewed(cells, tmp_path, metrics=("fom", "phone_pcc"))[1:] == [["weak", "81.3", "0.451"]]
+    assert ("phone_pcc", "0.4512") in {
+        (row["metric"], row["value"]) for row in read(tmp_path / "metrics.tsv")
+    }
+    assert len(read(tmp_path / "wer.tsv")) == decoded

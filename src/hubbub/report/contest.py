@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
 from hubbub.report.breakdown import Group, break_down
+from hubbub.report.figures import word_figures
 from hubbub.scoring.bootstrap import interval
 from hubbub.scoring.outcome import Outcome
 from hubbub.scoring.significance import Comparison, compare
@@ -23,6 +24,17 @@ class Contest:
     """By system."""
     columns: Sequence[str]
     """The metadata by which results are broken down."""
+    extras: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """The metrics of keyword spotting and assessment, by system. Such a system need have no outcome."""
+
+    @cached_property
+    def figures(self) -> Mapping[str, Mapping[str, float]]:
+        """All that is known of each system, by metric."""
+        decoded = {
+            system: {**outcome.metrics, **word_figures(outcome.utterances), "rtf": outcome.rtf}
+            for system, outcome in self.outcomes.items()
+        }
+        return decoded | {system: {**own, **decoded.get(system, {})} for system, own in self.extras.items()}
 
     @cached_property
     def intervals(self) -> Mapping[str, tuple[float, float]]:

@@ -1,5 +1,7 @@
 """Gather the scored folders of a run into results/tables."""
 
+import json
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,12 +9,13 @@ from pathlib import Path
 
 from hubbub.report.breakdown import break_down
 from hubbub.report.contest import Contest, holm
+from hubbub.report.figures import IN_WER_TABLE
 from hubbub.report.render import write_view
 from hubbub.report.settings import View
 from hubbub.report.study_view import study_view
 from hubbub.report.wer_view import wer_view
 from hubbub.scoring.bootstrap import interval
-from hubbub.scoring.outcome import COUNT_COLUMNS, Outcome, count_fields, read_outcome
+from hubbub.scoring.outcome import COUNT_COLUMNS, count_fields, read_outcome
 from hubbub.scoring.tsv import Rows, decimals, write_tsv
 
 _KEY = ("corpus", "system", "condition", "split")
@@ -27,8 +30,10 @@ class Cell:
     system: str
     condition: str
     split: str
-    folder: Path
-    """Where `hubbub.scoring.outcome.score` wrote."""
+    folder: Path | None
+    """Where `hubbub.scoring.outcome.score` wrote, if the system decoded this audio."""
+    extras: tuple[Path, ...] = ()
+    """Where keyword spotting and assessment wrote."""
 
 
 def write_tables(
@@ -41,11 +46,17 @@ def write_tables(
 
     `breakdowns` gives the metadata columns of each corpus. Rows follow the order of `cells`.
     """
-    outcomes: defaultdict[tuple[str, str, str], dict[str, Outcome]] = defaultdict(dict)
+    rivals: defaultdict[tuple[str, str, str], list[Cell]] = defaultdict(list)
     for cell in cells:
-        outcomes[cell.corpus, cell.condition, cell.split][cell.system] = read_outcome(cell.folder)
+        rivals[cell.corpus, cell.condition, cell.split].append(cell)
     contests = {
-        key: Contest(*key, by_system, breakdowns.get(key[0], ())) for key, by_system in outcomes.items()
+        key: Contest(
+            *key,
+            {cell.system: read_outcome(cell.folder) for cell in own if cell.folder},
+            breakdowns.get(key[0], ()),
+            {cell.system: _extra_metrics(cell) for cell in own},
+        )
+        for key, own in rivals.items()
     }
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -58,6 +69,7 @@ def write_tables(
         keyed = (
             (cell.corpus, cell.system, cell.condition, cell.split, *row)
             for cell in cells
+            if cell.folder or rows is _metrics
             for row in rows(contests[cell.corpus, cell.condition, cell.split], cell.system)
         )
         write_tsv(folder / f"{name}.tsv", (*_KEY, *columns), keyed)
@@ -83,13 +95,20 @@ def write_tables(
         write_view(list(study_view(views, list(contests.values()))), folder, study)
 
 
+def _extra_metrics(cell: Cell) -> dict[str, float]:
+    stored = (json.loads((folder / "metrics.json").read_bytes()) for folder in cell.extras)
+    return {name: float(value) for metrics in stored for name, value in metrics.items()}
+
+
 def _wer(contest: Contest, system: str) -> Rows:
     outcome = contest.outcomes[system]
     yield *count_fields(outcome.counts), *map(decimals, contest.intervals[system]), decimals(outcome.rtf, 5)
 
 
 def _metrics(contest: Contest, system: str) -> Rows:
-    yield from sorted(contest.outcomes[system].metrics.items())
+    for metric, value in sorted(contest.figures[system].items()):
+        if metric not in IN_WER_TABLE and not math.isnan(value):
+            yield metric, value
 
 
 def _speakers(contest: Contest, system: str) -> Rows:

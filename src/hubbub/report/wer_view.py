@@ -24,7 +24,7 @@ def wer_view(contests: Sequence[Contest]) -> Iterator[Table]:
     """
     dev = {(contest.corpus, contest.condition): contest for contest in contests if contest.split == "dev"}
     for contest in contests:
-        if contest.split != "dev":
+        if contest.split != "dev" and contest.outcomes:
             yield _summary(contest, dev.get((contest.corpus, contest.condition)))
             for column in contest.columns:
                 yield from _breakdown(contest, column)
