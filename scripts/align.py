@@ -3,10 +3,13 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from hubbub.acoustic.model import AcousticModel
 from hubbub.acoustic.segments import word_marks
 from hubbub.corpus.manifests import write_utterances
-from hubbub.corpus.utterance import WORD
+from hubbub.corpus.splits import speakers_of
+from hubbub.corpus.utterance import WORD, Utterance
 from hubbub.events.tags import split_at_words
 from hubbub.plan.job import running
 from hubbub.plan.steps import Align
@@ -17,16 +20,23 @@ if TYPE_CHECKING:
     snakemake: Any
 
 step: Align = snakemake.params.step
-with running(step, snakemake.log[0]):
+with running(step, snakemake.log[0], snakemake.params.get("member")) as team:
     model, workers = AcousticModel.load(step.model.folder), Workers(snakemake.threads)
-    for split in step.features[0].splits:
-        data = TrainingSet.load(step.sources, step.model.events, split)
-        alignment = data.aligner(model.hmms, workers)(
-            data.features.project(model.projection, workers), model.gmm
+
+    def timed(split: str) -> list[Utterance]:
+        data = TrainingSet.load(step.sources, step.model.material, split)
+        data = replace(data, chosen=np.array(speakers_of(team, data.utterances), int))
+        features = data.features.project(model.projection, workers, data.chosen)
+        alignment, own = (
+            data.aligner(model.hmms, workers)(features, model.gmm),
+            [data.utterances[n] for n in data.chosen],
         )
         marks = (
-            word_marks(alignment[data.features.span(n)], model.hmms, split_at_words(utterance.words)[0])
-            for n, utterance in enumerate(data.utterances)
+            word_marks(alignment[features.span(n)], model.hmms, split_at_words(u.words)[0])
+            for n, u in enumerate(own)
         )
-        timed = (replace(u, marks={WORD: tuple(own)}) for u, own in zip(data.utterances, marks, strict=True))
-        write_utterances(step.folder, split, timed)
+        return [replace(u, marks={WORD: tuple(words)}) for u, words in zip(own, marks, strict=True)]
+
+    splits = step.features[0].splits
+    for split, *parts in zip(splits, *team.hand_in(lambda: list(map(timed, splits))), strict=True):
+        write_utterances(step.folder, split, (utterance for part in parts for utterance in part))

@@ -1,62 +1,59 @@
 """Make the lattices of dev and test."""
 
-import time
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from hubbub.acoustic.model import AcousticModel
-from hubbub.backgrounds.timeline import labelled_timeline, with_labels
-from hubbub.backgrounds.transforms import BackgroundModel
-from hubbub.corpus.manifests import read_utterances
-from hubbub.frontend.features import Features
+from hubbub.corpus.splits import speakers_of
 from hubbub.kaldi.fst import read_fst
-from hubbub.kaldi.lattice import Place, write_lattice
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.plan.job import running
+from hubbub.plan.listening import Listener
 from hubbub.plan.steps import Decode
+from hubbub.recognition.decoding import Decoded, decode, join
 from hubbub.recognition.evaluation import Tracked
-from hubbub.recognition.passes import Decoder
 from hubbub.recognition.switching import tune_switch_cost
+from hubbub.training.data import TrainingSet
+from hubbub.training.settings import Material
+from hubbub.training.source import Source
 from hubbub.workers import Workers
 
 if TYPE_CHECKING:
     snakemake: Any
 
 step: Decode = snakemake.params.step
-with running(step, snakemake.log[0]):
-    model, graph = AcousticModel.load(step.graph.model.folder), read_fst(step.graph.folder / "HCLG.fst")
-    language, following, workers = step.graph.language, step.following, Workers(snakemake.threads)
-    backgrounds = (
-        BackgroundModel.load(step.backgrounds.folder)
-        if step.backgrounds
-        else BackgroundModel.none(model.gmm.dim)
+with running(step, snakemake.log[0], snakemake.params.get("member")) as team:
+    language, workers = step.graph.language, Workers(snakemake.threads)
+    listener = Listener(step, step.features, language.manifests.settings.encoding, workers)
+    model, names, decoder = (
+        listener.model,
+        listener.backgrounds.names,
+        listener.decoder(read_fst(step.graph.folder / "HCLG.fst")),
     )
-    decoder = Decoder(model, graph, step.settings, workers, backgrounds, following)
-    switch_cost = following.fixed_switch_cost if following else 0.0
-    for split in step.features.splits:  # Dev comes first.
-        features, given = Features.load(step.features.folder / split), None
-        utterances = read_utterances(step.features.manifests.folder, split)
-        utterances = with_labels(utterances, following, language.manifests.settings.encoding)
-        if following and following.switching == "given":
-            given = labelled_timeline(utterances, features.bounds, backgrounds.names)
-        started = time.process_time()
-        pieces, owners = features.in_pieces()
-        speech = decoder.adapt(pieces, given)
-        seconds = time.process_time() - started
-        if switch_cost is None:
-            vocabulary = Vocabulary.read(language.folder / "words.txt")
-            switch_cost = tune_switch_cost(
-                decoder, speech, utterances, owners, backgrounds.names, vocabulary, workers
+    splits = {name: listener.split(step.features, name) for name in step.features.splits}
+
+    def decode_own(name: str, switch_cost: float) -> Decoded:
+        split = splits[name]
+        if step.lexicon:
+            source = Source(
+                step.features.manifests.folder, step.features.folder, step.lexicon.folder / "lexicon.txt"
             )
-        started, timeline = time.process_time(), np.full(len(features.frames), -1, np.int8)
-        with (step.folder / f"{split}.lat").open("wb") as archive:
-            for number, lattice, views in decoder.lattices(speech, switch_cost):
-                offset = pieces.bounds[number] - features.bounds[owners[number]]
-                write_lattice(Place(owners[number], offset), lattice, archive)
-                timeline[pieces.span(number)] = views
-        (step.folder / f"{split}.seconds").write_text(str(seconds + time.process_time() - started))
-        if following:
-            Tracked(backgrounds.names, timeline, features.bounds, switch_cost).save(
-                step.folder / f"{split}.npz"
+            aligner = TrainingSet.load([source], Material(step.model.material.events), name).aligner(
+                model.hmms, workers
             )
+            known = aligner(split.features.project(model.projection, workers), model.unadapted or model.gmm)
+            split = replace(split, known=known)
+        return decode(decoder, split, speakers_of(team, split.utterances), switch_cost, team.file(name))
+
+    def decode_all() -> tuple[float, dict[str, Decoded]]:
+        cost = step.following.fixed_switch_cost if step.following else 0.0
+        if cost is None:
+            cost = tune_switch_cost(
+                decoder, splits["dev"], names, Vocabulary.read(language.folder / "words.txt")
+            )
+        return cost, {name: decode_own(name, cost) for name in splits}
+
+    results = team.hand_in(decode_all)
+    for name, split in splits.items():
+        timeline = join([parts[name] for _, parts in results], step.folder / f"{name}.lat")
+        if step.following:
+            Tracked(names, timeline, split.features.bounds, results[0][0]).save(step.folder / f"{name}.npz")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 step: Follow = snakemake.params.step
 with running(step, snakemake.log[0]):
-    data, model = TrainingSet.load(step.sources, step.model.events), AcousticModel.load(step.model.folder)
+    data, model = TrainingSet.load(step.sources, step.model.material), AcousticModel.load(step.model.folder)
     labelled = with_labels(data.utterances, step.settings, step.lexicons[0].manifests.settings.encoding)
     seeds = seed_timeline(labelled, data.features, step.settings)
     backgrounds, timeline = learn_backgrounds(model, data, seeds, step.settings, Workers(snakemake.threads))

@@ -1,21 +1,40 @@
 """Compile HCLG."""
 
+import json
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from hubbub.acoustic.hmm import Hmms
+from hubbub.fillers.network import Filler, decoding_graph
 from hubbub.kaldi.fst import read_fst, write_fst
 from hubbub.lang.lexicon import load_lexicon
+from hubbub.lang.vocabulary import Vocabulary
 from hubbub.plan.job import log, running
 from hubbub.plan.steps import Graph
-from hubbub.search.words import compile_graph, spell
+from hubbub.training.data import TrainingSet
+from hubbub.training.pronunciations import Usage
 
 if TYPE_CHECKING:
     snakemake: Any
 
 step: Graph = snakemake.params.step
 with running(step, snakemake.log[0]):
-    hmms = Hmms.load(step.model.folder)
-    spellings = spell(load_lexicon(step.language.folder / "lexicon.txt"), hmms.phones, step.event_cost)
-    graph = compile_graph(read_fst(step.language.folder / "G.fst"), spellings, hmms)
+    hmms, lexicon, pauses = (
+        Hmms.load(step.model.folder),
+        load_lexicon(step.language.folder / "lexicon.txt"),
+        None,
+    )
+    if step.model.sources and (step.pronunciation_probabilities or step.silence_probabilities):
+        data = TrainingSet.load(step.model.sources, step.model.material)
+        usage = Usage.of(data, np.load(step.model.folder / "alignment.npy"), hmms)
+        lexicon = usage.weighted(lexicon, hmms.phones) if step.pronunciation_probabilities else lexicon
+        pauses = usage.pause_probabilities(Vocabulary.of(lexicon)) if step.silence_probabilities else None
+    filler = (
+        Filler(**json.loads((step.filler.folder / "filler.json").read_text())) if step.filler else Filler()
+    )
+    graph = decoding_graph(
+        read_fst(step.language.folder / "G.fst"), lexicon, hmms, step.event_cost, filler, pauses
+    )
     write_fst(graph, step.folder / "HCLG.fst")
     log.info("a graph of %d states and %d arcs", len(graph.states), len(graph.arcs))

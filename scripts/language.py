@@ -8,7 +8,7 @@ from hubbub.corpus.settings import SPLITS
 from hubbub.kaldi.fst import write_fst
 from hubbub.lang import arpa
 from hubbub.lang.build import build_lexicon, build_lm
-from hubbub.lang.lexicon import write_lexicon
+from hubbub.lang.lexicon import load_lexicon, write_lexicon
 from hubbub.lang.overlap import check_overlap
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.plan.job import running
@@ -22,14 +22,22 @@ step: Language = snakemake.params.step
 with running(step, snakemake.log[0]):
     reading = step.manifests.settings.text, step.manifests.settings.encoding
     sentences = {split: [u.words for u in read_utterances(step.manifests.folder, split)] for split in SPLITS}
-    check_overlap(step.settings, step.lm, sentences, *reading)  # Either may be newer than the check.
+    if step.isolated:
+        sentences = {
+            "train": [(word,) for word in load_lexicon(step.isolated.folder / "lexicon.txt").entries],
+            "dev": [],
+        }
+    else:  # The lexicon or the LM may be newer than the check.
+        check_overlap(step.settings, step.lm, sentences, *reading)
     model = step.folder / "lm.arpa"
     figures = build_lm(step.lm, sentences["train"], sentences["dev"], *reading, model)
     (step.folder / "figures.json").write_text(json.dumps(figures))
     if step.words_from:
         vocabulary = Vocabulary.read(step.words_from.folder / "words.txt")
     else:
-        lexicon = build_lexicon(step.settings, arpa.vocabulary(model), *reading, step.folder / "guessed.txt")
+        lexicon = build_lexicon(
+            step.settings, arpa.vocabulary(model), *reading, step.folder / "guessed.txt", step.stress
+        )
         write_lexicon(lexicon, step.folder / "lexicon.txt")
         vocabulary = Vocabulary.of(lexicon)
         vocabulary.write(step.folder / "words.txt")

@@ -16,5 +16,7 @@ with running(step, snakemake.log[0]):
     corpus = step.manifests.settings
     utterances = (u for split in step.splits for u in read_utterances(step.manifests.folder, split))
     words = {word for utterance in utterances for word in utterance.words}
-    lexicon = build_lexicon(step.settings, words, corpus.text, corpus.encoding, step.folder / "guessed.txt")
+    lexicon = build_lexicon(
+        step.settings, words, corpus.text, corpus.encoding, step.folder / "guessed.txt", step.stress
+    )
     write_lexicon(lexicon, step.folder / "lexicon.txt")

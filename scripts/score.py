@@ -11,9 +11,10 @@ from hubbub.kaldi.lattice import rescore
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.plan.job import log, running
 from hubbub.plan.steps import Score
-from hubbub.recognition.evaluation import Recognised, Tracked
+from hubbub.recognition.evaluation import Recognised, Tracked, report_choices, report_penalties
 from hubbub.recognition.hypotheses import Transcriber
 from hubbub.recognition.settings import ACOUSTIC_SCALE
+from hubbub.training.settings import Map
 
 if TYPE_CHECKING:
     snakemake: Any
@@ -44,15 +45,27 @@ with running(step, snakemake.log[0]):
     # The LM has figures of dev, and the model has those of its training labels.
     figures = {"dev": step.rescore or language, "test": model}
     for split, utterances in splits.items():
+        decoding = json.loads((decoded.folder / f"{split}.json").read_text())
         recognised = Recognised(
             utterances,
             transcriber(lattices[split], len(utterances), weights),
-            seconds=float((decoded.folder / f"{split}.seconds").read_text()),
+            seconds=decoding["seconds"],
             has_events=bool(hmms.phones.events),
             backgrounds=Tracked.load(decoded.folder / f"{split}.npz") if decoded.following else None,
         )
+        (step.folder / split).mkdir()
         metrics = asdict(weights) | json.loads((figures[split].folder / "figures.json").read_text())
         metrics["shared_speakers"] = len({u.speaker for u in utterances} & trained_speakers)
+        if isinstance(model.stage, Map) and model.stage.column:
+            metrics |= report_choices(utterances, decoding["groups"], model.stage.column, step.folder / split)
+        if decoded.graph.filler:
+            filler = json.loads((decoded.graph.filler.folder / "filler.json").read_text())
+            metrics |= {f"filler_{filler['kind']}": 1, "filler_cost": filler["cost"]}
+        if step.settings.penalty_curve:
+            curve = transcriber.penalty_curve(
+                lattices[split], [u.words for u in utterances], weights.lm_weight
+            )
+            metrics |= report_penalties(curve, step.folder / split)
         outcome = recognised.score(
             metrics, step.folder / split, step.on_clean.folder / split if step.on_clean else None
         )

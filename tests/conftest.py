@@ -1,5 +1,8 @@
+import fcntl
+import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -9,17 +12,18 @@ import pytest
 from hubbub.config.load import load
 from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.prepare import prepare
-from hubbub.events.settings import Events
 from hubbub.frontend.extract import extract
 from hubbub.frontend.settings import Frontend
 from hubbub.lang.build import build_lexicon, build_lm
 from hubbub.lang.lexicon import write_lexicon
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.search.words import arpa_graph, compile_graph, spell
-from hubbub.training.data import TrainingSet
+from hubbub.training.data import Material, Training
+
+Set
 from hubbub.training.settings import Training
 from hubbub.training.source import Source
-from hubbub.training.stages import train_stage
+from hubbub.training.stages import Trainer
 from hubbub.workers import Workers
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -31,6 +35,21 @@ def shared():
     folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
         pytest.skip("needs the test data in ../shared, which is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_run(tmp_path_factory):
+    """The folder of one finished `hubbub demo`, which all of pytest's workers share. Read only."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo-run"
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.with_suffix(".done").exists():
+            command = [sys.executable, "-m", "hubbub.cli", "demo", "--directory", folder, "--cores=2"]
+            done = subprocess.run(command, capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+            folder.with_suffix(".done").touch()
     return folder
 
 
@@ -48,10 +67,10 @@ def trained(tmp_path_factory):
     )
     write_lexicon(lexicon, folder / "lexicon")
     build_lm(corpus.lm, sentences, [], *reading, folder / "arpa")
-    data = TrainingSet.load([Source(folder / "manifests", folder, folder / "lexicon")], Events())
+    data = TrainingSet.load([Source(folder / "manifests", folder, folder / "lexicon")], Material())
     stages, last = {}, None
-    for stage in Training().stages:
-        stages[stage.name] = last = train_stage(stage, data, last, workers)
+    for stage in Training().stages():
+        stages[stage.name] = last = Trainer(data, workers)(stage, last)
         last.save(folder / stage.name)
     vocabulary, hmms = Vocabulary.of(lexicon), last.model.hmms
     graph = compile_graph(

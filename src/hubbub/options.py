@@ -1,5 +1,6 @@
 """What every group of config options has in common."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, dataclass_transform
 
@@ -9,6 +10,8 @@ Count = Annotated[int, Ge(1)]
 Positive = Annotated[float, Gt(0)]
 NonNegative = Annotated[float, Ge(0)]
 Share = Annotated[float, Ge(0), Le(1)]
+Presets = Mapping[str, Mapping[str, object]]
+"""A group's `PRESETS`: for each value of its key `preset`, the defaults that it changes."""
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)

@@ -1,20 +1,31 @@
 """A system: a front end, a training recipe and a way to decode."""
 
-from dataclasses import replace
+from dataclasses import field, replace
+from typing import ClassVar, Literal
 
 from hubbub.backgrounds.settings import Backgrounds
 from hubbub.conditions.settings import CLEAN
-from hubbub.frontend.settings import Frontend
-from hubbub.lang.settings import Lm
-from hubbub.options import options
+from hubbub.fillers.settings import Fillers, Spotting
+from hubbub.frontend.settings import Frontend, Rate
+from hubbub.lang.settings import Lm, Stress
+from hubbub.options import Presets, options
 from hubbub.recognition.settings import Decoding
-from hubbub.training.settings import Training
+from hubbub.training.settings import Mmi, Training
 
 
 @options
 class System:
     """One recogniser to train and test on every corpus."""
 
+    PRESETS: ClassVar[Presets] = {
+        "best": {
+            "train": Training(speeds=(0.9, 1.0, 1.1), mmi=Mmi()),
+            "decode": Decoding(mllr=True, pronunciation_probabilities=True, silence_probabilities=True),
+        }
+    }
+
+    preset: Literal["best"] | None = field(default=None, compare=False)
+    """Other defaults for the keys below. `best` spends more time for fewer errors."""
     frontend: Frontend = Frontend()
     """How audio becomes features."""
     train: Training = Training()
@@ -27,10 +38,31 @@ class System:
     """A language model in place of the corpus's `rescore_lm`."""
     backgrounds: Backgrounds | None = None
     """Follow changing backgrounds. `{}` takes the defaults."""
+    fillers: Fillers | None = None
+    """Let fillers take up speech before and after the words. `{}` takes the defaults."""
+    spot: Spotting | None = None
+    """Spot keywords. `{}` takes the defaults."""
+    assess: bool = False
+    """Score the pronunciation of each phone and word in dev and test."""
+    stress: Stress = Stress()
+    """How stressed vowels are modelled."""
+    test_rate: Rate | None = None
+    """Test on audio at this rate, over the bands that it shares with an `ff` or `fbank` front end."""
+    tested_in: tuple[str, ...] = ()
+    """The conditions to test it in. By default `clean`, and all those of its config or study."""
     matched: bool = False
     """When tested in a condition other than `clean`, train in that condition in place of the one named."""
 
     def __post_init__(self) -> None:
+        if self.test_rate and not self.train.start:
+            if self.frontend.type not in ("ff", "fbank") or self.train.stage not in ("mono", "tri"):
+                raise ValueError(
+                    "`test_rate` needs an `ff` or `fbank` front end, and `train.stage` mono or tri"
+                )
+            if self.backgrounds:
+                raise ValueError("`test_rate` cannot go with `backgrounds`, whose transforms mix the bands")
+        if self.spot and self.tested_in and CLEAN not in self.tested_in:
+            raise ValueError(f"`spot` needs `{CLEAN}` in `tested_in`")
         if self.backgrounds and self.backgrounds.adaptive:
             if self.train.stage != "sat":
                 raise ValueError("`backgrounds.adaptive` needs `train.stage: sat`")
@@ -38,6 +70,11 @@ class System:
                 raise ValueError(
                     "with `adaptive`, `backgrounds.condition` must be the same as `train.condition`"
                 )
+
+    @property
+    def needs_fillers(self) -> bool:
+        """Whether they must be trained. A phone loop can be made from any model."""
+        return bool(self.fillers or (self.spot and self.spot.filler == "syllables"))
 
     def for_test_in(self, condition: str) -> "System":
         """With `matched` carried out."""

@@ -51,7 +51,7 @@ def test_the_ctm_has_times_and_confidences(finished):
 def test_the_stored_model_is_plain_kaldi_with_a_format_version(finished):
     model = finished[0].folder / "results/models/c/default"
     card = json.loads((model / "model.json").read_text())
-    assert card["format_version"] == 1 and card["decode"]["lm_weight"] > 0
+    assert card["format_version"] == 2 and card["decode"]["lm_weight"] > 0
     for command in (["gmm-info", "final.mdl"], ["tree-info", "tree"], ["fstinfo", "HCLG.fst"]):
         assert subprocess.run(command, cwd=model, capture_output=True).returncode == 0
 

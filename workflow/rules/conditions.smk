@@ -15,7 +15,7 @@ rule align:
         runtime=raised(60),
     params:
         step=step("align"),
-        code=code_digest("search"),
+        code=code("align"),
     message:
         "align {params.step.label}"
     script:
@@ -36,8 +36,20 @@ rule disturb:
         runtime=raised(120),
     params:
         step=step("disturb"),
-        code=code_digest("conditions"),
+        code=code("disturb"),
     message:
         "disturb {params.step.label}"
     script:
         "../../scripts/disturb.py"
+
+
+use rule align as align_shard with:
+    output:
+        shard_output("align"),
+    log:
+        "logs/align/{key}.shards/{round}-{member}.log",
+    params:
+        step=step("align"),
+        member=member,
+    message:
+        "align {params.step.label}, shard {wildcards.member} of round {wildcards.round}"

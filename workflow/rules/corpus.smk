@@ -15,7 +15,7 @@ rule check:
         runtime=raised(60),
     params:
         step=step("check"),
-        code=code_digest("corpus text"),
+        code=code("check"),
     message:
         "check {params.step.label}"
     script:
@@ -36,8 +36,20 @@ rule extract:
         runtime=raised(120),
     params:
         step=step("extract"),
-        code=code_digest("frontend"),
+        code=code("extract"),
     message:
         "extract {params.step.label}"
     script:
         "../../scripts/extract.py"
+
+
+use rule extract as extract_shard with:
+    output:
+        shard_output("extract"),
+    log:
+        "logs/extract/{key}.shards/{round}-{member}.log",
+    params:
+        step=step("extract"),
+        member=member,
+    message:
+        "extract {params.step.label}, shard {wildcards.member} of round {wildcards.round}"

@@ -15,7 +15,7 @@ rule graph:
         runtime=raised(30),
     params:
         step=step("graph"),
-        code=code_digest("search kaldi"),
+        code=code("graph"),
     message:
         "graph {params.step.label}"
     script:
@@ -36,7 +36,7 @@ rule decode:
         runtime=raised(240),
     params:
         step=step("decode"),
-        code=code_digest("recognition backgrounds"),
+        code=code("decode"),
     message:
         "decode {params.step.label}"
     script:
@@ -57,8 +57,20 @@ rule score:
         runtime=raised(60),
     params:
         step=step("score"),
-        code=code_digest("recognition scoring"),
+        code=code("score"),
     message:
         "score {params.step.label}"
     script:
         "../../scripts/score.py"
+
+
+use rule decode as decode_shard with:
+    output:
+        shard_output("decode"),
+    log:
+        "logs/decode/{key}.shards/{round}-{member}.log",
+    params:
+        step=step("decode"),
+        member=member,
+    message:
+        "decode {params.step.label}, shard {wildcards.member} of round {wildcards.round}"

@@ -15,7 +15,7 @@ rule pronounce:
         runtime=raised(30),
     params:
         step=step("pronounce"),
-        code=code_digest("lang"),
+        code=code("pronounce"),
     message:
         "pronounce {params.step.label}"
     script:
@@ -37,8 +37,29 @@ rule language:
         runtime=raised(120),
     params:
         step=step("language"),
-        code=code_digest("lang"),
+        code=code("language"),
     message:
         "language {params.step.label}"
     script:
         "../../scripts/language.py"
+
+
+rule choose:
+    """Choose and pronounce keywords."""
+    input:
+        needs("choose"),
+    output:
+        "work/choose/{key}/done",
+    log:
+        "logs/choose/{key}.log",
+    threads: 1
+    resources:
+        mem_mb=raised(2000),
+        runtime=raised(30),
+    params:
+        step=step("choose"),
+        code=code("choose"),
+    message:
+        "choose {params.step.label}"
+    script:
+        "../../scripts/choose.py"

@@ -14,7 +14,8 @@ ALL_CORES = 16  # Snakemake lowers this to --cores. One job gains little from mo
 def read_plan():
     """Our own reading of the files names lines, and knows where each relative path starts."""
     files = workflow.overwrite_configfiles or ["config.yaml"]
-    return Plan(load(*files, overrides=workflow.config_settings.config, cwd=Path(workflow.workdir_init)))
+    config = load(*files, overrides=workflow.config_settings.config, cwd=Path(workflow.workdir_init))
+    return Plan(config, cluster=workflow.non_local_exec or workflow.remote_exec)
 
 
 try:
@@ -32,6 +33,8 @@ shell.prefix("set -euo pipefail; export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
 wildcard_constraints:
     key="[0-9a-f]+",
+    round="[0-9]+",
+    member="[0-9]+",
     corpus="[^/]+",
     system="[^/]+",
 
@@ -40,8 +43,28 @@ def step(rule):
     return lambda wildcards: plan.steps[rule, wildcards.key]
 
 
+def code(rule):
+    return lambda wildcards: code_digest(step(rule)(wildcards).code)
+
+
 def needs(rule):
-    return lambda wildcards: [needed.done for needed in step(rule)(wildcards).needs]
+    """The steps before it and, where a team carries it out, all its members' jobs of the round before."""
+
+    def inputs(wildcards):
+        own = step(rule)(wildcards)
+        before = int(wildcards.get("round", own.rounds + 1)) - 1
+        members = range(own.shards if own.shards > 1 and before else 0)
+        return [needed.done for needed in own.needs] + [f"{own.folder}.shards/{before}-{n}" for n in members]
+
+    return inputs
+
+
+def shard_output(rule):
+    return temp(touch(f"work/{rule}/{{key}}.shards/{{round}}-{{member}}"))
+
+
+def member(wildcards):
+    return int(wildcards.member)
 
 
 def trial(wildcards):

@@ -4,7 +4,7 @@
 rule tables:
     """Gather all scores."""
     input:
-        [score.done for each in plan.trials.values() for score in each.scores.values()],
+        [score.done for each in plan.trials.values() for score in (*each.scores.values(), *each.extras)],
     output:
         expand("results/tables/{name}.tsv", name="wer metrics speakers breakdown significance".split()),
         expand("results/tables/{name}.{kind}", name=["wer", *plan.roster.views], kind=["md", "tex"]),
@@ -31,7 +31,9 @@ rule tables:
 rule export:
     """Store a system's model, and what it recognised."""
     input:
-        lambda wildcards: [score.done for score in trial(wildcards).scores.values()],
+        lambda wildcards: [
+            step.done for step in (*trial(wildcards).scores.values(), *trial(wildcards).extras)
+        ],
     output:
         "results/models/{corpus}/{system}/model.json",
     log:

@@ -15,7 +15,7 @@ rule train:
         runtime=raised(240),
     params:
         step=step("train"),
-        code=code_digest("training acoustic adapt search kaldi events"),
+        code=code("train"),
     message:
         "train {params.step.label}"
     script:
@@ -36,8 +36,20 @@ rule follow:
         runtime=raised(60),
     params:
         step=step("follow"),
-        code=code_digest("training backgrounds"),
+        code=code("follow"),
     message:
         "follow {params.step.label}"
     script:
         "../../scripts/follow.py"
+
+
+use rule train as train_shard with:
+    output:
+        shard_output("train"),
+    log:
+        "logs/train/{key}.shards/{round}-{member}.log",
+    params:
+        step=step("train"),
+        member=member,
+    message:
+        "train {params.step.label}, shard {wildcards.member} of round {wildcards.round}"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hubbub.arrays import Floats, Ints, bounds_of, owners
+from hubbub.arrays import Flags, Floats, Ints, bounds_of, owners
 
 
 class Packed(NamedTuple):
@@ -50,6 +50,17 @@ class Gmm:
             bounds_of(np.diff(self.bounds)[pdfs]), self.weights[rows], self.means[rows], self.variances[rows]
         )
 
+    def then(self, other: "Gmm") -> "Gmm":
+        """This model's pdfs, followed by the other's."""
+        parts = (
+            np.concatenate([getattr(self, n), getattr(other, n)]) for n in ("weights", "means", "variances")
+        )
+        return Gmm(np.append(self.bounds, self.bounds[-1] + other.bounds[1:]), *parts)
+
+    def marginal(self, kept: Flags) -> "Gmm":
+        """Over only some of the dimensions."""
+        return Gmm(self.bounds, self.weights, self.means[:, kept], self.variances[:, kept])
+
     def per_pdf(self, values: Floats) -> Floats:
         """Sum [gaussians, ...] to [pdfs, ...]."""
         return np.add.reduceat(values, self.bounds[:-1])
@@ -59,5 +70,5 @@ class Gmm:
         variances = self.variances.astype(np.float32)
         slopes = np.sqrt(0.5 / variances)
         constants = np.log(self.weights) - 0.5 * np.log(2 * np.pi * variances).sum(axis=1)
-        terms = np.stack([slopes, slopes * self.means], axis=2, dtype=np.float32)
+        terms = np.ascontiguousarray(np.stack([slopes, slopes * self.means], axis=2, dtype=np.float32))
         return Packed(self.bounds.astype(np.int32), constants.astype(np.float32), terms)

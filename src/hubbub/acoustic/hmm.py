@@ -83,10 +83,10 @@ class Hmms:
         """Per transition id, its HMM state within the phone."""
         return self._per_state(self.transitions.TransitionStateToHmmState)
 
-    @property
+    @cached_property
     def is_speech(self) -> Flags:
-        """Per transition id, whether it belongs to a word's own phone."""
-        return self.phones.has_context[self.phone]
+        """Per transition id, whether it belongs to a word, or to a filler that stands for words."""
+        return np.array([False, *(phone.is_speech for phone in self.phones.phones)])[self.phone]
 
     @cached_property
     def opens_phone(self) -> Flags:
@@ -94,10 +94,14 @@ class Hmms:
         return (self.state == 0) & (np.arange(len(self.pdf)) % 2 == 0) & (self.pdf >= 0)  # type: ignore[no-any-return]
 
     @cached_property
+    def probabilities(self) -> Floats:
+        """Per transition id."""
+        return np.exp([0, *map(self.transitions.GetTransitionLogProb, range(1, len(self.pdf)))])  # type: ignore[no-any-return]
+
+    @cached_property
     def cost(self) -> Floats:
         """Per transition id, its weight in a graph."""
-        logs = map(self.transitions.GetTransitionLogProb, range(1, len(self.pdf)))
-        return -TRANSITION_SCALE * np.array([0, *logs], np.float32)
+        return (-TRANSITION_SCALE * np.log(self.probabilities)).astype(np.float32)
 
     def _per_state(self, lookup: Any) -> Ints:
         return np.repeat(np.array([0, *map(lookup, range(1, len(self.pdf) // 2 + 1))], np.int32), 2)[1:]
@@ -109,11 +113,12 @@ class Hmms:
         wanted = np.ravel_multi_index((contexts[:, 2], contexts[:, 0], self.tree.pdfs(contexts)), shape)
         return (2 * np.searchsorted(known, wanted) + 2).astype(np.int32)
 
-    def with_transitions_from(self, alignment: Ints) -> "Hmms":
-        counts = DoubleVector()
-        counts.from_numpy(np.bincount(alignment, minlength=len(self.pdf)).astype(np.float64))
+    def with_transitions(self, counts: Ints | Floats) -> "Hmms":
+        """Estimated from how often each transition id was taken."""
+        vector = DoubleVector()
+        vector.from_numpy(counts.astype(np.float64))
         transitions = load(TransitionModel, self.transitions.__getstate__()[0], binary=True)
-        transitions.mle_update(counts)
+        transitions.mle_update(vector)
         return replace(self, transitions=transitions)
 
 
@@ -145,7 +150,9 @@ class Visits:
         codes = np.ravel_multi_index((state, left[owner], phone[owner], right[owner]), shape)
         distinct, rows = np.unique(codes, return_inverse=True)
         index = np.full(len(alignment), -1, np.int32)
-        index[frames[0] :] = np.repeat(rows.astype(np.int32), np.diff(frames, append=len(alignment)))
+        index[frames[0] if len(frames) else len(index) :] = np.repeat(
+            rows.astype(np.int32), np.diff(frames, append=len(alignment))
+        )
         index[alignment == 0] = -1
         return cls(np.stack(np.unravel_index(distinct, shape), axis=1), index, looping)
 

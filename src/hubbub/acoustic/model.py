@@ -1,14 +1,17 @@
 """An acoustic model, and its folder of ordinary Kaldi files."""
 
+import json
 import struct
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
-from hubbub.arrays import Floats, bounds_of
+from hubbub.arrays import Flags, Floats, bounds_of
 from hubbub.kaldi.objects import (
     BINARY,
     decode_array,
@@ -22,6 +25,24 @@ _PARTS = (b"<DiagGMM> <GCONSTS> ", b"<WEIGHTS> ", b"<MEANS_INVVARS> ", b"<INV_VA
 _END = b"</DiagGMM> "
 
 
+class Mixtures(NamedTuple):
+    gmm: Gmm
+    unadapted: Gmm | None
+
+    def save(self, hmms: Hmms, path: Path) -> None:
+        write_mdl(hmms, self.gmm, path)
+        if self.unadapted:
+            write_mdl(hmms, self.unadapted, path.with_suffix(".alimdl"))
+
+    @classmethod
+    def load(cls, path: Path) -> "Mixtures":
+        other = path.with_suffix(".alimdl")
+        return cls(decode_gmm(path.read_bytes()), decode_gmm(other.read_bytes()) if other.exists() else None)
+
+    def marginal(self, kept: Flags) -> "Mixtures":
+        return Mixtures(self.gmm.marginal(kept), self.unadapted and self.unadapted.marginal(kept))
+
+
 @dataclass(frozen=True)
 class AcousticModel:
     hmms: Hmms
@@ -31,20 +52,31 @@ class AcousticModel:
     unadapted: Gmm | None = None
     """After speaker-adaptive training, the mixtures for a speaker who has no transform yet."""
 
+    groups: Mapping[str, Mixtures] = field(default_factory=dict)
+    """The same Gaussians, fitted to each group of speakers."""
+
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.hmms.save(folder)
         write_matrix(self.projection, folder / "final.mat")
-        write_mdl(self.hmms, self.gmm, folder / "final.mdl")
-        if self.unadapted:
-            write_mdl(self.hmms, self.unadapted, folder / "final.alimdl")
+        Mixtures(self.gmm, self.unadapted).save(self.hmms, folder / "final.mdl")
+        for number, mixtures in enumerate(self.groups.values(), 1):
+            mixtures.save(self.hmms, folder / f"group{number}.mdl")
+        if self.groups:
+            (folder / "groups.json").write_text(json.dumps(list(self.groups)))
 
     @classmethod
     def load(cls, folder: Path) -> "AcousticModel":
-        gmm = decode_gmm((folder / "final.mdl").read_bytes())
-        other = folder / "final.alimdl"
-        unadapted = decode_gmm(other.read_bytes()) if other.exists() else None
-        return cls(Hmms.load(folder), gmm, read_matrix(folder / "final.mat"), unadapted)
+        gmm, unadapted = Mixtures.load(folder / "final.mdl")
+        names = json.loads(path.read_text()) if (path := folder / "groups.json").exists() else []
+        groups = {name: Mixtures.load(folder / f"group{n}.mdl") for n, name in enumerate(names, 1)}
+        return cls(Hmms.load(folder), gmm, read_matrix(folder / "final.mat"), unadapted, groups)
+
+    def marginal(self, kept: Flags) -> "AcousticModel":
+        """Over only some rows of the projection."""
+        gmm, unadapted = Mixtures(self.gmm, self.unadapted).marginal(kept)
+        groups = {name: mixtures.marginal(kept) for name, mixtures in self.groups.items()}
+        return AcousticModel(self.hmms, gmm, self.projection[kept], unadapted, groups)
 
 
 def write_mdl(hmms: Hmms, gmm: Gmm, path: Path) -> None:

@@ -13,6 +13,7 @@ SILENCE = "<sil>"
 UNKNOWN = "<spn>"
 """Speech of unknown sound: a word without a pronunciation, or a phone that training never saw."""
 
+WHOLE_WORD = "word"
 POSITIONS = {"B": "begin", "E": "end", "I": "internal", "S": "singleton"}
 
 SILENCE_STATES = 3
@@ -27,29 +28,33 @@ class Phone:
     states: int = SPEECH_STATES
     stay: float = 0.75
     """The probability of a self-loop, until it is estimated at the end of a stage."""
+    kind: str = ""
+    """WHOLE_WORD, a kind of filler, or empty."""
 
     @property
     def symbol(self) -> str:
-        return (
-            f"{self.name}_{self.position}"
-            if self.position
-            else f"[{self.name}]"
-            if self.is_event
-            else self.name
-        )
+        if self.kind:
+            return f"<{self.kind}:{self.name}>"
+        if self.position:
+            return f"{self.name}_{self.position}"
+        return f"[{self.name}]" if self.is_event else self.name
 
     @property
     def root(self) -> str:
         """The name without its stress or tone, which a trailing digit marks."""
-        return self.name.rstrip("0123456789") or self.name
+        return self.name if self.kind else self.name.rstrip("0123456789") or self.name
 
     @property
     def is_event(self) -> bool:
-        return not self.position and self.name != SILENCE
+        return not (self.position or self.kind) and self.name != SILENCE
 
     @property
     def has_context(self) -> bool:
-        return bool(self.position) and self.name != UNKNOWN
+        return bool(self.position) and not self.kind and self.name != UNKNOWN
+
+    @property
+    def is_speech(self) -> bool:
+        return self.has_context or (bool(self.kind) and self.name != SILENCE)
 
 
 @dataclass(frozen=True)
@@ -59,10 +64,12 @@ class PhoneSet:
     phones: tuple[Phone, ...]
 
     @classmethod
-    def of(cls, names: Iterable[str], events: Iterable[Phone] = ()) -> "PhoneSet":
-        """Silence, the events, and each of `names` in each position in a word."""
+    def of(
+        cls, names: Iterable[str], events: Iterable[Phone] = (), words: Iterable[Phone] = ()
+    ) -> "PhoneSet":
+        """Silence, the events, each of `names` in each position in a word, and the whole words."""
         speech = [Phone(name, position) for name in [UNKNOWN, *sorted(set(names))] for position in POSITIONS]
-        return cls((Phone(SILENCE, states=SILENCE_STATES), *events, *speech))
+        return cls((Phone(SILENCE, states=SILENCE_STATES), *events, *speech, *words))
 
     def __len__(self) -> int:
         """The size of an array indexed by phone."""
@@ -85,7 +92,7 @@ class PhoneSet:
 
     @cached_property
     def _numbers(self) -> dict[tuple[str, str], int]:
-        numbered = list(enumerate(self.phones, 1))
+        numbered = [(number, phone) for number, phone in enumerate(self.phones, 1) if not phone.kind]
         by_root = {(phone.root, phone.position): number for number, phone in numbered}
         return by_root | {(phone.name, phone.position): number for number, phone in numbered}
 
@@ -98,7 +105,7 @@ class PhoneSet:
     @cached_property
     def roots(self) -> list[list[int]]:
         """Phones that share a tree root: a sound's positions and stresses."""
-        return self.grouped(lambda phone: phone.root if phone.position else phone)
+        return self.grouped(lambda phone: phone.root if phone.position and not phone.kind else phone)
 
     @cached_property
     def events(self) -> dict[str, int]:
@@ -106,14 +113,23 @@ class PhoneSet:
         return {phone.name: number for number, phone in enumerate(self.phones, 1) if phone.is_event}
 
     @cached_property
+    def whole_words(self) -> dict[str, int]:
+        return {self[number].name: number for number in self.fillers(WHOLE_WORD)}
+
+    def fillers(self, kind: str) -> list[int]:
+        return [number for number, phone in enumerate(self.phones, 1) if phone.kind == kind]
+
+    @cached_property
     def as_neighbour(self) -> Ints:
         """Per phone, the first phone that the tree cannot tell from it when it is a neighbour.
 
-        A neighbour's position follows almost wholly from the phone's own, and all events count as
-        one. Ignoring these makes tree statistics and graphs several times smaller.
+        A neighbour's position follows almost wholly from the phone's own, all events count as one,
+        and fillers and whole words as silence. That makes tree statistics and graphs several times smaller.
         """
         first = np.ones(len(self), np.int32)
-        for group in self.grouped(lambda phone: phone.name if phone.position else phone.is_event):
+        for group in self.grouped(
+            lambda phone: phone.name if phone.position and not phone.kind else phone.is_event
+        ):
             first[group] = group[0]
         return first
 

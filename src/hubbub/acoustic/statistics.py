@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.scorer import Posteriors
 from hubbub.arrays import Floats, Ints
 from hubbub.jit import inner_kernel
@@ -26,6 +27,13 @@ class Moments:
         counts, sums = np.zeros(gaussians), np.zeros((gaussians, 2, frames.shape[1]))
         _accumulate(frames, shares.frame, shares.gaussian, shares.share, counts, sums)
         return cls(counts, sums, float(shares.scores.sum(dtype=np.float64)))
+
+    @classmethod
+    def drawn_from(cls, gmm: Gmm, counts: Floats) -> "Moments":
+        """What so many frames of each Gaussian give on average."""
+        return cls(
+            counts, counts[:, None, None] * np.stack([gmm.means, gmm.variances + gmm.means**2], axis=1)
+        )
 
     @classmethod
     def by_class(cls, frames: Floats, classes: Ints, count: int) -> "Moments":

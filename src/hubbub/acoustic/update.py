@@ -40,6 +40,14 @@ def reestimate(gmm: Gmm, moments: Moments, smoothing: float = 0.0, min_count: fl
     return Gmm(bounds, (counts / occupancy[pdf])[:, 0], means, np.maximum(variances, VARIANCE_FLOOR * spread))
 
 
+def from_moments(gmm: Gmm, moments: Moments) -> Gmm:
+    """Mixtures of the same sizes, from moments that hold a prior and so need no smoothing."""
+    counts = moments.counts
+    means, squares = (moments.sums / counts[:, None, None]).swapaxes(0, 1)
+    variances = np.maximum(squares - means**2, VARIANCE_FLOOR * gmm.variances.mean(axis=0))
+    return Gmm(gmm.bounds, counts / gmm.per_pdf(counts)[gmm.pdf], means, variances)
+
+
 def split(gmm: Gmm, occupancy: Floats, total: int, random: np.random.Generator) -> Gmm:
     """Halve the heaviest Gaussians, each once at most, on the way to `total`. occupancy: [pdfs]."""
     lacking = _allot(occupancy, total) - np.diff(gmm.bounds)

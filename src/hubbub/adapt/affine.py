@@ -73,22 +73,23 @@ class AffineStatistics:
     def of(cls, gmm: Gmm, frames: Floats, shares: Posteriors) -> "AffineStatistics":
         weights = np.zeros((len(frames), 2, gmm.dim), np.float32)
         _weigh(gmm.packed.terms, shares.frame, shares.gaussian, shares.share, weights)
-        return cls._weighted(float(shares.share.sum(dtype=np.float64)), frames, weights[:, 0], weights[:, 1])
+        return cls.weighted(float(shares.share.sum(dtype=np.float64)), frames, weights[:, 0], weights[:, 1])
 
     @classmethod
     def expected(cls, gmm: Gmm) -> "AffineStatistics":
         """What one frame drawn from the model gives on average. As a prior, it draws towards the identity."""
         shares = gmm.weights / gmm.weights.sum()
         precisions = shares[:, None] / gmm.variances
-        statistics = cls._weighted(1.0, gmm.means, precisions, precisions * gmm.means)
+        statistics = cls.weighted(1.0, gmm.means, precisions, precisions * gmm.means)
         diagonal = np.arange(gmm.dim)
         statistics.quadratic[:, diagonal, diagonal] += precisions.T @ gmm.variances
         return statistics
 
     @classmethod
-    def _weighted(
+    def weighted(
         cls, count: float, frames: Floats, precisions: Floats, targets: Floats
     ) -> "AffineStatistics":
+        """Each of the three is [n, dim]: ξ without its 1, and its weights in Gᵢ and in kᵢ."""
         dim = frames.shape[1]
         extended = np.ones((dim + 1, len(frames)), np.float32)
         extended[:dim] = frames.T

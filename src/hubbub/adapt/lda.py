@@ -23,13 +23,17 @@ class LdaStatistics:
         kept = frames[classes >= 0].astype(np.float64)
         return cls(Moments.by_class(frames, classes, count), kept.T @ kept)
 
-    def projection(self, dim: int) -> Floats:
-        """The `dim` directions that part the classes best, scaled to unit variance within a class."""
+    def projection(self, dim: int, basis: Floats) -> Floats:
+        """The `dim` directions that part the classes best, scaled to unit variance within a class.
+
+        They are sought among the combinations of the rows of `basis`.
+        """
         counts, sums = self.classes.counts, self.classes.sums[:, 0]
         explained = (sums / np.maximum(counts, 1)[:, None]).T @ sums / counts.sum()
         mean = sums.sum(axis=0) / counts.sum()
         within, between = self.scatter / counts.sum() - explained, explained - np.outer(mean, mean)
+        within, between = basis @ within @ basis.T, basis @ between @ basis.T
         within += 1e-8 * np.trace(within) * np.eye(len(within)) / len(within)
         whiten = np.linalg.inv(np.linalg.cholesky(within))
         directions = np.linalg.eigh(whiten @ between @ whiten.T).eigenvectors[:, ::-1]
-        return directions[:, :dim].T @ whiten
+        return directions[:, :dim].T @ whiten @ basis

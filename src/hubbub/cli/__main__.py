@@ -13,6 +13,11 @@ COMMANDS = {
     "check": "check the config and its corpora, without training",
     "run": "train, decode and score; takes Snakemake's flags",
     "demo": "do a whole run on a small synthetic corpus",
+    "clean": "free the intermediates that the config no longer needs",
+    "transcribe": "recognise audio files, or piped audio, with a stored model",
+    "align": "find the times of the words and phones of transcripts",
+    "spot": "find keywords",
+    "assess": "score the pronunciation of a prompted utterance",
 }
 
 

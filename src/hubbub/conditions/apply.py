@@ -1,7 +1,8 @@
 """Putting a split into a condition."""
 
 import zlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -11,12 +12,15 @@ import soundfile
 
 from hubbub.arrays import Floats
 from hubbub.conditions.bursts import add_bursts
-from hubbub.conditions.clips import sounds_of
+from hubbub.conditions.channel import at_level, from_afar, in_a_car
+from hubbub.conditions.clips import responses_of, sounds_of
 from hubbub.conditions.settings import Condition, Sounds
 from hubbub.conditions.splices import add_splices
 from hubbub.conditions.take import Take
+from hubbub.conditions.words import add_disfluency, cut_words
 from hubbub.corpus.audio import read_samples
-from hubbub.corpus.utterance import Audio, Utterance
+from hubbub.corpus.selection import select
+from hubbub.corpus.utterance import WORD, Audio, Utterance
 from hubbub.progress import progress
 from hubbub.workers import Workers
 
@@ -28,8 +32,21 @@ def apply_condition(
     sounds: Sounds,
     folder: Path,
     workers: Workers,
+    words: Collection[str] = (),
 ) -> list[Utterance]:
-    """Write each utterance, changed, as a recording of its own. Its id seeds the change."""
+    """Write each utterance, changed, as a recording of its own. Its id seeds the change.
+
+    `words` are those to cut out, if the condition does so.
+    """
+    utterances = select(utterances, getattr(condition.select, split))
+    if not condition.changes_audio:
+        return list(utterances)
+    by_speaker = defaultdict(list)
+    for utterance in (u for u in utterances if u.marks.get(WORD)):
+        by_speaker[utterance.speaker].append(utterance)
+    if condition.words:
+        utterances = cut_words(utterances, words, condition.words.tokens, condition.seed)
+    rooms = cache(lambda rate: responses_of(sounds.rooms, rate) if sounds.rooms else [])
     folder.mkdir(parents=True, exist_ok=True)
 
     @cache
@@ -48,13 +65,21 @@ def apply_condition(
         rate = utterance.audio.rate
         samples, (events, backgrounds) = read_samples(utterance, rate), clips(rate)
         take = Take(utterance, samples, rate, max(float(np.mean(np.square(samples))), 1e-10))
+        # Each kind of change has its own random numbers, so that adding one leaves the others as they were.
         seed = [condition.seed, zlib.crc32(f"{split} {utterance.id}".encode())]
+        random = [np.random.default_rng([*seed, kind]) for kind in range(6)]
         if condition.events:
-            take = add_splices(take, condition.events, events, np.random.default_rng([*seed, 0]))
+            take = add_splices(take, condition.events, events, random[0])
+        if condition.disfluencies:
+            take = add_disfluency(take, condition.disfluencies, by_speaker[utterance.speaker], random[2])
+        if random[3].random() < condition.distant:
+            take = from_afar(take, rooms(rate), random[3])
         if condition.backgrounds:
-            take = add_bursts(take, condition.backgrounds, backgrounds, np.random.default_rng([*seed, 1]))
+            take = add_bursts(take, condition.backgrounds, backgrounds, random[1])
+        if condition.car:
+            take = in_a_car(take, condition.car, random[4])
         audio = Audio(folder / f"{number}.wav", rate, len(take.samples))
-        soundfile.write(audio.path, take.samples / max(np.abs(take.samples).max(), 1), rate, "PCM_16")
+        soundfile.write(audio.path, at_level(take.samples, condition, random[5]), rate, "PCM_16")
         return replace(
             take.utterance, recording=utterance.id, start=0.0, duration=audio.duration, channel=0, audio=audio
         )

@@ -26,6 +26,8 @@ LONGEST_CLIP = 600.0
 """Seconds. The rest of a longer clip is not read."""
 ENOUGH_SOUND = 3600.0
 """Seconds of one class in one split, after which no further clip is read."""
+LONGEST_RESPONSE = 2.0  # seconds
+MOST_ROOMS = 1000
 _STEP = 0.01  # seconds
 _RANGE = 30.0  # A clip is silent where it lies this many dB below its loudest.
 _GAP = 0.15  # Seconds of silence that part two sounds.
@@ -34,11 +36,7 @@ _SHORTEST = 0.03
 
 def clips_of(folder: Path, split: str) -> list[Path]:
     """The clips of one source stay together. Larger sources are dealt first, each to the neediest split."""
-    files = sorted(
-        file
-        for file in folder.rglob("*")
-        if file.suffix.lower() in AUDIO_SUFFIXES and not any(map(is_hidden, file.relative_to(folder).parts))
-    )
+    files = _audio_files(folder)
     if len(files) < len(SHARES):
         raise InputError(
             f"{folder} holds {len(files)} audio clips. Train, dev and test each need one of their own."
@@ -47,6 +45,14 @@ def clips_of(folder: Path, split: str) -> list[Path]:
     for source in sorted(_sources(files, folder), key=len, reverse=True):
         dealt[min(SHARES, key=lambda name: len(dealt[name]) / SHARES[name])] += source
     return dealt[split]
+
+
+def _audio_files(folder: Path) -> list[Path]:
+    return sorted(
+        file
+        for file in folder.rglob("*")
+        if file.suffix.lower() in AUDIO_SUFFIXES and not any(map(is_hidden, file.relative_to(folder).parts))
+    )
 
 
 def _sources(files: Sequence[Path], folder: Path) -> list[list[Path]]:
@@ -66,25 +72,36 @@ def _sources(files: Sequence[Path], folder: Path) -> list[list[Path]]:
 def sounds_of(folder: Path, split: str, rate: int, *, steady: bool) -> list[list[Floats]]:
     """For each of a split's clips, its stretches of sound. A `steady` one has no noise of its own to shed."""
     clips, seconds = [], 0.0
+    for samples in _read(clips_of(folder, split), rate, LONGEST_CLIP):
+        if stretches := list(_stretches(samples, rate, steady)):
+            clips.append(stretches)
+        if (seconds := seconds + len(samples) / rate) > ENOUGH_SOUND:
+            break
+    if not clips:
+        raise InputError(f"None of the clips in {folder} that go to {split} holds any sound.")
+    return clips
+
+
+def responses_of(folder: Path, rate: int) -> list[Floats]:
+    if responses := [r for r in _read(_audio_files(folder)[:MOST_ROOMS], rate, LONGEST_RESPONSE) if r.any()]:
+        return responses
+    raise InputError(f"{folder} holds no room response.")
+
+
+def _read(paths: Sequence[Path], rate: int, longest: float) -> Iterator[Floats]:
     with tempfile.TemporaryDirectory() as converted:
-        for path in clips_of(folder, split):
+        for path in paths:
             try:
                 audio, file = open_audio(path, None, Converter(Path(converted)))
             except BadAudioError as error:
                 log.warning("%s is left out: %s", path, error)
                 continue
             file.close()
-            length = min(audio.duration, LONGEST_CLIP)
+            length = min(audio.duration, longest)
             whole = Utterance(
                 id=path.name, speaker="", words=(), recording="", duration=length, channel=None, audio=audio
             )
-            if stretches := list(_stretches(read_samples(whole, rate), rate, steady)):
-                clips.append(stretches)
-            if (seconds := seconds + length) > ENOUGH_SOUND:
-                break
-    if not clips:
-        raise InputError(f"None of the clips in {folder} that go to {split} holds any sound.")
-    return clips
+            yield read_samples(whole, rate)
 
 
 def _stretches(samples: Floats, rate: int, steady: bool) -> Iterator[Floats]:

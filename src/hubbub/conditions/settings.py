@@ -4,9 +4,11 @@ from dataclasses import field
 from pathlib import Path
 from typing import Annotated
 
-from annotated_types import Ge, Gt, Le, Lt
+from annotated_types import Ge, Gt, Le, Lt, MinLen
 
-from hubbub.options import Count, options
+from hubbub.corpus.settings import Subsets
+from hubbub.lang.settings import Keywords
+from hubbub.options import Count, Share, options
 
 CLEAN = "clean"
 """The condition that leaves the audio as it is, and the background where there is none."""
@@ -24,7 +26,12 @@ class Sounds:
     events: dict[str, Path] = field(default_factory=dict)
     """Sounds to splice between words, such as `{breath: clips/breath}`."""
 
+    rooms: Path | None = None
+    """A folder of room responses for `distant`, which all splits share. Without it, they are synthetic."""
+
     def __post_init__(self) -> None:
+        if self.rooms and not self.rooms.is_dir():
+            raise ValueError(f"there is no folder {self.rooms} for `rooms`")
         for name, folder in (*self.backgrounds.items(), *self.events.items()):
             if name == CLEAN or not name.replace("_", "").replace("-", "").isalnum() or name != name.lower():
                 raise ValueError(
@@ -76,21 +83,79 @@ class Splices(Addition):
 
 
 @options
+class Isolation(Keywords):
+    """Single words, cut out by one fixed alignment. Every system decodes them with one word an utterance."""
+
+    frequent: Annotated[int, Ge(1), Le(5000)] = 100
+    """How many of the most frequent training words to take."""
+    phones: Count = 3
+    """The phones that the shortest pronunciation of such a word must have."""
+    tokens: Count = 2000
+    """How many to cut out of each split, at most."""
+
+
+@options
+class Disfluencies:
+    """A scrap of the same speaker's speech, right before the first word or right after the last."""
+
+    seconds: tuple[Seconds, Seconds] = (0.1, 0.4)
+    """The shortest and the longest."""
+
+
+@options
+class Car:
+    """Steady low-pass noise."""
+
+    snr: Annotated[tuple[Decibels, ...], MinLen(1)] = (20.0, 10.0, 5.0)
+    """Each utterance gets one of these signal-to-noise ratios, in dB."""
+    whine: Share = 0.3
+    """The share of the utterances that also get a tone at 7.5 kHz."""
+
+
+@options
 class Condition:
-    """A simulated change to the audio."""
+    """A part of the corpus, or a simulated change to its audio. The keys act in this order."""
+
+    select: Subsets = Subsets()
+    """The part of each split to use, by metadata such as the microphone."""
+    words: Isolation | None = None
+    """Cut out isolated words. `{}` takes the defaults."""
 
     events: Splices | None = None
     """Splice in events. `{}` takes the defaults."""
+    disfluencies: Disfluencies | None = None
+    """Add false starts and afterthoughts. `{}` takes the defaults."""
+    distant: Share = 0.0
+    """The share of the utterances that are heard through a room."""
     backgrounds: Bursts | None = None
     """Lay backgrounds under the speech and any events. `{}` takes the defaults."""
+    car: Car | None = None
+    """Add a car's noise. `{}` takes the defaults."""
+    peak: tuple[Annotated[float, Ge(-60), Le(0)], Annotated[float, Ge(-60), Le(0)]] | None = None
+    """Spread the utterances' peak levels evenly between these two, in dB below full scale."""
+    gain: Annotated[float, Ge(-60), Le(60)] | None = None
+    """Change the level by this many dB. The audio is then rounded to 16 bits, as in every condition."""
+    train_as: str | None = None
+    """Another condition, which takes this one's place for the training audio."""
     seed: Annotated[int, Ge(0)] = 0
     """Another seed gives other places, levels and clips."""
     tested: bool = True
     """Whether systems are tested in this condition. If not, it serves only for training."""
 
     def __post_init__(self) -> None:
-        if not (self.events or self.backgrounds):
-            raise ValueError("a condition needs `events` or `backgrounds`; `{}` takes their defaults")
+        if not self.changes_audio and self.select == Subsets():
+            raise ValueError("a condition must change something, as `events: {}` or `backgrounds: {}` do")
+
+    @property
+    def needs_word_times(self) -> bool:
+        return bool(self.words or self.events or self.disfluencies)
+
+    @property
+    def changes_audio(self) -> bool:
+        return (
+            bool(self.needs_word_times or self.distant or self.backgrounds or self.car or self.peak)
+            or self.gain is not None
+        )
 
     def sounds_from(self, sounds: Sounds) -> Sounds:
         """The sounds that it draws on. Raises ValueError if some are missing."""
@@ -102,4 +167,4 @@ class Condition:
                     lacking = ", ".join(sorted(set(addition.classes) - offered.keys())) or "a class"
                     raise ValueError(f"needs a folder of clips for {lacking} under `sounds.{kind}`")
                 chosen[kind] = addition.chosen(offered)
-        return Sounds(**chosen)
+        return Sounds(**chosen, rooms=sounds.rooms if self.distant else None)

@@ -1,9 +1,9 @@
 """An utterance while a condition works on it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from lhotse.audio.mixer import AudioMixer
 
 from hubbub.arrays import Floats
 from hubbub.corpus.utterance import Utterance
@@ -20,10 +20,16 @@ class Take:
     power: float
     """Of the untouched utterance, against which all levels are set."""
 
-    def mixed(self, base: Floats, sounds: list[tuple[Floats, float, float]]) -> Floats:
+    def mixed(self, base: Floats, sounds: Sequence[tuple[Floats, float, float]]) -> Floats:
         """`base` with each (sound, start in seconds, dB below the utterance) added."""
-        mixer = AudioMixer(base[None], self.rate, reference_energy=self.power)
+        mix = base.copy()
         for sound, start, below in sounds:
-            ramp = np.minimum(np.arange(1, len(sound) + 1, dtype=np.float32) / (_FADE * self.rate), 1)
-            mixer.add_to_mix((sound * ramp * ramp[::-1])[None], snr=below, offset=start)
-        return mixer.mixed_audio[0, : len(base)]  # type: ignore[no-any-return]
+            sound, place = faded(sound, self.rate), mix[round(start * self.rate) :][: len(sound)]
+            power = max(float(np.square(sound).sum()) / max(len(sound), 1), 1e-20)
+            place += sound[: len(place)] * np.sqrt(self.power / power / 10 ** (below / 10))
+        return mix
+
+
+def faded(sound: Floats, rate: int) -> Floats:
+    ramp = np.minimum(np.arange(1, len(sound) + 1, dtype=np.float32) / (_FADE * rate), 1)
+    return sound * ramp * ramp[::-1]  # type: ignore[no-any-return]

@@ -2,7 +2,9 @@
 
 from dataclasses import field, fields, replace
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from annotated_types import Ge, Le
 
 from hubbub.conditions.settings import Condition, Sounds
 from hubbub.corpus.settings import CorpusSettings
@@ -27,6 +29,11 @@ class Corpus(LexiconSettings, CorpusSettings):
     """Metadata by which results are broken down, such as `[gender, age]`."""
     events: Tags = field(default_factory=dict)
     """Its own event tags with their classes, such as `{"[spk]": [breath, smack], um: filled_pause}`."""
+
+    native: bool = True
+    """`false` marks learners' speech, for `train.speech`."""
+    phone_scores: Path | None = None
+    """A table of raters' scores, from 0 to 2, for each phone of each utterance."""
 
     def __post_init__(self) -> None:
         problems = []
@@ -78,8 +85,13 @@ class Config:
     """Simulated changes to the audio, under names of your choice. The untouched audio is `clean`."""
     sounds: Sounds = Sounds()
     """Clips for the conditions."""
-    studies: tuple[Literal["backgrounds", "events"] | Path, ...] = ()
+    studies: tuple[Literal["backgrounds", "events", "fillers", "frontends", "lvcsr"] | Path, ...] = ()
     """Studies to run on every corpus: hubbub's own, or YAML files of yours."""
+    shards: Annotated[int, Ge(1), Le(200)] | None = None
+    """The jobs among which each step's speech is shared, training included. Without it, a cluster uses four
+    for features, alignment and decoding, and one for training."""
+    report_samples: Annotated[int, Ge(0), Le(100)] = 6
+    """The utterances whose audio goes into the report."""
     root: Path | None = None
     """The folder at which all other relative paths start. By default it is the config file's."""
 
@@ -88,3 +100,13 @@ class Config:
             raise ValueError("`corpora` must name at least one corpus")
         if not self.systems:
             object.__setattr__(self, "systems", {"default": System()})
+
+    def trained_by(self, system: System) -> tuple[str, ...]:
+        """The corpora that a system names, or whose kind it names."""
+        kind = system.train.speech
+        of_kind = (
+            name
+            for name, corpus in self.corpora.items()
+            if kind in ("all", ("non_native", "native")[corpus.native])
+        )
+        return system.train.corpora or tuple(of_kind)

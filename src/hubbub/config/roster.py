@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from hubbub.card import Card
 from hubbub.conditions.settings import CLEAN, Condition
 from hubbub.config import tree
 from hubbub.config.model import Config, Study
@@ -47,6 +48,13 @@ class Roster:
         problems = problems or [f"{problem}." for problem in roster._problems(config)]
         if problems:
             raise InputError("\n".join(dict.fromkeys(problems)))
+        for name, system in roster.systems.items():
+            if system.tested_in:
+                roster.tested_in[name] = tuple(
+                    sorted(set(system.tested_in), key=[CLEAN, *roster.conditions].index)
+                )
+            if system.train.start:
+                roster.systems[name] = _with_stored(system, Card.read(system.train.start))
         return roster
 
     @property
@@ -78,9 +86,16 @@ class Roster:
         if CLEAN in self.conditions:
             yield f"conditions.{CLEAN}: that name is the untouched audio's"
         yield from _lacking_sounds(self.conditions, config)
+        for name, own in self.conditions.items():
+            if own.train_as not in (None, *self.conditions):
+                yield f"conditions.{name}: `train_as`: there is no condition `{own.train_as}`"
         for name, system in self.systems.items():
             following = system.backgrounds
-            for condition in {system.train.condition, following and following.condition} - {
+            for condition in {
+                *system.tested_in,
+                system.train.condition,
+                following and following.condition,
+            } - {
                 None,
                 CLEAN,
                 *self.conditions,
@@ -89,8 +104,19 @@ class Roster:
                 yield f"systems.{name}: there is no condition `{condition}`, only {known}"
             for corpus in set(system.train.corpora) - config.corpora.keys():
                 yield f"systems.{name}: there is no corpus `{corpus}`, only {', '.join(config.corpora)}"
+            if system.train.speech and not config.trained_by(system):
+                yield f"systems.{name}: it needs a corpus with `native: {str(system.train.speech == 'native').lower()}`"
+            if system.decode.supervised and not any(word in name for word in ("oracle", "supervised")):
+                yield f"systems.{name}: it adapts with transcripts, so its name must hold `supervised` or `oracle`"
             if following and following.switching == "given" and not following.labels and "oracle" not in name:
                 yield f"systems.{name}: it decodes with true labels, so its name must hold the word `oracle`"
+
+
+def _with_stored(system: System, card: Card) -> System:
+    """What a stored model was made for takes the place of the system's own."""
+    return replace(
+        system, frontend=card.frontend, stress=card.stress, backgrounds=system.backgrounds or card.backgrounds
+    )
 
 
 def _tested(conditions: dict[str, Condition]) -> tuple[str, ...]:

@@ -99,6 +99,10 @@ class Validator:
         annotations = shapes.keys(group)
         # A group's default may differ from its class's, and giving one key must not reset the others.
         values = dict(vars(default)) if type(default) is group else shapes.defaults(group)
+        if "preset" in given and "preset" in annotations:
+            values |= group.PRESETS.get(
+                given["preset"].value if isinstance(given["preset"].value, str) else "", {}
+            )
         known = len(self.problems)
         meant = set()
         for name, child in given.items():

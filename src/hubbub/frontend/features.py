@@ -77,6 +77,11 @@ class Features:
     def span_of(self, utterances: range) -> slice:
         return slice(self.bounds[utterances.start], self.bounds[utterances.stop])
 
+    def part(self, utterances: range) -> "Features":
+        bounds = self.bounds[utterances.start : utterances.stop + 1]
+        speakers = self.speakers[utterances.start : utterances.stop]
+        return Features(self.frames[bounds[0] : bounds[-1]], bounds - bounds[0], speakers)
+
     def spread(self, utterances: range, frames: int) -> range:
         """Every so many of `utterances`, that hold at least about `frames` between them."""
         return utterances[:: max(len(self.frames[self.span_of(utterances)]) // frames, 1)]
@@ -96,7 +101,7 @@ class Features:
                 )
                 start += int(levels.argmin()) + _LULL // 2
         return Features(self.frames, np.array([*starts, len(self.frames)]), self.speakers[owners]), np.array(
-            owners
+            owners, int
         )
 
     def project(
@@ -134,13 +139,6 @@ def splice(frames: Floats) -> Floats:
         return np.empty((0, WINDOW * dim), frames.dtype)
     padded = np.concatenate([*[frames[:1]] * CONTEXT, frames, *[frames[-1:]] * CONTEXT])
     return sliding_window_view(padded.ravel(), WINDOW * dim)[::dim]
-
-
-def with_deltas(dim: int) -> Floats:
-    """The projection [3 × dim, WINDOW × dim] that appends two derivatives, as `add-deltas` does."""
-    slope = np.arange(-2, 3) / 10
-    filters = [np.eye(WINDOW)[CONTEXT], np.pad(slope, 2), np.convolve(slope, slope)]
-    return np.kron(filters, np.eye(dim))
 
 
 def scratch(rows: int, columns: int) -> Floats:

@@ -1,25 +1,77 @@
 """Options of the front end."""
 
-from typing import Annotated
+from dataclasses import field
+from typing import Annotated, ClassVar, Literal
 
 from annotated_types import Ge, Le
 
-from hubbub.options import options
+from hubbub.options import Presets, options
 
 FRAME_SECONDS = 0.01
+Rate = Annotated[int, Ge(8000), Le(48000)]
+
+_ETSI = {
+    "rate": 8000,
+    "low": 64.0,
+    "window": "hamming",
+    "spectrum": "magnitude",
+    "energy": "log",
+    "cmvn": False,
+}
+_MFCC8 = _ETSI | {"window_ms": 30.0, "pre_emphasis": 0.0, "spectrum": "power", "static_energy": False}
+_MFCC16 = _MFCC8 | {"rate": 16000, "high": 7000.0, "bands": 30, "cepstra": 16}
+_FF16 = _MFCC16 | {"type": "ff", "bands": 18, "end_points": False, "energy": "none"}
 
 
 @options
 class Frontend:
-    """Mel cepstra, every 10 ms, less each speaker's mean."""
+    """A frame of features every 10 ms. By default, mel cepstra less each speaker's mean."""
 
-    rate: Annotated[int, Ge(8000), Le(48000)] = 16000
+    PRESETS: ClassVar[Presets] = {"etsi": _ETSI, "mfcc8": _MFCC8, "mfcc16": _MFCC16, "ff16": _FF16}
+
+    preset: Literal["etsi", "mfcc8", "mfcc16", "ff16"] | None = field(default=None, compare=False)
+    """Other defaults for the keys below: the ETSI-style baseline, or Nadeu and Tolos's front ends of 38, 47
+    and 48 dimensions."""
+    type: Literal["mfcc", "fbank", "ff", "mfcc_fbank"] = "mfcc"
+    """Cepstra; log filter-bank energies; those filtered along frequency by z - 1/z; or cepstra to start
+    with, and LDA over both them and the filter bank."""
+    rate: Rate = 16000
     """Sample rate in Hz to which all audio is converted."""
+    low: Annotated[float, Ge(0)] = 20.0
+    """The lower edge of the filter bank, in Hz."""
+    high: Annotated[float, Ge(1000)] | None = None
+    """Its upper edge. By default, half the rate."""
     bands: Annotated[int, Ge(8), Le(64)] = 23
     """Filters on the mel scale."""
     cepstra: Annotated[int, Ge(4), Le(40)] = 13
     """Cepstral coefficients, the zeroth included."""
+    window: Literal["povey", "hamming", "hann", "rectangular"] = "povey"
+    """The window's shape."""
+    window_ms: Annotated[float, Ge(10), Le(100)] = 25.0
+    """The window's length."""
+    pre_emphasis: Annotated[float, Ge(0), Le(1)] = 0.97
+    """The coefficient of the high-pass filter. 0 turns it off."""
+    spectrum: Literal["power", "magnitude"] = "power"
+    """What the filters sum."""
+    energy: Literal["c0", "log", "none"] = "c0"
+    """The frame's level: as the zeroth cepstrum, as its log energy, or not at all."""
+    static_energy: bool = True
+    """Without it, only the level's derivatives are kept."""
+    end_points: bool = True
+    """For `ff`: keep the first and last value, which are energies and not differences."""
+    cmvn: bool = True
+    """Subtract each speaker's mean."""
+    unit_variance: bool = False
+    """With `cmvn`, also divide by each speaker's standard deviation."""
+    cmvn_over: Literal["all", "speech"] = "all"
+    """The frames that those are taken from. `speech` suits recordings that differ much in their pauses."""
 
     def __post_init__(self) -> None:
-        if self.cepstra > self.bands:
+        if self.type.startswith("mfcc") and self.cepstra > self.bands:
             raise ValueError(f"{self.bands} `bands` cannot give {self.cepstra} `cepstra`")
+        if not self.low + 500 <= self.top <= self.rate / 2:
+            raise ValueError("`high` must be at least 500 Hz above `low`, and at most half the `rate`")
+
+    @property
+    def top(self) -> float:
+        return self.high or self.rate / 2

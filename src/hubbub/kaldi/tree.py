@@ -15,6 +15,7 @@ from hubbub.kaldi.objects import BINARY
 
 Sets = Sequence[Sequence[int]]
 
+_WHOLE = "ContextDependency 3 1 ToPdf {} EndContextDependency\n"
 MIN_GAIN = 700
 """The log-likelihood that a split must gain. With less, trees of small corpora learn their speakers."""
 
@@ -33,12 +34,19 @@ class Tree:
         """Monophones: the phones of each root share its pdfs, one for each of its `states`."""
         entries, first = dict[int, str](), 0
         for phones, count in zip(roots, states, strict=True):
-            leaves = " ".join(f"CE {pdf}" for pdf in range(first, first + count))
-            entries |= dict.fromkeys(phones, f"TE -1 {count} ( {leaves} )")
+            entries |= dict.fromkeys(phones, _by_state(range(first, first + count)))
             first += count
         size = max(entries) + 1
         table = "\n".join(entries.get(phone, "NULL") for phone in range(size))
-        return cls(f"ContextDependency 3 1 ToPdf TE 1 {size} ( {table} ) EndContextDependency\n", size)
+        return cls(_WHOLE.format(f"TE 1 {size} ( {table} )"), size)
+
+    def with_phones(self, pdfs: Sets) -> "Tree":
+        """With more phones, which have no context. `pdfs` has those of each one's states."""
+        size = self.phone_count + len(pdfs)
+        added = " ".join(map(str, range(self.phone_count, size)))
+        table = "NULL " * self.phone_count + " ".join(map(_by_state, pdfs))
+        old = self.text.partition("ToPdf")[2].rpartition("EndContextDependency")[0]
+        return Tree(_WHOLE.format(f"SE 1 [ {added} ] {{ TE 1 {size} ( {table} ) {old} }}"), size)
 
     def pdfs(self, contexts: Ints) -> Ints:
         """contexts: [n, 4] → [n]."""
@@ -150,6 +158,10 @@ def grow_tree(statistics: bytes, shape: TreeShape, leaves: int) -> Tree:
         )
         text = run("build-tree", *options, "-", *files, "-", folder=Path(name), stdin=statistics)
     return Tree(text.decode(), max(map(max, [*shape.tied_roots, *shape.fixed_roots])) + 1)
+
+
+def _by_state(pdfs: Sequence[int]) -> str:
+    return f"TE -1 {len(pdfs)} ( {' '.join(f'CE {pdf}' for pdf in pdfs)} )"
 
 
 def _lines(sets: Iterable[Sequence[int]], before: str = "", after: str = "") -> str:

@@ -13,7 +13,8 @@ from hubbub.lang.g2p import G2p
 from hubbub.lang.graphemes import spell
 from hubbub.lang.lexicon import Lexicon, Pronunciation, check_phone_count
 from hubbub.lang.perplexity import Perplexity
-from hubbub.lang.settings import LexiconSettings, Lm, Ngram
+from hubbub.lang.settings import LexiconSettings, Lm, Ngram, Stress
+from hubbub.lang.stress import restress
 from hubbub.lang.words import read_sentences, spoken
 from hubbub.text.settings import TextSettings
 
@@ -21,7 +22,12 @@ MAX_WORD_LENGTH = 100  # Characters. A longer token is a web address or unsegmen
 
 
 def build_lexicon(
-    settings: LexiconSettings, words: Iterable[str], text: TextSettings, encoding: str, guessed_path: Path
+    settings: LexiconSettings,
+    words: Iterable[str],
+    text: TextSettings,
+    encoding: str,
+    guessed_path: Path,
+    stress: Stress = Stress(),
 ) -> Lexicon:
     """Pronunciations for `words`, less tags and words that cannot be pronounced.
 
@@ -49,7 +55,7 @@ def build_lexicon(
     if not lexicon.entries:
         raise InputError(f"`lexicon: {settings.lexicon}` gives no word of the transcripts a pronunciation.")
     check_phone_count(lexicon.phones, f"`lexicon: {settings.lexicon}`", "Use a lexicon with fewer phones.")
-    return lexicon
+    return restress(lexicon, stress, settings.vowels)
 
 
 def build_lm(

@@ -23,6 +23,9 @@ VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 HEADER = re.compile(r"(words?|orthography|spelling)\s+(prob\w*\s+)?(pron\w*|phon\w+|transcription|ipa)", re.I)
 QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")+)"(?![^\t])')
 WORDY = re.compile(r"[A-Za-z][a-z]{3,}")  # Too long for a phone.
+_NO_NUMBER = re.compile(
+    r"[-+]?(NaN|nan|NAN|inf|Inf|Infinity)|#?N/A|[０-９]*[．，][０-９]+"
+)  # For a probability.
 # A bare digit may be a phone, as in SAMPA, so only these forms are numbers wherever they stand.
 DECIMAL = re.compile(r"[-+]?(\d*[.,]\d+|\d+\.|\d+([.,]\d*)?[eE][-+]\d+)")
 
@@ -44,7 +47,7 @@ def read_dictionary(path: Path, text: TextSettings, encoding: str) -> Lexicon:
         probability, phones = _split(line.fields, weighted)
         if not phones:
             faults.append(f"{path}:{line.number}: {line.token[:80]!r} has no phones after it.")
-        elif not 0 < probability <= 1:
+        elif not 0 < probability <= 1 or (len(phones) > 1 and _NO_NUMBER.fullmatch(phones[0])):
             faults.append(f"{path}:{line.number}: a probability must be above 0 and at most 1.")
         elif word := headword(line.token, text):
             ways = found.setdefault(word, {})
@@ -95,7 +98,7 @@ def _refuse_other_tables(path: Path, rows: list[tuple[int, list[str]]]) -> None:
         cause = "commas or semicolons part its columns. Save it with tabs."
     elif _most([len(cells) > 1 and any(" " in cell.strip() for cell in cells) for cells in texts]):
         cause = "it has columns besides word, probability and phones. Remove them."
-    elif len(wordy) > 10 and wordy[0] and not any(wordy[3:]):
+    elif len(wordy) > 3 and wordy[0] and not any(wordy[3:]):
         cause = "this line looks like a title. Remove it, or put `#` before it."
     else:
         return

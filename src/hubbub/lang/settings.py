@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Le
 
-from hubbub.options import NonNegative, options
+from hubbub.options import Count, NonNegative, options
 
 RULE = re.compile(
     r"\s*(?P<letters>\S+?)\s*->(?P<phones>[^/]*)(?:/(?P<before>[^_/]*)_(?P<after>[^_/]*))?",
@@ -30,6 +30,9 @@ class LexiconSettings:
     rules: tuple[str, ...] = ()
     """For `graphemes`: rewrite rules, such as `x -> k s` or `c -> s / _ [ei]`. The first that fits wins."""
 
+    vowels: tuple[str, ...] = ()
+    """The phones that are vowels. By default, those that start with a vowel letter."""
+
     def __post_init__(self) -> None:
         if self.lexicon == "espeak" and not self.language:
             raise ValueError("`lexicon: espeak` needs a `language`, such as `language: cs`")
@@ -43,6 +46,35 @@ class LexiconSettings:
                 raise ValueError(
                     f"the rule {rule!r} must read `letters -> phones` or `letters -> phones / before _ after`"
                 )
+
+
+@options
+class Stress:
+    """How stressed vowels are modelled."""
+
+    vowels: Literal["tree", "units", "merged"] = "tree"
+    """`tree` parts them from unstressed ones where that pays, `units` always, and `merged` never."""
+    rule: Literal["marks", "penultimate", "first", "last"] = "marks"
+    """The stressed syllable: as the lexicon marks it (`AH1` or `ˈa`), or by its place in the word."""
+
+
+@options
+class Keywords:
+    """Your own list or, without one, the most frequent training words."""
+
+    words: tuple[str, ...] = ()
+    """Words, phrases, or phones between slashes, such as `[river, good morning, /K AE T/]`."""
+    file: Path | None = None
+    """A file of them, one a line."""
+    frequent: Annotated[int, Ge(1), Le(5000)] = 30
+    """How many of the most frequent words to take."""
+    phones: Count = 5
+    """The phones that the shortest pronunciation of such a word must have."""
+
+    @property
+    def keywords(self) -> "Keywords":
+        """These options alone, of a group that has more."""
+        return Keywords(words=self.words, file=self.file, frequent=self.frequent, phones=self.phones)
 
 
 @options

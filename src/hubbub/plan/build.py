@@ -1,31 +1,18 @@
 """From a config to its steps."""
 
 from dataclasses import dataclass, replace
-from typing import cast
 
 from hubbub.conditions.settings import CLEAN
 from hubbub.config.model import Config
-from hubbub.config.roster import Roster
 from hubbub.corpus.freshness import changed
-from hubbub.frontend.settings import Frontend
-from hubbub.plan.step import Step
-from hubbub.plan.steps import (
-    Align,
-    Check,
-    Decode,
-    Disturb,
-    Extract,
-    Follow,
-    Graph,
-    Language,
-    Pronounce,
-    Score,
-    Train,
-)
+from hubbub.lang.settings import Keywords
+from hubbub.plan.models import TESTED_SPLITS, TRAINED_SPLITS, ModelPlan, label_in
+from hubbub.plan.steps import Assess, Decode, Extract, Fill, Follow, Graph, Language, Score, Spot, Train
+from hubbub.recognition.settings import Decoding
 from hubbub.system import System
+from hubbub.training.settings import Stored
 
-TRAINED_SPLITS = ("train",)
-TESTED_SPLITS = ("dev", "test")
+__all__ = ["TESTED_SPLITS", "Plan", "Trial"]
 
 
 @dataclass(frozen=True)
@@ -36,22 +23,21 @@ class Trial:
     name: str
     system: System
     scores: dict[str, Score]
-    """By condition, clean first."""
+    """By condition. The first is that of the model that is stored."""
+    extras: tuple[Spot | Assess, ...] = ()
+    """Each has a `metrics.json` for each split of the untouched audio."""
+
+    @property
+    def stages(self) -> list[Train]:
+        stages = [next(iter(self.scores.values())).lattices.model]
+        while stages[0].before:
+            stages.insert(0, stages[0].before)
+        return stages
 
 
-class Plan:
-    def __init__(self, config: Config) -> None:
-        self.config, self.roster = config, Roster.of(config)
-        self.steps: dict[tuple[str, str], Step] = {}
-        """By rule and key. A shared step bears the label of the first system that needs it."""
-        self.trained_on: dict[str, dict[str, Check | Disturb]] = {name: {} for name in config.corpora}
-        """For each corpus, its training manifests in each condition that is trained on."""
-        self.checks = {
-            name: self._add(
-                Check(label=name, settings=corpus.reading, name=name, corpus=corpus, rates=self.roster.rates)
-            )
-            for name, corpus in config.corpora.items()
-        }
+class Plan(ModelPlan):
+    def __init__(self, config: Config, *, cluster: bool = False) -> None:
+        super().__init__(config, cluster=cluster)
         self.trials = {
             (corpus, name): self._trial(corpus, name)
             for corpus in config.corpora
@@ -64,117 +50,129 @@ class Plan:
             if check.done.exists() and changed(check.folder):
                 check.done.unlink()
 
-    def _add[T: Step](self, step: T) -> T:
-        return cast(T, self.steps.setdefault((step.rule, step.key), step))
-
     def _trial(self, corpus: str, name: str) -> Trial:
         system, scores = self.roster.systems[name], dict[str, Score]()
         for condition in self.roster.tested_in[name]:
-            label = _label(f"{corpus}/{name}", condition)
             on_clean = (
-                scores[CLEAN] if condition != CLEAN and self.roster.conditions[condition].events else None
+                scores.get(CLEAN) if condition != CLEAN and self.roster.conditions[condition].events else None
             )
-            scores[condition] = self._score(label, corpus, system.for_test_in(condition), condition, on_clean)
-        return Trial(corpus, name, system, scores)
+            scores[condition] = self._score(corpus, name, condition, on_clean)
+        label, extras = f"{corpus}/{name}", list[Spot | Assess]()
+        if system.spot:
+            decoded = scores[CLEAN].lattices
+            spot = Spot(
+                label=label,
+                model=decoded.model,
+                settings=Decoding(adapt=system.decode.adapt),
+                backgrounds=decoded.backgrounds,
+                following=decoded.following,
+                score=scores[CLEAN],
+                keywords=self.keywords(corpus, system.spot.keywords, system.stress),
+                filler=system.spot.filler,
+                reference=self.aligned(corpus, TESTED_SPLITS),
+            )
+            extras.append(self.add(spot))
+        if system.assess:
+            parts = (TRAINED_SPLITS, TESTED_SPLITS)
+            assess = Assess(
+                label=label,
+                model=next(iter(scores.values())).lattices.model,
+                features=tuple(self.features(corpus, CLEAN, splits, system.frontend) for splits in parts),
+                lexicons=tuple(self.lexicon(corpus, splits, system.stress) for splits in parts),
+                phone_scores=self.config.corpora[corpus].phone_scores,
+            )
+            extras.append(self.add(assess))
+        return Trial(corpus, name, system, scores, tuple(extras))
 
-    def _score(self, label: str, name: str, system: System, condition: str, on_clean: Score | None) -> Score:
-        corpus = self.config.corpora[name]
-        lm, larger = system.lm or corpus.lm, system.rescore_lm or corpus.rescore_lm
-        language = self._add(
-            Language(label=name, manifests=self.checks[name], settings=corpus.pronouncing, lm=lm)
+    def _score(self, corpus: str, name: str, condition: str, on_clean: Score | None) -> Score:
+        system, label = (
+            self.roster.systems[name].for_test_in(condition),
+            label_in(f"{corpus}/{name}", condition),
         )
-        model = self._stages(label, name, system)[-1]
-        graph = Graph(label=label, model=model, language=language, event_cost=system.decode.event_cost)
+        words = {own: self._isolated(own) for own in self.roster.tested_in[name]}
+        keywords = (*filter(None, words.values()), *([system.spot.keywords] if system.spot else []))
+        model = self.stages(label, corpus, system, tuple(dict.fromkeys(keywords)))[-1]
+        language, rescore = self._languages(corpus, system, words[condition])
+        backgrounds = self._backgrounds(label, corpus, system, model)
+        following = system.backgrounds and replace(system.backgrounds, condition=None)
+
+        def features(condition: str) -> Extract:
+            return self.features(
+                corpus, condition, TESTED_SPLITS, system.frontend, through_rate=system.test_rate
+            )
+
+        filler = None
+        if system.fillers and (words[condition] or system.fillers.continuous):
+            # One choice for all the conditions with this grammar, as a user would have to make.
+            alike = [
+                c for c in words if words[c] == words[condition] and (c == condition or not system.matched)
+            ]
+            fill = Fill(
+                label=f"{corpus}/{name}",
+                model=model,
+                settings=Decoding(adapt=system.decode.adapt, event_cost=system.decode.event_cost),
+                backgrounds=backgrounds,
+                following=following,
+                language=language,
+                features=tuple(map(features, alike)),
+                fillers=system.fillers,
+            )
+            filler = self.add(fill)
+        graph = Graph(
+            label=label,
+            model=model,
+            language=language,
+            event_cost=system.decode.event_cost,
+            filler=filler,
+            pronunciation_probabilities=system.decode.pronunciation_probabilities,
+            silence_probabilities=system.decode.silence_probabilities,
+        )
         lattices = Decode(
             label=label,
-            graph=self._add(graph),
-            features=self._features(name, condition, TESTED_SPLITS, system.frontend),
+            model=model,
             settings=system.decode.without_weights,
-            backgrounds=model.backgrounds or self._follow(label, name, system, model),
-            following=system.backgrounds and replace(system.backgrounds, condition=None),
+            backgrounds=backgrounds,
+            following=following,
+            graph=self.add(graph),
+            features=features(condition),
+            lexicon=self.lexicon(corpus, TESTED_SPLITS, system.stress) if system.decode.supervised else None,
+            shards=self.shards,
         )
-        rescore = self._add(replace(language, lm=larger, words_from=language)) if larger else None
-        return self._add(
+        return self.add(
             Score(
                 label=label,
-                lattices=self._add(lattices),
+                lattices=self.add(lattices),
                 rescore=rescore,
                 settings=system.decode,
                 on_clean=on_clean,
             )
         )
 
-    def _stages(self, label: str, corpus: str, system: System) -> list[Train]:
-        features, lexicons = self._training_data(corpus, system, system.train.condition)
-        stages: list[Train] = []
-        for stage in system.train.stages:
-            before = stages[-1] if stages else None
-            step = Train(
-                label=f"{label} {stage.name}",
-                features=features,
-                lexicons=lexicons,
-                stage=stage,
-                events=system.train.events,
-                before=before,
-            )
-            if before and stage.last and system.backgrounds and system.backgrounds.adaptive:
-                follow = self._follow(label, corpus, system, before)
-                step = replace(step, backgrounds=follow, per_speaker=system.backgrounds.per_speaker)
-            stages.append(self._add(step))
-        return stages
+    def _isolated(self, condition: str) -> Keywords | None:
+        words = None if condition == CLEAN else self.roster.conditions[condition].words
+        return words.keywords if words else None
 
-    def _follow(self, label: str, corpus: str, system: System, model: Train) -> Follow | None:
-        if not system.backgrounds:
-            return None
-        features, lexicons = self._training_data(
-            corpus, system, system.backgrounds.condition or system.train.condition
+    def _languages(
+        self, name: str, system: System, isolated: Keywords | None
+    ) -> tuple[Language, Language | None]:
+        """To decode with, and to rescore with."""
+        corpus = self.config.corpora[name]
+        language = Language(
+            label=name,
+            manifests=self.checks[name],
+            settings=corpus.pronouncing,
+            stress=system.stress,
+            lm="isolated" if isolated else system.lm or corpus.lm,
+            isolated=self.keywords(name, isolated) if isolated else None,
         )
-        settings = system.backgrounds.for_learning
-        return self._add(
-            Follow(label=label, features=features, lexicons=lexicons, model=model, settings=settings)
-        )
+        larger = None if isolated else system.rescore_lm or corpus.rescore_lm
+        language = self.add(language)
+        return language, self.add(replace(language, lm=larger, words_from=language)) if larger else None
 
-    def _training_data(
-        self, corpus: str, system: System, condition: str
-    ) -> tuple[tuple[Extract, ...], tuple[Pronounce, ...]]:
-        corpora = system.train.corpora or (corpus,)
-        features = tuple(self._features(name, condition, TRAINED_SPLITS, system.frontend) for name in corpora)
-        for name, extract in zip(corpora, features, strict=True):
-            self.trained_on[name][condition] = extract.manifests
-        return features, tuple(self._lexicon(name, TRAINED_SPLITS) for name in corpora)
-
-    def _lexicon(self, corpus: str, splits: tuple[str, ...]) -> Pronounce:
-        settings = self.config.corpora[corpus].pronouncing
-        return self._add(
-            Pronounce(label=corpus, manifests=self.checks[corpus], splits=splits, settings=settings)
-        )
-
-    def _features(self, corpus: str, condition: str, splits: tuple[str, ...], frontend: Frontend) -> Extract:
-        label = _label(f"{corpus} {' and '.join(splits)}", condition)
-        manifests: Check | Disturb = self.checks[corpus]
-        if condition != CLEAN:
-            settings = replace(self.roster.conditions[condition], tested=True)
-            source = self._aligned(corpus, splits) if settings.events else self.checks[corpus]
-            sounds = settings.sounds_from(self.config.sounds)
-            manifests = self._add(
-                Disturb(label=label, source=source, splits=splits, condition=settings, sounds=sounds)
-            )
-        return self._add(Extract(label=label, manifests=manifests, splits=splits, frontend=frontend))
-
-    def _aligned(self, corpus: str, splits: tuple[str, ...]) -> Align:
-        """By the default recipe's triphones, so that every system is tested on the same audio."""
-        usual = System()
-        features = self._features(corpus, CLEAN, splits, usual.frontend)
-        model = self._stages(corpus, corpus, usual)[1]
-        return self._add(
-            Align(
-                label=features.label,
-                features=(features,),
-                lexicons=(self._lexicon(corpus, splits),),
-                model=model,
-            )
-        )
-
-
-def _label(name: str, condition: str) -> str:
-    return name if condition == CLEAN else f"{name} ({condition})"
+    def _backgrounds(self, label: str, corpus: str, system: System, model: Train) -> Follow | Train | None:
+        first = model
+        while first.before:
+            first = first.before
+        if isinstance(first.stage, Stored) and (first.stage.folder / "backgrounds.json").exists():
+            return first
+        return model.backgrounds or self.follow(label, corpus, system, model)

@@ -2,11 +2,12 @@
 
 import json
 import shutil
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
+from hubbub.card import Card
+from hubbub.conditions.settings import CLEAN
 from hubbub.plan.build import TESTED_SPLITS, Trial
-from hubbub.plan.card import Card
 
 _ACOUSTIC_FILES = ("final.mdl", "final.alimdl", "final.mat", "tree", "topo")
 _PHONE_FILES = ("phones.txt", "phones.json", "word_boundary.int")
@@ -19,6 +20,10 @@ def export_model(trial: Trial, folder: Path) -> None:
     graph, following = score.lattices.graph, trial.system.backgrounds
     sources = {name: graph.model.folder / name for name in (*_ACOUSTIC_FILES, *_PHONE_FILES)}
     sources |= {name: graph.language.folder / name for name in ("words.txt", "lexicon.txt", "G.fst")}
+    sources |= {path.name: path for path in graph.model.folder.glob("group*")}
+    sources |= {
+        "assessor.json": extra.folder / "assessor.json" for extra in trial.extras if extra.rule == "assess"
+    }
     sources["HCLG.fst"] = graph.folder / "HCLG.fst"
     if score.rescore:
         sources["rescore.fst"] = score.rescore.folder / "G.fst"
@@ -29,7 +34,18 @@ def export_model(trial: Trial, folder: Path) -> None:
     _copy(sources, folder)
     decode = replace(trial.system.decode, lm_weight=tuned["lm_weight"], word_penalty=tuned["word_penalty"])
     text = graph.language.manifests.settings.text
-    Card(trial.system.frontend, trial.system.train, decode, following, text).write(folder)
+    system, lexicon = trial.system, graph.language.settings
+    spelling = None if isinstance(lexicon.lexicon, Path) else replace(lexicon, pronunciations=None)
+    Card(
+        system.frontend,
+        decode,
+        following,
+        text,
+        asdict(system.train),
+        spelling,
+        lexicon.vowels,
+        system.stress,
+    ).write(folder)
 
 
 def export_details(trial: Trial, folder: Path) -> None:
@@ -37,9 +53,9 @@ def export_details(trial: Trial, folder: Path) -> None:
     sources = {
         name: graph.model.folder / name for name in ("unaligned.txt", "repaired.txt", "label_changes.tsv")
     }
-    sources["guessed-train.txt"] = graph.model.lexicons[0].folder / "guessed.txt"
+    sources |= {"guessed-train.txt": lexicon.folder / "guessed.txt" for lexicon in graph.model.lexicons[:1]}
     sources["guessed-lm.txt"] = graph.language.folder / "guessed.txt"
-    for condition, score in trial.scores.items():
+    for condition, score in [*trial.scores.items(), *((CLEAN, extra) for extra in trial.extras)]:
         files = (file for split in TESTED_SPLITS for file in (score.folder / split).rglob("*"))
         sources |= {
             f"{condition}/{file.relative_to(score.folder)}": file for file in files if file.suffix != ".json"

@@ -6,11 +6,15 @@ import shutil
 import sys
 import time
 import uuid
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from hubbub.errors import InputError
+from hubbub.files import write_text
+from hubbub.plan.code import code_digest
 from hubbub.plan.step import Step
+from hubbub.team import RoundOverError, Team
 
 log = logging.getLogger("hubbub")
 
@@ -39,10 +43,23 @@ def logged(label: str, log_file: str) -> Iterator[None]:
 
 
 @contextmanager
-def running(step: Step, log_file: str) -> Iterator[None]:
-    """Carry out a step in its emptied folder, and mark it as done."""
+def running(step: Step, log_file: str, member: int | None = None) -> Iterator[Team]:
+    """Carry out a step in its emptied folder and mark it as done or, as a `member` of its team, one round."""
     with logged(step.label, log_file):
+        # What an interrupted job kept is of use only if it came from the same inputs and code.
+        origin = [code_digest(step.code), step.shards, *(needed.done.read_text() for needed in step.needs)]
+        partial = step.folder.with_suffix(".partial")
+        team = Team(
+            partial / f"{zlib.crc32(repr(origin).encode()):x}", step.shards, member or 0, member is None
+        )
+        team.file("").parent.mkdir(parents=True, exist_ok=True)
+        if not team.finishes:
+            with suppress(RoundOverError):
+                yield team
+            return
+        step.done.unlink(missing_ok=True)
         shutil.rmtree(step.folder, ignore_errors=True)
-        step.folder.mkdir(parents=True)
-        yield
-        step.done.write_text(uuid.uuid4().hex)  # Snakemake overlooks a new input with the old content.
+        step.folder.mkdir()
+        yield team
+        write_text(step.done, uuid.uuid4().hex)  # Snakemake overlooks a new input with the old content.
+        shutil.rmtree(partial)

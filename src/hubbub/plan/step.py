@@ -15,11 +15,20 @@ class Step:
     """Equal settings give the same folder, so systems share what they have in common."""
 
     rule: ClassVar[str]
+    code: ClassVar[str]
+    """The packages whose source shapes the result, parted by spaces."""
     watches_files: ClassVar[bool] = True
     """Whether the size and time of each file among the settings go into the key."""
 
     label: str = field(compare=False)
     """What to call the step on the terminal."""
+    shards: int = field(default=1, compare=False)
+    """The size of the team that carries it out."""
+
+    @property
+    def rounds(self) -> int:
+        """The jobs that each member of the team needs, one after the other."""
+        return 1
 
     @cached_property
     def key(self) -> str:
@@ -48,9 +57,10 @@ class Step:
         if isinstance(value, Step) and not top:
             return value.key
         if is_dataclass(value):
-            return {
-                key.name: self._describe(getattr(value, key.name)) for key in fields(value) if key.compare
-            }
+            # A new option, at its default, so leaves the keys as they were.
+            given = ((key, getattr(value, key.name)) for key in fields(value) if key.compare)
+            changed = {key.name: self._describe(own) for key, own in given if own != key.default}
+            return [type(value).__name__, changed]
         if isinstance(value, dict):
             return {key: self._describe(item) for key, item in value.items()}
         if isinstance(value, tuple):

@@ -1,17 +1,19 @@
 """The kinds of step. Each has a rule and a script of the same name."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from hubbub.backgrounds.settings import Backgrounds
 from hubbub.conditions.settings import Condition, Sounds
 from hubbub.config.model import Corpus
 from hubbub.corpus.settings import CorpusSettings
-from hubbub.events.settings import Events
+from hubbub.fillers.settings import Fillers
 from hubbub.frontend.settings import Frontend
-from hubbub.lang.settings import LexiconSettings, Lm
+from hubbub.lang.settings import Keywords, LexiconSettings, Lm, Stress
 from hubbub.plan.step import Step
 from hubbub.recognition.settings import Decoding
-from hubbub.training.settings import Stage
+from hubbub.training.schedule import rounds
+from hubbub.training.settings import AnyStage, Material
 from hubbub.training.source import Source
 
 
@@ -19,7 +21,7 @@ from hubbub.training.source import Source
 class Check(Step):
     """A corpus's manifests."""
 
-    rule = "check"
+    rule, code = "check", "corpus text"
     watches_files = False  # It keeps its own record of all the files that it read.
     settings: CorpusSettings
     name: str = field(compare=False)
@@ -31,56 +33,77 @@ class Check(Step):
 class Disturb(Step):
     """Audio and manifests in a condition."""
 
-    rule = "disturb"
+    rule, code = "disturb", "conditions"
     source: "Check | Align"
     splits: tuple[str, ...]
     condition: Condition
     sounds: Sounds
+    words: "Choose | None" = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Extract(Step):
     """Features, in a subfolder for each split."""
 
-    rule = "extract"
+    rule, code = "extract", "frontend"
     manifests: Check | Disturb
     splits: tuple[str, ...]
     frontend: Frontend
+    speed: float = 1.0
+    through_rate: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pronounce(Step):
+class Pronouncing(Step):
+    """A step that writes `lexicon.txt`."""
+
+    code = "lang"
+    manifests: Check
+    settings: LexiconSettings
+    stress: Stress = Stress()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pronounce(Pronouncing):
     """The lexicon of some splits' transcripts."""
 
     rule = "pronounce"
-    manifests: Check
     splits: tuple[str, ...]
-    settings: LexiconSettings
 
 
 @dataclass(frozen=True, kw_only=True)
-class Language(Step):
+class Choose(Pronouncing):
+    """Keywords, with their pronunciations."""
+
+    rule = "choose"
+    keywords: Keywords
+
+
+@dataclass(frozen=True, kw_only=True)
+class Language(Pronouncing):
     """A language model as G, with the lexicon of its words."""
 
     rule = "language"
-    manifests: Check
-    settings: LexiconSettings
     lm: Lm
     words_from: "Language | None" = None
     """For rescoring: the model that decoded, whose words and numbering this one takes."""
+    isolated: Choose | None = None
+    """Words that take the place of the training text."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Transcribed(Step):
     """A step that reads speech along with its transcripts: features and a lexicon for each corpus."""
 
-    features: tuple[Extract, ...]
-    lexicons: tuple[Pronounce, ...]
+    features: tuple[Extract, ...] = ()
+    lexicons: tuple[Pronounce, ...] = ()
 
     @property
     def sources(self) -> list[Source]:
         return [
-            Source(features.manifests.folder, features.folder, lexicon.folder / "lexicon.txt")
+            Source(
+                features.manifests.folder, features.folder, lexicon.folder / "lexicon.txt", features.frontend
+            )
             for features, lexicon in zip(self.features, self.lexicons, strict=True)
         ]
 
@@ -89,20 +112,26 @@ class Transcribed(Step):
 class Train(Transcribed):
     """One stage's acoustic model, and its alignment of the training set."""
 
-    rule = "train"
-    stage: Stage
-    events: Events
-    before: "Train | None"
+    rule, code = "train", "training acoustic adapt search kaldi events"
+    stage: AnyStage
+    material: Material = Material()
+    before: "Train | None" = None
     backgrounds: "Follow | None" = None
     """For adaptive training."""
     per_speaker: bool = False
+    keywords: tuple[Choose, ...] = ()
+    shards: int = 1  # Part of the key, as the order of the sums shows in the last digits.
+
+    @property
+    def rounds(self) -> int:
+        return rounds(self.stage)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Align(Transcribed):
     """Manifests with the times of their words."""
 
-    rule = "align"
+    rule, code = "align", "search"
     model: Train
 
 
@@ -110,40 +139,83 @@ class Align(Transcribed):
 class Follow(Transcribed):
     """The backgrounds' transforms."""
 
-    rule = "follow"
+    rule, code = "follow", "training backgrounds"
     model: Train
     settings: Backgrounds
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listening(Step):
+    """A step that hears dev and test through a model."""
+
+    model: Train
+    settings: Decoding
+    backgrounds: Follow | Train | None = None
+    """Where their transforms are. A stored model has its own."""
+    following: Backgrounds | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fill(Listening):
+    """The filler, and its cost, that err least on dev."""
+
+    rule, code = "fill", "recognition fillers"
+    language: Language
+    features: tuple[Extract, ...]
+    fillers: Fillers
 
 
 @dataclass(frozen=True, kw_only=True)
 class Graph(Step):
     """HCLG."""
 
-    rule = "graph"
+    rule, code = "graph", "search kaldi"
     model: Train
     language: Language
     event_cost: float
+    filler: Fill | None = None
+    pronunciation_probabilities: bool = False
+    silence_probabilities: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
-class Decode(Step):
+class Decode(Listening):
     """Lattices and background timelines of dev and test."""
 
-    rule = "decode"
+    rule, code = "decode", "recognition backgrounds"
     graph: Graph
     features: Extract
-    settings: Decoding
-    backgrounds: Follow | None
-    following: Backgrounds | None
+    lexicon: Pronounce | None = None
+    """For adaptation with transcripts."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Score(Step):
     """Weights tuned on dev, and the words and errors that they give on dev and test."""
 
-    rule = "score"
+    rule, code = "score", "recognition scoring"
     lattices: Decode
     rescore: Language | None
     settings: Decoding
     on_clean: "Score | None"
     """Where events were spliced in: the same system on the untouched audio."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spot(Listening):
+    """Hits of keywords in dev and test, from a keyword-and-filler network and from the lattices."""
+
+    rule, code = "spot", "recognition fillers"
+    score: Score
+    keywords: Choose
+    filler: str
+    reference: Align
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assess(Transcribed):
+    """Scores for each phone and word of dev and test. The features and lexicons are train's, then theirs."""
+
+    rule, code = "assess", "fillers"
+    model: Train
+    phone_scores: Path | None

@@ -9,11 +9,14 @@ import numpy as np
 
 from hubbub.arrays import Ints
 from hubbub.backgrounds.tracking import report_tracking
+from hubbub.corpus.metadata import column_name
 from hubbub.corpus.utterance import BACKGROUND, EVENT, WORD, Mark, Utterance
 from hubbub.events.detection import score_detection
 from hubbub.recognition.hypotheses import Hypothesis
 from hubbub.scoring.annotations import write_ctm, write_textgrids
+from hubbub.scoring.errors import ErrorCounts
 from hubbub.scoring.outcome import Outcome, score
+from hubbub.scoring.tsv import write_tsv
 
 
 @dataclass(frozen=True)
@@ -76,3 +79,27 @@ class Recognised:
             for utterance, hypothesis in zip(self.utterances, found, strict=True)
         }
         return score(self.utterances, by_id, self.seconds, metrics, folder)
+
+
+def report_choices(
+    utterances: Sequence[Utterance], groups: Mapping[str, str], column: str, folder: Path
+) -> dict[str, float]:
+    """The group that was chosen for each speaker, beside the true one where the corpus gives it."""
+    truth = {u.speaker: u.metadata.get(column_name(column), "") for u in utterances}
+    write_tsv(
+        folder / "groups.tsv", ("speaker", "chosen", "true"), ((s, g, truth[s]) for s, g in groups.items())
+    )
+    right = [group == truth[speaker] for speaker, group in groups.items() if truth[speaker]]
+    return {"choice_accuracy": 100 * sum(right) / len(right)} if right else {}
+
+
+def report_penalties(curve: Mapping[float, ErrorCounts], folder: Path) -> dict[str, float]:
+    """The accuracy at each word penalty, and at 0 each kind of error, in percent."""
+    names = ("accuracy", "del", "sub", "ins")
+    rows = {
+        penalty: [100 * n / max(c.words, 1) for n in (c.words - c.errors, c.deleted, c.sub, c.ins)]
+        for penalty, c in curve.items()
+    }
+    write_tsv(folder / "penalty_curve.tsv", ("word_penalty", *names), ((p, *row) for p, row in rows.items()))
+    at_zero = {f"{name}_at_0": value for name, value in zip(names, rows[0], strict=True)}
+    return at_zero | {f"accuracy_at_{penalty:g}": row[0] for penalty, row in rows.items()}

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from hubbub.acoustic.hmm import Hmms
@@ -18,8 +20,12 @@ from hubbub.kaldi.lattice import (
 )
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.recognition.settings import Decoding
+from hubbub.scoring.errors import ErrorCounts
 from hubbub.scoring.outcome import Word
+from hubbub.scoring.sclite import count_errors
 from hubbub.scoring.tuning import Tuning, Weights, tune
+
+PENALTIES = (-4.0, -2.0, -1.0, 0.0, 1.0, 2.0, 4.0, 8.0)
 
 
 @dataclass(frozen=True)
@@ -36,16 +42,29 @@ class Transcriber:
     def tune(self, lattices: Path, references: Sequence[Sequence[str]], settings: Decoding) -> Tuning:
         """The weights whose best paths make the fewest errors."""
 
-        def transcribe(grid: list[Weights]) -> list[list[tuple[str, ...]]]:
-            hypotheses: list[list[tuple[str, ...]]] = [[()] * len(references) for _ in grid]
-            for place, lattice in read_lattices(lattices):
-                light = without_alignment(lattice)
-                for weights, row in zip(grid, hypotheses, strict=True):
-                    best = best_words(weighted(light, weights.lm_weight, weights.word_penalty))
-                    row[place.utterance] += tuple(self._words[word] for word in best)
-            return hypotheses
-
+        transcribe = partial(self._best_paths, lattices, len(references))
         return tune(references, transcribe, settings.lm_weight, settings.word_penalty)
+
+    def penalty_curve(
+        self, lattices: Path, references: Sequence[Sequence[str]], lm_weight: float
+    ) -> dict[float, ErrorCounts]:
+        """The errors of the best paths at each of PENALTIES."""
+        rows = self._best_paths(
+            lattices, len(references), [Weights(lm_weight, penalty) for penalty in PENALTIES]
+        )
+        counts = iter(count_errors([pair for row in rows for pair in zip(references, row, strict=True)]))
+        return {penalty: sum(islice(counts, len(references)), ErrorCounts()) for penalty in PENALTIES}
+
+    def _best_paths(
+        self, lattices: Path, utterances: int, grid: list[Weights]
+    ) -> list[list[tuple[str, ...]]]:
+        hypotheses: list[list[tuple[str, ...]]] = [[()] * utterances for _ in grid]
+        for place, lattice in read_lattices(lattices):
+            light = without_alignment(lattice)
+            for weights, row in zip(grid, hypotheses, strict=True):
+                best = best_words(weighted(light, weights.lm_weight, weights.word_penalty))
+                row[place.utterance] += tuple(self._words[word] for word in best)
+        return hypotheses
 
     def __call__(self, lattices: Path, utterances: int, weights: Weights) -> list[Hypothesis]:
         """The words of least expected error (minimum Bayes risk), and the events of the best path."""

@@ -23,6 +23,14 @@ class Decoding:
     """Lattices hold the paths that cost at most this much more than the best."""
     adapt: bool | None = None
     """Learn an fMLLR transform for each speaker, without transcripts. By default, after the `sat` stage."""
+    mllr: bool = False
+    """Also transform the means for each speaker, with a regression tree (MLLR)."""
+    supervised: bool = False
+    """Adapt with transcripts: each half of a speaker's utterances with those of the other half."""
+    pronunciation_probabilities: bool = False
+    """Learn from the training alignment how often a word takes each of its pronunciations."""
+    silence_probabilities: bool = False
+    """Learn from the training alignment how often a pause follows each word."""
     event_cost: Annotated[float, Ge(0), Le(100)] = 3.0
     """The cost of an event, in the language model's units. More gives fewer events."""
     lm_weight: Annotated[float, Gt(0), Le(1000)] | None = None
@@ -30,7 +38,10 @@ class Decoding:
     word_penalty: Annotated[float, Ge(-100), Le(100)] | None = None
     """The cost added for each word, in the language model's units. By default it is tuned on dev."""
 
+    penalty_curve: bool = False
+    """Also report the errors at word penalties from -4 to 8."""
+
     @property
     def without_weights(self) -> "Decoding":
         """The options that shape the lattices."""
-        return replace(self, lm_weight=None, word_penalty=None)
+        return replace(self, lm_weight=None, word_penalty=None, penalty_curve=False)

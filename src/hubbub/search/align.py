@@ -1,7 +1,7 @@
 """Forced alignment of transcripts."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -34,13 +34,16 @@ class Aligner:
         hmms: Hmms,
         workers: Workers,
     ) -> None:
-        def compile_batch(batch: range) -> tuple[range, Fst]:
-            return batch, compile_graph(
-                transcripts_graph(transcripts[batch.start : batch.stop]), spellings, hmms
-            )
-
+        self._transcripts, self._bounds, self._spellings = transcripts, bounds, spellings
         self._hmms, self._workers = hmms, workers
-        self._batches = list(workers.map(compile_batch, batches(bounds, 100_000)))
+
+    @cached_property
+    def _batches(self) -> list[tuple[range, Fst]]:
+        def compile_batch(batch: range) -> tuple[range, Fst]:
+            words = transcripts_graph(self._transcripts[batch.start : batch.stop])
+            return batch, compile_graph(words, self._spellings, self._hmms)
+
+        return list(self._workers.map(compile_batch, batches(self._bounds, 100_000)))
 
     def __call__(self, features: Features, gmm: Gmm) -> Ints:
         """[frames]: transition ids, or zeros for an utterance that does not align."""

@@ -1,6 +1,8 @@
 """One beam search for alignment and for decoding: the graph makes the difference."""
 
+import copy
 import threading
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -60,6 +62,23 @@ class Search:
         self._start = graph.start
         self._own = threading.local()
 
+    def with_mixtures(self, gmm: Gmm) -> "Search":
+        """The same search and memory, with other Gaussians in the same numbers."""
+        other = copy.copy(self)
+        other._network = self._network._replace(gmm=gmm.packed)
+        return other
+
+    def follow(self, growing: Iterable[Observations], beams: Beams) -> Iterator[BestPath | None]:
+        """The best path so far, as an utterance arrives. Each item holds the last, and whole blocks more."""
+        trellis, beams = None, beams._replace(lattice_beam=0.0)
+        for heard in growing:
+            trellis = self._advance(
+                trellis or self._begin(heard.bonus.shape[1], beams, self._start), heard, beams
+            )
+            yield trellis and self._best_path(trellis, ended=False)
+            if not trellis:
+                return
+
     def best_path(self, heard: Observations, beams: Beams, start: int | None = None) -> BestPath | None:
         """None if no path spans all the frames."""
         trellis = self._run(heard, beams._replace(lattice_beam=0.0), self._start if start is None else start)
@@ -83,12 +102,18 @@ class Search:
         return self._best_path(trellis), RawLattice(sources, arcs, links["step"] - arcs["weight"], finals)
 
     def _run(self, heard: Observations, beams: Beams, start: int) -> Trellis | None:
-        views, blocks = heard.bonus.shape[1], blocks_of(heard.frames)
+        return self._advance(self._begin(heard.bonus.shape[1], beams, start), heard, beams)
+
+    def _begin(self, views: int, beams: Beams, start: int) -> Trellis:
         trellis: Trellis | None = getattr(self._own, "trellis", None)
         if not trellis or len(trellis.token_at) != views * len(self._network.states):
             trellis = self._allocate(views)
         while not loops.begin(self._network, trellis, views, start, beams):
             trellis = _doubled(trellis)
+        return trellis
+
+    def _advance(self, trellis: Trellis, heard: Observations, beams: Beams) -> Trellis | None:
+        views, blocks = heard.bonus.shape[1], blocks_of(heard.frames)
         while not loops.advance(self._network, trellis, blocks, heard.bonus, beams):
             now = trellis.progress[0]
             before = now["links"]
@@ -112,17 +137,17 @@ class Search:
             scratch=np.empty(_FIRST_CAPACITY // 16, np.uint32),
         )
 
-    def _endings(self, trellis: Trellis) -> tuple[Floats, Floats, bool]:
+    def _endings(self, trellis: Trellis, *, ended: bool = True) -> tuple[Floats, Floats, bool]:
         """The last tokens' total and final costs. If none is in a final state, all may end."""
         now = trellis.progress[0]
         last = trellis.tokens[now["active"] : now["tokens"]]
         finals = self._network.states["final"][last["state"]]
-        complete = bool(np.isfinite(finals).any())
+        complete = ended and bool(np.isfinite(finals).any())
         finals = finals if complete else np.zeros_like(finals)
         return last["cost"] + finals, finals, complete
 
-    def _best_path(self, trellis: Trellis) -> BestPath:
-        totals, _, complete = self._endings(trellis)
+    def _best_path(self, trellis: Trellis, *, ended: bool = True) -> BestPath:
+        totals, _, complete = self._endings(trellis, ended=ended)
         links = trellis.links[loops.trace_back(trellis, trellis.progress[0]["active"] + totals.argmin())]
         arcs = self._network.arcs[links["arc"]]
         emitting, words = arcs["ilabel"] > 0, arcs["olabel"]

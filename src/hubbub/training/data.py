@@ -1,31 +1,39 @@
 """What a model is trained on."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from hubbub.acoustic.hmm import Hmms
-from hubbub.acoustic.phones import Phone, PhoneSet
-from hubbub.arrays import Ints, bounds_of
+from hubbub.acoustic.phones import WHOLE_WORD, Phone, PhoneSet
+from hubbub.arrays import Flags, Ints, bounds_of
 from hubbub.corpus.manifests import read_utterances
+from hubbub.corpus.metadata import column_name
+from hubbub.corpus.selection import select
 from hubbub.corpus.utterance import Utterance
-from hubbub.events.settings import Events
+from hubbub.errors import InputError
 from hubbub.events.tags import CLASSES, Choice, EventClass, Token, read_tags
 from hubbub.frontend.features import LONGEST_PIECE, Features
+from hubbub.frontend.settings import Frontend
 from hubbub.lang.lexicon import Lexicon, load_lexicon
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.search.align import Aligner
 from hubbub.search.substitute import Spellings
 from hubbub.search.words import spell
+from hubbub.team import Team
+from hubbub.training.settings import Material
 from hubbub.training.source import Source
 from hubbub.workers import Workers
 
 FEWEST_MARKS = 10
 """A class with fewer marks gets no model, and its marks count as pauses."""
 MOST_CLASSES = 32
+MOST_GROUPS = 16
+MOST_WHOLE_WORDS = 1000
 DROP_COST = 1.0
 """What silence must gain over a marked event for the mark to be dropped, in graph cost."""
 ADD_COST = 5.0
@@ -40,17 +48,58 @@ class TrainingSet:
     lexicon: Lexicon
     chosen: Ints
     """The utterances to train on, in rising order."""
-    events: Events = Events()
+    material: Material = Material()
+    frontend: Frontend = Frontend()
+    copies: int = 1
+    """How often each utterance occurs, at different speeds."""
 
     @classmethod
-    def load(cls, sources: Sequence[Source], events: Events, split: str = "train") -> "TrainingSet":
+    def load(cls, sources: Sequence[Source], material: Material, split: str = "train") -> "TrainingSet":
         """Several corpora are pooled. A word has all the pronunciations that their lexicons give it."""
         utterances = [u for source in sources for u in read_utterances(source.manifests, split)]
-        transcripts = [read_tags(u.words, events) for u in utterances]
+        transcripts = [read_tags(u.words, material.events) for u in utterances]
         features = Features.pooled([Features.load(source.features / split) for source in sources])
-        lexicon = Lexicon.pooled([load_lexicon(source.lexicon) for source in sources])
+        lexicon = Lexicon.pooled([load_lexicon(path) for path in dict.fromkeys(s.lexicon for s in sources)])
+        selected = set(map(id, select(utterances, material.select)))
+        chosen = [
+            n
+            for own in features.by_speaker
+            for place, n in enumerate(n for n in own if id(utterances[n]) in selected)
+            if math.ceil((place + 1) * material.share) > math.ceil(place * material.share)
+        ]
+        copies = len(sources) // len({source.manifests for source in sources})
+        return cls(
+            utterances,
+            features,
+            transcripts,
+            lexicon,
+            np.array(chosen, int),
+            material,
+            sources[0].frontend,
+            copies,
+        )
 
-        return cls(utterances, features, transcripts, lexicon, np.arange(len(utterances)), events)
+    def part_of(self, team: Team) -> tuple[slice, slice]:
+        """A member's utterances among the chosen, and their frames. Speakers stay whole if there are enough."""
+        starts = np.flatnonzero(np.diff(self.features.speakers[self.chosen], prepend=-1))
+        bounds = bounds_of(self.lengths)
+        for cuts in (np.append(starts, len(self.chosen)), np.arange(len(bounds))):
+            sizes = np.diff(bounds[cuts])
+            if team.size == 1 or sizes.max() * team.size <= bounds[-1]:
+                own = team.part(sizes)
+                first, end = cuts[own.start], cuts[own.stop]
+                return slice(first, end), slice(bounds[first], bounds[end])
+        raise InputError(f"The training speech is too little for {team.size} `shards`.")
+
+    def groups(self, column: str | None, among: Ints) -> dict[str, Flags] | None:
+        """For each value of a metadata column, which of some utterances have it."""
+        if not column:
+            return None
+        values = np.array([u.metadata.get(column_name(column), "") for u in self.utterances])
+        names = sorted(set(values[self.chosen].tolist()) - {""})
+        if not 2 <= len(names) <= MOST_GROUPS:
+            raise InputError(f"`split_by`: `{column}` has {len(names)} values; it takes 2 to {MOST_GROUPS}.")
+        return {name: values[among] == name for name in names}
 
     @property
     def lengths(self) -> Ints:
@@ -67,9 +116,19 @@ class TrainingSet:
             marks.update(dict.fromkeys(choice, count))
         classes = sorted(name for name, count in marks.most_common(MOST_CLASSES) if count >= FEWEST_MARKS)
         kinds = {name: CLASSES.get(name, EventClass()) for name in classes}
-        return PhoneSet.of(
-            self.lexicon.phones, [Phone(name, "", kind.states, kind.stay) for name, kind in kinds.items()]
-        )
+        events = [Phone(name, "", kind.states, kind.stay) for name, kind in kinds.items()]
+        return PhoneSet.of(self.lexicon.phones, events, self._whole_words())
+
+    def _whole_words(self) -> Iterator[Phone]:
+        if settings := self.material.whole_words:
+            entries = self.lexicon.entries
+            counts = Counter(
+                t for n in self.chosen for t in self.transcripts[n] if isinstance(t, str) and t in entries
+            )
+            for word, count in sorted(counts.most_common(MOST_WHOLE_WORDS)):
+                if count >= settings.fewest * self.copies:
+                    phones = min(len(way.phones) for way in entries[word])
+                    yield Phone(word, "S", min(settings.states, settings.per_phone * phones), kind=WHOLE_WORD)
 
     def spelt(self, phones: PhoneSet, *, trusting: bool = False) -> tuple[list[list[int]], Spellings]:
         """The chosen transcripts as labels, and their phones. While `trusting`, marks are not repaired."""
@@ -80,7 +139,9 @@ class TrainingSet:
         for choice in self.choices:
             ways = [([number], 0.0) for name, number in phones.events.items() if name in choice]
             marks.append(
-                [*ways, ([], DROP_COST)] if not ways or (self.events.repair and not trusting) else ways
+                [*ways, ([], DROP_COST)]
+                if not ways or (self.material.events.repair and not trusting)
+                else ways
             )
         encoded = [
             [
@@ -90,7 +151,7 @@ class TrainingSet:
             for n in self.chosen
         ]
         return encoded, spell(
-            self.lexicon, phones, ADD_COST if self.events.add and not trusting else None, marks
+            self.lexicon, phones, ADD_COST if self.material.events.add and not trusting else None, marks
         )
 
     def aligner(self, hmms: Hmms, workers: Workers, *, trusting: bool = False) -> Aligner:

@@ -17,7 +17,7 @@ def starting_pdfs(hmms: Hmms, settings: Events) -> Ints:
     roots = {
         hmms.phones[root[0]].root.lower(): root[0]
         for root in hmms.phones.roots
-        if hmms.phones[root[0]].position
+        if hmms.phones[root[0]].has_context
     }
     ties = np.arange(hmms.pdf_count)
     for name, event in hmms.phones.events.items():

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from hubbub.frontend.settings import FRAME_SECONDS
-from hubbub.training.settings import Stage
+from hubbub.training.settings import AnyStage, FillerModels, Map, Mmi, Stage
 
 
 @dataclass(frozen=True)
@@ -14,25 +14,53 @@ class Schedule:
     iterations: int
     growing: int
     """The iterations over which the Gaussians multiply."""
-    realign: tuple[int, ...]
+    realign: tuple[int, ...] = ()
     adapt: tuple[int, ...] = ()
     """Iterations that re-estimate the stage's transforms: MLLT or fMLLR."""
     tied: int = 0
     """Iterations for which events borrow the mixtures of the sounds that they start from."""
+    per_state: float | None = None
+    """Takes the place of `gaussians`."""
 
     @classmethod
     def of(cls, stage: Stage, frames: int) -> "Schedule":
         """Sizes grow more slowly than the data, from 2,000 leaves and 16,000 Gaussians for four hours."""
         scale = frames * FRAME_SECONDS / (4 * 3600)
         leaves, gaussians = round(2000 * scale**0.4), round(16_000 * scale**0.65)
+        per_state = stage.gaussians_per_state
         if stage.name == "mono":
             size = stage.gaussians or (gaussians // 3 if stage.last else 600)
-            return cls(0, size, 20, 16, (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18), tied=6)
+            return cls(0, size, 20, 16, (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18), (), 6, per_state)
         adapt = {"tri": (), "lda_mllt": (1, 3, 5), "sat": (2, 5, 9)}[stage.name]
         if stage.last:
-            return cls(stage.leaves or leaves, stage.gaussians or gaussians, 20, 14, (4, 9, 15), adapt)
-        return cls(leaves // 2, gaussians // 3, 9, 7, (2, 5), adapt)
+            leaves, gaussians = stage.leaves or leaves, stage.gaussians or gaussians
+            return cls(leaves, gaussians, 20, 14, (4, 9, 15), adapt, 0, per_state)
+        return cls(min(leaves // 2, 1500), min(gaussians // 3, 10_000), 9, 7, (2, 5), adapt)
 
     def gaussians_after(self, iteration: int, pdfs: int) -> int:
         """A geometric rise from one per pdf."""
-        return round(pdfs * math.pow(max(self.gaussians / pdfs, 1), (iteration + 1) / self.growing))
+        per_state = self.per_state or max(self.gaussians / pdfs, 1)
+        return round(pdfs * math.pow(per_state, (iteration + 1) / self.growing))
+
+
+SYLLABLES = Schedule(0, 0, iterations=8, growing=6, per_state=32)
+MAP_ITERATIONS = 2
+
+
+def rounds(stage: AnyStage) -> int:
+    """How often the members of a team wait for one another: for each total, and to hand in."""
+    match stage:
+        case Stage(name="mono", last=False):
+            return 2
+        case Stage():
+            schedule = Schedule.of(stage, 0)
+            # Besides the transitions: the tree, LDA and each MLLT, and the unadapted mixtures.
+            others = {"mono": 0, "tri": 1, "lda_mllt": 2 + len(schedule.adapt), "sat": 2}[stage.name]
+            return schedule.iterations + others + 2
+        case Mmi():
+            return stage.iterations + 1
+        case Map():
+            return MAP_ITERATIONS + 1
+        case FillerModels():
+            return SYLLABLES.iterations + 2
+    return 1

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from hubbub.frontend.settings import Frontend
+
 
 @dataclass(frozen=True)
 class Source:
@@ -10,3 +12,4 @@ class Source:
     features: Path
     """With a subfolder for each split."""
     lexicon: Path
+    frontend: Frontend = Frontend()

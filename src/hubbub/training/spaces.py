@@ -1,7 +1,9 @@
 """The features that a stage trains on, and the transforms that it learns along with its mixtures."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
+from itertools import count
 from operator import add
 
 import numpy as np
@@ -15,9 +17,9 @@ from hubbub.adapt.lda import LdaStatistics
 from hubbub.adapt.speaker import SpeakerAdapter
 from hubbub.arrays import Floats, Ints
 from hubbub.frontend.features import Features, batches, scratch, splice
+from hubbub.team import Team
 from hubbub.workers import Workers
 
-LDA_DIM = 40
 _SAMPLE_FRAMES = 400_000
 """A transform that all speakers share is estimated from about this many frames at most."""
 _BATCH = 20_000
@@ -26,8 +28,8 @@ _BATCH = 20_000
 class Space:
     """A fixed projection of the front end's frames."""
 
-    def __init__(self, raw: Features, chosen: Ints, projection: Floats, workers: Workers) -> None:
-        self.projection, self.workers = projection, workers
+    def __init__(self, raw: Features, chosen: Ints, projection: Floats, workers: Workers, team: Team) -> None:
+        self.projection, self.workers, self.team, self._adaptations = projection, workers, team, count()
         self.features = raw.project(projection, workers, chosen)
         self.unadapted = self.features
 
@@ -43,21 +45,28 @@ class MlltSpace(Space):
         frames = self.features.frames
         step = len(frames) // _SAMPLE_FRAMES + 1
 
-        def shard(span: slice) -> tuple[AffineStatistics, Moments]:
+        def batch(span: slice) -> tuple[AffineStatistics, Moments]:
             sample = frames[span][::step].copy()
             shares = posteriors(gmm, sample, hmms.pdf[alignment[span][::step]])
             return AffineStatistics.of(gmm, sample, shares), Moments.of(sample, shares, len(gmm.weights))
 
-        spans = map(self.features.span_of, batches(self.features.bounds, step * _SAMPLE_FRAMES // 4))
-        statistics, moments = (
-            reduce(add, parts) for parts in zip(*self.workers.map(shard, spans), strict=True)
+        def counted() -> tuple[AffineStatistics, Moments]:
+            spans = map(self.features.span_of, batches(self.features.bounds, step * _SAMPLE_FRAMES // 4))
+            return _summed(self.workers.map(batch, spans))
+
+        name = f"mllt{next(self._adaptations)}"
+        rotation = self.team.keep(
+            name, lambda: mllt(gmm, *_summed(self.team.gather(f"{name}-sums", counted)))
         )
-        rotation = mllt(gmm, statistics, moments)
         single = rotation.T.astype(np.float32)
         parts = (frames[first : first + _BATCH] for first in range(0, len(frames), _BATCH))
         self.workers.each(lambda part: np.copyto(part, part @ single), parts)
         self.projection = rotation @ self.projection
         return replace(gmm, means=gmm.means @ rotation.T)
+
+
+def _summed(pairs: Iterable[tuple[AffineStatistics, Moments]]) -> tuple[AffineStatistics, Moments]:
+    return reduce(lambda a, b: (a[0] + b[0], a[1] + b[1]), pairs)
 
 
 @dataclass(frozen=True)
@@ -73,9 +82,15 @@ class SpeakerSpace(Space):
     """Learns an fMLLR transform for each speaker, on top of the fixed ones of any backgrounds."""
 
     def __init__(
-        self, raw: Features, chosen: Ints, projection: Floats, workers: Workers, backgrounds: Followed | None
+        self,
+        raw: Features,
+        chosen: Ints,
+        projection: Floats,
+        workers: Workers,
+        team: Team,
+        backgrounds: Followed | None,
     ) -> None:
-        super().__init__(raw, chosen, projection, workers)
+        super().__init__(raw, chosen, projection, workers, team)
         frames = self.unadapted.frames
         self._backgrounds = backgrounds or Followed(
             identity(len(projection))[None], np.zeros(len(frames), np.int8), False
@@ -85,17 +100,20 @@ class SpeakerSpace(Space):
         self.features = replace(self.unadapted, frames=scratch(*frames.shape))
         self._transforms: dict[range, Floats] = {}
 
-    def adapt(self, hmms: Hmms, gmm: Gmm, alignment: Ints) -> Gmm:
-        under = self._backgrounds
-        adapter = SpeakerAdapter(hmms, gmm, len(under.transforms), refine=under.per_speaker)
+    def adapt(self, hmms: Hmms, gmm: Gmm, alignment: Ints, unadapted: Gmm | None = None) -> Gmm:
+        under, speakers = self._backgrounds, self.features.by_speaker
 
-        def adapt_speaker(own: range) -> None:
+        def estimate(adapter: SpeakerAdapter, own: range) -> Floats:
             span = self.features.span_of(own)
             heard = self.unadapted.frames[span], alignment[span], under.timeline[span]
-            self._transforms[own] = adapter.estimate(*heard, self._transforms.get(own))
-            self._move(self._transforms[own], span)
+            return adapter.estimate(*heard, self._transforms.get(own), unadapted)
 
-        self.workers.each(adapt_speaker, self.features.by_speaker)
+        def estimate_all() -> dict[range, Floats]:
+            adapter = SpeakerAdapter(hmms, gmm, len(under.transforms), refine=under.per_speaker)
+            return dict(zip(speakers, self.workers.map(partial(estimate, adapter), speakers), strict=True))
+
+        self._transforms = self.team.keep(f"fmllr{next(self._adaptations)}", estimate_all)
+        self.workers.each(lambda own: self._move(self._transforms[own], self.features.span_of(own)), speakers)
         return gmm
 
     def _move(self, transforms: Floats, span: slice) -> None:
@@ -105,14 +123,16 @@ class SpeakerSpace(Space):
             self.features.frames[part] = apply_along(transforms, timeline, self.unadapted.frames[part])
 
 
-def lda_projection(raw: Features, chosen: Ints, bounds: Ints, classes: Ints, workers: Workers) -> Floats:
-    """LDA over spliced frames. `classes` has one per frame of the `chosen` utterances, cut at `bounds`."""
-    step, count = len(classes) // _SAMPLE_FRAMES + 1, int(classes.max()) + 1
+def lda_statistics(
+    raw: Features, chosen: Ints, bounds: Ints, classes: Ints, total: int, workers: Workers
+) -> LdaStatistics:
+    """Of spliced frames. `classes` has one below `total` per frame of the `chosen`, cut at `bounds`."""
+    step = len(classes) // _SAMPLE_FRAMES + 1
 
-    def shard(part: Ints) -> LdaStatistics:
+    def batch(part: Ints) -> LdaStatistics:
         frames = np.concatenate([splice(raw[chosen[n]])[::step] for n in part])
         labels = np.concatenate([classes[bounds[n] : bounds[n + 1] : step] for n in part])
-        return LdaStatistics.of(frames, labels, count)
+        return LdaStatistics.of(frames, labels, total)
 
     parts = np.array_split(np.arange(len(chosen)), min(16, len(chosen)))
-    return reduce(add, workers.map(shard, parts)).projection(LDA_DIM)
+    return reduce(add, workers.map(batch, parts))

@@ -1,0 +1,29 @@
+"""Choose and pronounce keywords."""
+
+from typing import TYPE_CHECKING, Any
+
+from hubbub.corpus.manifests import read_utterances
+from hubbub.lang.build import build_lexicon
+from hubbub.lang.keywords import listed, most_frequent, pronounce_keywords
+from hubbub.lang.lexicon import Lexicon, write_lexicon
+from hubbub.plan.job import running
+from hubbub.plan.steps import Choose
+
+if TYPE_CHECKING:
+    snakemake: Any
+
+step: Choose = snakemake.params.step
+with running(step, snakemake.log[0]):
+    corpus = step.manifests.settings
+
+    def pronounce(words: set[str]) -> Lexicon:
+        return build_lexicon(
+            step.settings, words, corpus.text, corpus.encoding, step.folder / "guessed.txt", step.stress
+        )
+
+    if step.keywords.words or step.keywords.file:
+        keywords = pronounce_keywords(listed(step.keywords, corpus.encoding), pronounce, corpus.text)
+    else:
+        sentences = (utterance.words for utterance in read_utterances(step.manifests.folder, "train"))
+        keywords = most_frequent(sentences, pronounce, step.keywords)
+    write_lexicon(keywords, step.folder / "lexicon.txt")

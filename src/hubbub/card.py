@@ -1,0 +1,72 @@
+"""`model.json`: what a stored model's Kaldi files do not say.
+
+Each format version only adds keys and files, whose absence means their default, so one reader opens them all.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hubbub.backgrounds.settings import Backgrounds
+from hubbub.errors import InputError
+from hubbub.files import write_text
+from hubbub.frontend.settings import Frontend
+from hubbub.lang.settings import LexiconSettings, Stress
+from hubbub.recognition.settings import Decoding
+from hubbub.text.settings import TextSettings
+
+FORMAT_VERSION = 2
+FILE = "model.json"
+_TOOLS = ("kalpy-kaldi", "numpy", "numba", "lhotse", "snakemake")
+
+
+@dataclass(frozen=True)
+class Card:
+    frontend: Frontend
+    decode: Decoding
+    """With the weights that were tuned on dev."""
+    backgrounds: Backgrounds | None
+    text: TextSettings
+    train: Mapping[str, Any] = field(default_factory=dict)
+    """For the record."""
+    spelling: LexiconSettings | None = None
+    """How new words are pronounced, unless that took a file."""
+    vowels: tuple[str, ...] = ()
+    stress: Stress = Stress()
+
+    def write(self, folder: Path) -> None:
+        from importlib.metadata import version
+
+        content = {"format_version": FORMAT_VERSION, **asdict(self), "tools": {n: version(n) for n in _TOOLS}}
+        text = json.dumps(content, indent=2, ensure_ascii=False, default=lambda path: Path(path).name)
+        write_text(folder / FILE, text + "\n")
+
+    @classmethod
+    def read(cls, folder: Path) -> "Card":
+        path = folder / FILE
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format_version"] > FORMAT_VERSION:
+                raise InputError(f"{path}: a later release of hubbub stored this model. Upgrade to use it.")
+            return cls(
+                frontend=Frontend(**stored["frontend"]),
+                decode=Decoding(**stored["decode"]),
+                backgrounds=stored["backgrounds"] and Backgrounds(**stored["backgrounds"]),
+                text=TextSettings(**stored["text"]),
+                train=stored["train"],
+                spelling=(own := stored.get("spelling")) and LexiconSettings(**_tuples(own)),
+                vowels=tuple(stored.get("vowels", ())),
+                stress=Stress(**stored.get("stress", {})),
+            )
+        except OSError as error:
+            raise InputError(
+                f"{folder} is no stored model ({FILE}: {error.strerror}). A run's are in results/models/."
+            ) from None
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path}: it is damaged ({error}).") from None
+
+
+def _tuples(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in values.items()}

@@ -1,0 +1,52 @@
+"""What happens to speech between the mouth and the file: a room, a car's noise, and the recording level."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hubbub.arrays import Floats
+from hubbub.conditions.settings import Car, Condition
+from hubbub.conditions.take import Take
+
+CAR_CORNER = 200.0
+"""Hz, above which the noise falls by 6 dB an octave."""
+WHINE = 7500.0  # Hz
+WHINE_BELOW = (13.0, 25.0)
+"""dB below the utterance. At 13, the tone is about 3 dB below the peak of the speech's spectrum."""
+REVERBERATION = 0.4
+"""Seconds in which a synthetic room's echo falls by 60 dB. It has as much energy as the direct sound."""
+
+
+def from_afar(take: Take, responses: Sequence[Floats], random: np.random.Generator) -> Take:
+    """Through one of the room `responses`, or a synthetic one, at the same power and without delay."""
+    if responses:
+        response = responses[int(random.integers(len(responses)))]
+    else:
+        seconds = np.arange(round(REVERBERATION * take.rate)) / take.rate
+        echo = random.normal(size=len(seconds)) * 1e-3 ** (seconds / REVERBERATION) * (seconds > 0.002)
+        response = echo / np.linalg.norm(echo) + (seconds == 0)
+    size, delay = 1 << (len(take.samples) + len(response)).bit_length(), int(np.abs(response).argmax())
+    whole = np.fft.irfft(np.fft.rfft(take.samples, size) * np.fft.rfft(response.astype(np.float32), size))
+    heard = whole[delay : delay + len(take.samples)]
+    return replace(take, samples=heard * (np.linalg.norm(take.samples) / (np.linalg.norm(heard) + 1e-10)))
+
+
+def in_a_car(take: Take, settings: Car, random: np.random.Generator) -> Take:
+    count = len(take.samples)
+    size = 1 << count.bit_length()
+    shape = 1 / np.hypot(1, np.fft.rfftfreq(size, 1 / take.rate) / CAR_CORNER)
+    noise = np.fft.irfft(np.fft.rfft(random.normal(size=size)) * shape)[:count]
+    sounds = [(noise, 0.0, float(random.choice(settings.snr)))]
+    if random.random() < settings.whine and take.rate > 2 * WHINE:
+        sounds.append(
+            (np.sin(2 * np.pi * WHINE / take.rate * np.arange(count)), 0.0, random.uniform(*WHINE_BELOW))
+        )
+    return replace(take, samples=take.mixed(take.samples, sounds))
+
+
+def at_level(samples: Floats, condition: Condition, random: np.random.Generator) -> Floats:
+    """Never above full scale."""
+    peak = max(float(np.abs(samples).max(initial=0)), 1e-10)
+    wanted = 10 ** (random.uniform(min(condition.peak), max(condition.peak)) / 20) if condition.peak else peak
+    return samples * (min(wanted * 10 ** ((condition.gain or 0) / 20), 1) / peak)

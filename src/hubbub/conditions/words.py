@@ -1,0 +1,65 @@
+"""Isolated words cut out of continuous speech, and the false starts and afterthoughts around them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hubbub.conditions.settings import Disfluencies
+from hubbub.conditions.take import Take, faded
+from hubbub.corpus.audio import read_samples
+from hubbub.corpus.utterance import WORD, Mark, Utterance
+from hubbub.errors import InputError
+
+_OVERHANG = 0.015  # Seconds by which a word's last frame reaches past its end.
+
+
+def cut_words(
+    utterances: Sequence[Utterance], words: Collection[str], most: int, seed: int
+) -> list[Utterance]:
+    """An utterance for each token of the `words`, or for `most` of them."""
+    tokens = [
+        replace(
+            u,
+            id=f"{u.id}-{n:04}",
+            words=(mark.label,),
+            start=u.start + mark.start,
+            duration=min(mark.end + _OVERHANG, u.duration) - mark.start,
+            marks={WORD: (Mark(mark.label, 0.0, mark.end - mark.start),)},
+        )
+        for u in utterances
+        for n, mark in enumerate(u.marks.get(WORD, ()))
+        if mark.label in words
+    ]
+    if not tokens:
+        raise InputError("A split holds none of the words that the condition cuts out.")
+    return [tokens[n] for n in np.sort(np.random.default_rng(seed).permutation(len(tokens))[:most])]
+
+
+def add_disfluency(
+    take: Take, settings: Disfluencies, sources: Sequence[Utterance], random: np.random.Generator
+) -> Take:
+    """Speech from one of `sources`, less its pauses, right before the first word or right after the last."""
+    words = take.utterance.marks.get(WORD, ())
+    if not words or not sources:
+        return take
+    source, length = (
+        sources[random.integers(len(sources))],
+        round(random.uniform(*sorted(settings.seconds)) * take.rate),
+    )
+    marks, parts = source.marks[WORD], []
+    first = int(random.integers(len(marks)))
+    skipped = round(random.random() * (marks[first].end - marks[first].start) * take.rate)
+    while sum(map(len, parts)) < skipped + length:
+        _, start, end = marks[(first + len(parts)) % len(marks)]
+        parts.append(
+            read_samples(replace(source, start=source.start + start, duration=end - start), take.rate)
+        )
+    extra = faded(np.concatenate(parts)[skipped : skipped + length], take.rate)
+    at, seconds = words[0].start if random.random() < 0.5 else words[-1].end + _OVERHANG, length / take.rate
+    moved = {
+        tier: tuple(m if m.start < at else Mark(m.label, m.start + seconds, m.end + seconds) for m in own)
+        for tier, own in take.utterance.marks.items()
+    }
+    samples = np.insert(take.samples, min(round(at * take.rate), len(take.samples)), extra)
+    return replace(take, utterance=replace(take.utterance, marks=moved), samples=samples)

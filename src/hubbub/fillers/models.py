@@ -1,0 +1,91 @@
+"""Adding fillers to a trained model. They are phones without context, and the old numbers all stay."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from hubbub.acoustic.gmm import Gmm
+from hubbub.acoustic.hmm import Hmms
+from hubbub.acoustic.model import AcousticModel, Mixtures
+from hubbub.acoustic.phones import SILENCE, Phone, PhoneSet
+from hubbub.acoustic.statistics import Moments
+from hubbub.acoustic.update import OCCUPANCY_POWER, from_moments
+from hubbub.arrays import Floats, Ints, bounds_of
+from hubbub.lang.stress import bare
+
+LOOP_GAUSSIANS = 16
+"""In each state of the phone loop."""
+
+
+def with_silence_filler(model: AcousticModel) -> AcousticModel:
+    """Indrayanti's filler: one state, which shares the mixture of the middle state of silence."""
+    middle = model.hmms.pdf[(model.hmms.phone == 1) & (model.hmms.state == 1)][0]
+    if model.hmms.phones.fillers("silence"):
+        return model
+    return replace(model, hmms=_extended(model.hmms, [Phone(SILENCE, states=1, kind="silence")], [middle]))
+
+
+def with_phone_loop(model: AcousticModel) -> AcousticModel:
+    """A filler for each phone. A state's Gaussians are those of all its contexts, merged into a few."""
+    hmms, gmm = model.hmms, model.gmm
+    if hmms.phones.fillers("phones"):
+        return model
+    names = np.array(["", *(bare(p.name) if p.has_context else "" for p in hmms.phones.phones)])[hmms.phone]
+    units = [Phone(name, kind="phones") for name in sorted(set(names.tolist()) - {""})]
+    # A pdf's number of Gaussians tells how many frames it had.
+    frames = gmm.weights * (np.diff(gmm.bounds) ** (1 / OCCUPANCY_POWER))[gmm.pdf]
+    rows, classes = [], []
+    for unit in units:
+        for state in range(unit.states):
+            own = np.flatnonzero(np.isin(gmm.pdf, hmms.pdf[(names == unit.name) & (hmms.state == state)]))
+            rows.append(own)
+            classes.append(_cluster(gmm.means[own] / np.sqrt(gmm.variances[own].mean(axis=0)), frames[own]))
+    bounds = bounds_of([own.max() + 1 for own in classes])
+    old, new = (
+        np.concatenate(rows),
+        np.concatenate([own + n for own, n in zip(classes, bounds, strict=False)]),
+    )
+
+    def merged(source: Gmm) -> Gmm:
+        drawn, counts = Moments.drawn_from(source, frames), np.bincount(new, frames[old])
+        sums = np.zeros((bounds[-1], 2, gmm.dim))
+        np.add.at(sums, new, drawn.sums[old])
+        return from_moments(replace(source, bounds=bounds), Moments(counts, sums))
+
+    return extended(model, units, Mixtures(merged(gmm), model.unadapted and merged(model.unadapted)))
+
+
+def extended(model: AcousticModel, units: Sequence[Phone], added: Mixtures) -> AcousticModel:
+    """`added` has a pdf for each state of the `units`, in order."""
+
+    def joined(old: Mixtures) -> Mixtures:
+        return Mixtures(
+            old.gmm.then(added.gmm), old.unadapted and old.unadapted.then(added.unadapted or added.gmm)
+        )
+
+    first = model.hmms.pdf_count
+    hmms = _extended(model.hmms, units, range(first, first + len(added.gmm.bounds) - 1))
+    gmm, unadapted = joined(Mixtures(model.gmm, model.unadapted))
+    return AcousticModel(
+        hmms, gmm, model.projection, unadapted, {n: joined(m) for n, m in model.groups.items()}
+    )
+
+
+def _extended(hmms: Hmms, units: Sequence[Phone], pdfs: Sequence[int]) -> Hmms:
+    bounds = bounds_of([unit.states for unit in units])
+    tree = hmms.tree.with_phones([pdfs[first:end] for first, end in pairwise(bounds)])
+    larger = Hmms.untrained(PhoneSet((*hmms.phones.phones, *units)), tree)
+    return larger.with_transitions(np.pad(1e6 * hmms.probabilities, (0, len(larger.pdf) - len(hmms.pdf))))
+
+
+def _cluster(points: Floats, weights: Floats) -> Ints:
+    """Weighted k-means from the heaviest points. The classes are numbered without gaps."""
+    centres, classes = points[np.argsort(-weights, kind="stable")[:LOOP_GAUSSIANS]], np.zeros(0, np.int64)
+    for _ in range(6):
+        nearest = (points @ centres.T - (centres**2).sum(axis=1) / 2).argmax(axis=1)
+        classes = np.unique(nearest, return_inverse=True)[1]
+        shares = (classes == np.arange(classes.max() + 1)[:, None]) * weights
+        centres = shares @ points / shares.sum(axis=1, keepdims=True)
+    return classes

@@ -1,0 +1,57 @@
+"""Graphs with fillers in them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hubbub.acoustic.hmm import Hmms
+from hubbub.acoustic.phones import PhoneSet
+from hubbub.arrays import Floats
+from hubbub.kaldi.fst import Fst, assemble, make_arcs
+from hubbub.lang.lexicon import Lexicon
+from hubbub.search.substitute import Ways
+from hubbub.search.words import compile_graph, spell
+
+
+@dataclass(frozen=True)
+class Filler:
+    kind: str = "none"
+    cost: float = 0.0
+
+    def ways(self, phones: PhoneSet) -> Ways:
+        """Any one of its units."""
+        units = phones.fillers(self.kind)
+        return [([unit], self.cost + math.log(len(units))) for unit in units]
+
+
+def decoding_graph(
+    grammar: Fst,
+    lexicon: Lexicon,
+    hmms: Hmms,
+    event_cost: float,
+    filler: Filler = Filler(),
+    pauses: Floats | None = None,
+) -> Fst:
+    """HCLG, with any number of the filler's units before the grammar and after it."""
+    ways = filler.ways(hmms.phones)
+    spellings = spell(lexicon, hmms.phones, event_cost, [ways] if ways else [])
+    return compile_graph(
+        _between(grammar, len(lexicon.entries) + 2) if ways else grammar, spellings, hmms, pauses
+    )
+
+
+def filler_loop(hmms: Hmms, filler: Filler, event_cost: float) -> Fst:
+    """A graph of nothing but fillers and pauses."""
+    state = np.zeros(1, np.int32)
+    loop = assemble(state, make_arcs(2, 0, 0.0, state), np.zeros(1), 0)
+    return compile_graph(loop, spell(Lexicon({}), hmms.phones, event_cost, [filler.ways(hmms.phones)]), hmms)
+
+
+def _between(grammar: Fst, label: int) -> Fst:
+    before, after, finals = len(grammar.states), len(grammar.states) + 1, grammar.states["final"]
+    ends = np.flatnonzero(np.isfinite(finals))
+    loops = make_arcs(np.array([label, label, 0]), 0, 0.0, np.array([before, after, grammar.start]))
+    arcs = np.concatenate([grammar.arcs, loops, make_arcs(0, 0, finals[ends], np.full(len(ends), after))])
+    sources = np.concatenate([grammar.sources, [before, after, before], ends])
+    return assemble(sources, arcs, np.append(np.full(after, np.inf), 0), before)

@@ -1,0 +1,60 @@
+"""Vowels, and which of them are stressed."""
+
+import logging
+import unicodedata
+from collections.abc import Collection, Iterable
+
+from hubbub.lang.lexicon import Lexicon, Pronunciation
+from hubbub.lang.settings import Stress
+
+log = logging.getLogger(__name__)
+
+STRESSED = "ˈ"
+"""Before a vowel, it makes a phone of its own."""
+_VOWEL_LETTERS = "aeiouyAEIOU@{æɐɑɒɔəɘɚɛɜɝɞɤɨɪɯɵøœɶʉʊʌʏᵻıаеиоуыэюяієәөүαεηιουω"
+
+
+def bare(phone: str) -> str:
+    """Without its marks of stress or tone."""
+    return phone.lstrip("ˈˌ").rstrip("0123456789") or phone
+
+
+def find_vowels(phones: Iterable[str], given: Collection[str] = ()) -> set[str]:
+    """The bare vowels: those given, else those that start with a vowel letter of IPA, ARPAbet or a spelling."""
+    roots = set(map(bare, phones))
+    return set(map(bare, given)) or {
+        root for root in roots if unicodedata.normalize("NFD", root)[0] in _VOWEL_LETTERS
+    }
+
+
+def restress(lexicon: Lexicon, settings: Stress, given_vowels: Collection[str] = ()) -> Lexicon:
+    if settings == Stress():
+        return lexicon
+    vowels = find_vowels(lexicon.phones, given_vowels)
+    form = {"units": STRESSED + "{}", "merged": "{}", "tree": "{}1"}[settings.vowels]
+    if settings.rule == "marks" and settings.vowels == "units" and not any(map(_is_marked, lexicon.phones)):
+        log.warning(
+            "The lexicon marks no stress, so there are no stressed units. `stress.rule` can place it."
+        )
+
+    def changed(phones: tuple[str, ...]) -> tuple[str, ...]:
+        nuclei = [n for n, phone in enumerate(phones) if bare(phone) in vowels]
+        stressed = {
+            "marks": [n for n, phone in enumerate(phones) if _is_marked(phone)],
+            "first": nuclei[:1],
+            "penultimate": nuclei[-2:][:1],
+            "last": nuclei[-1:],
+        }[settings.rule]
+        return tuple(form.format(bare(p)) if n in stressed else bare(p) for n, p in enumerate(phones))
+
+    def distinct(ways: tuple[Pronunciation, ...]) -> tuple[Pronunciation, ...]:
+        likeliest = {
+            changed(way.phones): way.probability for way in sorted(ways, key=lambda w: w.probability)
+        }
+        return tuple(Pronunciation(*way) for way in likeliest.items())
+
+    return Lexicon({word: distinct(ways) for word, ways in lexicon.entries.items()})
+
+
+def _is_marked(phone: str) -> bool:
+    return len(phone) > 1 and (phone.startswith(STRESSED) or phone.endswith("1"))

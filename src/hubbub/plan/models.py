@@ -1,0 +1,166 @@
+"""The steps that lead up to a model: manifests, conditions, features, lexicons and stages."""
+
+from dataclasses import replace
+from typing import cast
+
+from hubbub.conditions.settings import CLEAN
+from hubbub.config.model import Config
+from hubbub.config.roster import Roster
+from hubbub.frontend.settings import Frontend
+from hubbub.lang.settings import Keywords, Stress
+from hubbub.plan.step import Step
+from hubbub.plan.steps import Align, Check, Choose, Disturb, Extract, Follow, Pronounce, Train
+from hubbub.system import System
+from hubbub.training.settings import FillerModels, Stage, Stored
+
+TRAINED_SPLITS = ("train",)
+TESTED_SPLITS = ("dev", "test")
+CLUSTER_SHARDS = 4
+
+
+class ModelPlan:
+    def __init__(self, config: Config, *, cluster: bool) -> None:
+        self.config, self.roster = config, Roster.of(config)
+        self.shards = config.shards or (CLUSTER_SHARDS if cluster else 1)
+        """Of features, alignment and decoding, whose results do not depend on it."""
+        self.steps: dict[tuple[str, str], Step] = {}
+        """By rule and key. A shared step bears the label of the first system that needs it."""
+        self.trained_on: dict[str, dict[str, Check | Disturb]] = {name: {} for name in config.corpora}
+        """For each corpus, its training manifests in each condition that is trained on."""
+        self.checks = {
+            name: self.add(
+                Check(label=name, settings=corpus.reading, name=name, corpus=corpus, rates=self.roster.rates)
+            )
+            for name, corpus in config.corpora.items()
+        }
+
+    def add[T: Step](self, step: T) -> T:
+        return cast(T, self.steps.setdefault((step.rule, step.key), step))
+
+    def stages(
+        self, label: str, corpus: str, system: System, keywords: tuple[Keywords, ...] = ()
+    ) -> list[Train]:
+        steps: list[Train] = []
+        fillers = FillerModels(self.config.corpora[corpus].vowels) if system.needs_fillers else None
+        for stage in system.train.stages(fillers):
+            before, step = steps[-1] if steps else None, Train(label=f"{label} {stage.name}", stage=stage)
+            if not isinstance(stage, Stored):
+                features, lexicons = self._training_data(corpus, system, system.train.condition)
+                material, shards = system.train.material, self.config.shards or 1
+                step = replace(
+                    step,
+                    features=features,
+                    lexicons=lexicons,
+                    material=material,
+                    before=before,
+                    shards=shards,
+                )
+            if before and system.backgrounds and system.backgrounds.adaptive:
+                last = isinstance(stage, Stage) and stage.last
+                if follow := self.follow(label, corpus, system, before) if last else before.backgrounds:
+                    step = replace(step, backgrounds=follow, per_speaker=system.backgrounds.per_speaker)
+            if stage == fillers:
+                step = replace(step, keywords=tuple(self.keywords(corpus, own) for own in keywords))
+            steps.append(self.add(step))
+        return steps
+
+    def follow(self, label: str, corpus: str, system: System, model: Train) -> Follow | None:
+        if not system.backgrounds:
+            return None
+        features, lexicons = self._training_data(
+            corpus, system, system.backgrounds.condition or system.train.condition
+        )
+        settings = system.backgrounds.for_learning
+        return self.add(
+            Follow(label=label, features=features, lexicons=lexicons, model=model, settings=settings)
+        )
+
+    def lexicon(self, corpus: str, splits: tuple[str, ...], stress: Stress = Stress()) -> Pronounce:
+        check, settings = self.checks[corpus], self.config.corpora[corpus].pronouncing
+        return self.add(
+            Pronounce(label=corpus, manifests=check, settings=settings, stress=stress, splits=splits)
+        )
+
+    def keywords(self, corpus: str, keywords: Keywords, stress: Stress = Stress()) -> Choose:
+        check, settings = self.checks[corpus], self.config.corpora[corpus].pronouncing
+        label = f"{corpus} keywords"
+        return self.add(
+            Choose(label=label, manifests=check, settings=settings, stress=stress, keywords=keywords)
+        )
+
+    def features(
+        self,
+        corpus: str,
+        condition: str,
+        splits: tuple[str, ...],
+        frontend: Frontend,
+        speed: float = 1.0,
+        through_rate: int | None = None,
+    ) -> Extract:
+        label = label_in(f"{corpus} {' and '.join(splits)}", condition)
+        return self.add(
+            Extract(
+                label=label if speed == 1 else f"{label} at speed {speed:g}",
+                manifests=self.checks[corpus]
+                if condition == CLEAN
+                else self._disturbed(label, corpus, condition, splits),
+                splits=splits,
+                frontend=frontend,
+                speed=speed,
+                through_rate=through_rate,
+                shards=self.shards,
+            )
+        )
+
+    def aligned(self, corpus: str, splits: tuple[str, ...]) -> Align:
+        """By the default recipe's triphones, so that every system is tested on the same audio."""
+        usual = System()
+        features = self.features(corpus, CLEAN, splits, usual.frontend)
+        before = None
+        for stage in usual.train.stages()[:2]:
+            data, lexicons = self._training_data(corpus, usual, CLEAN)
+            step = Train(
+                label=f"{corpus} {stage.name}", features=data, lexicons=lexicons, stage=stage, before=before
+            )
+            before = self.add(replace(step, shards=self.config.shards or 1))
+        assert before
+        lexicons = (self.lexicon(corpus, splits),)
+        return self.add(
+            Align(
+                label=features.label,
+                features=(features,),
+                lexicons=lexicons,
+                model=before,
+                shards=self.shards,
+            )
+        )
+
+    def _disturbed(self, label: str, corpus: str, name: str, splits: tuple[str, ...]) -> Disturb:
+        condition = self.roster.conditions[name]
+        if splits == TRAINED_SPLITS and condition.train_as:
+            condition = self.roster.conditions[condition.train_as]
+        return self.add(
+            Disturb(
+                label=label,
+                source=self.aligned(corpus, splits) if condition.needs_word_times else self.checks[corpus],
+                splits=splits,
+                condition=replace(condition, tested=True, train_as=None),
+                sounds=condition.sounds_from(self.config.sounds),
+                words=self.keywords(corpus, condition.words.keywords) if condition.words else None,
+            )
+        )
+
+    def _training_data(
+        self, corpus: str, system: System, condition: str
+    ) -> tuple[tuple[Extract, ...], tuple[Pronounce, ...]]:
+        features, lexicons = [], []
+        for name in self.config.trained_by(system) or (corpus,):
+            for speed in dict.fromkeys(system.train.speeds):
+                features.append(self.features(name, condition, TRAINED_SPLITS, system.frontend, speed))
+                lexicons.append(self.lexicon(name, TRAINED_SPLITS, system.stress))
+            self.trained_on[name][condition] = features[-1].manifests
+        return tuple(features), tuple(lexicons)
+
+
+def label_in(name: str, condition: str) -> str:
+    return name if condition == CLEAN else f"{name} ({condition})"
