@@ -20,6 +20,7 @@ dependencies:
   - numba=0.68.0
   - llvmlite=0.50.0
   - scipy=1.18.1
+  - scikit-learn=1.9.1
   - matplotlib-base=3.11.2
   - praatio=6.2.2
   - pysoundfile=0.14.0

@@ -25,7 +25,7 @@ def blocks_of(frames: Floats) -> Floats:
     *lead, count, dim = frames.shape
     padded = np.zeros((*lead, count + -count % WIDTH, dim), np.float32)
     padded[..., :count, :] = frames
-    return np.ascontiguousarray(padded.reshape(*lead, -1, WIDTH, dim).swapaxes(-1, -2))
+    return np.ascontiguousarray(padded.reshape(*lead, -(-count // WIDTH), WIDTH, dim).swapaxes(-1, -2))
 
 
 def room_for(gmm: Packed) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hubbub.arrays import Floats
 from hubbub.conditions.settings import Disfluencies
 from hubbub.conditions.take import Take, faded
 from hubbub.corpus.audio import read_samples
@@ -43,11 +44,9 @@ def add_disfluency(
     words = take.utterance.marks.get(WORD, ())
     if not words or not sources:
         return take
-    source, length = (
-        sources[random.integers(len(sources))],
-        round(random.uniform(*sorted(settings.seconds)) * take.rate),
-    )
-    marks, parts = source.marks[WORD], []
+    source = sources[int(random.integers(len(sources)))]
+    length = round(random.uniform(min(settings.seconds), max(settings.seconds)) * take.rate)
+    marks, parts = source.marks[WORD], list[Floats]()
     first = int(random.integers(len(marks)))
     skipped = round(random.random() * (marks[first].end - marks[first].start) * take.rate)
     while sum(map(len, parts)) < skipped + length:

@@ -116,6 +116,14 @@ class TimedWord(NamedTuple):
     confidence: float
 
 
+class Slot(NamedTuple):
+    """Of a confusion network. Word 0 stands for none."""
+
+    start: float
+    end: float
+    posteriors: dict[int, float]
+
+
 class WordTimer:
     """Finds the words of least expected error in a weighted lattice, with their times and posteriors."""
 
@@ -127,12 +135,20 @@ class WordTimer:
 
     def __call__(self, lattice: Lattice) -> list[TimedWord]:
         lat.PruneLattice(_CONFIDENCE_BEAM, lattice)
+        risk = self._risk(lattice)
+        found = zip(risk.GetOneBest(), risk.GetOneBestTimes(), risk.GetOneBestConfidences(), strict=True)
+        return [TimedWord(word, start, end, confidence) for word, (start, end), confidence in found]
+
+    def confusions(self, lattice: Lattice) -> list[Slot]:
+        risk = self._risk(lattice)
+        slots = zip(risk.GetSausageTimes(), risk.GetSausageStats(), strict=True)
+        return [Slot(*times, dict(posteriors)) for times, posteriors in slots]
+
+    def _risk(self, lattice: Lattice) -> Any:
         aligned = lat.CompactLattice()
         lat.WordAlignLattice(lattice, self._transitions, self._boundaries, 0, aligned)
         aligned.TopSort()
-        risk = lat.MinimumBayesRisk(aligned)
-        found = zip(risk.GetOneBest(), risk.GetOneBestTimes(), risk.GetOneBestConfidences(), strict=True)
-        return [TimedWord(word, start, end, confidence) for word, (start, end), confidence in found]
+        return lat.MinimumBayesRisk(aligned)
 
 
 def rescore(lattices: Path, old: Path, new: Path, acoustic_scale: float, output: Path) -> None:

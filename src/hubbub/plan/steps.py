@@ -205,7 +205,7 @@ class Score(Step):
 class Spot(Listening):
     """Hits of keywords in dev and test, from a keyword-and-filler network and from the lattices."""
 
-    rule, code = "spot", "recognition fillers"
+    rule, code = "spot", "spotting recognition fillers"
     score: Score
     keywords: Choose
     filler: str
@@ -216,6 +216,6 @@ class Spot(Listening):
 class Assess(Transcribed):
     """Scores for each phone and word of dev and test. The features and lexicons are train's, then theirs."""
 
-    rule, code = "assess", "fillers"
+    rule, code = "assess", "assessment fillers"
     model: Train
     phone_scores: Path | None

@@ -96,7 +96,7 @@ class Decoder:
         return Voice(self._backgrounds.transforms)
 
     def search(self, voice: Voice) -> Search:
-        gmm = self._gmm(voice) if voice.means is None else self._trees[voice.group].apply(voice.means)
+        gmm = self.mixtures(voice) if voice.means is None else self._trees[voice.group].apply(voice.means)
         return self._search.with_mixtures(gmm)
 
     def adapt(self, raw: Features, given: Ints | None = None, known: Ints | None = None) -> Speech:
@@ -156,7 +156,8 @@ class Decoder:
 
         return list(self._workers.map(find, utterances))
 
-    def _gmm(self, voice: Voice) -> Gmm:
+    def mixtures(self, voice: Voice) -> Gmm:
+        """Before any MLLR."""
         gmm, unadapted = self._mixtures[voice.group]
         return gmm if voice.adapted else unadapted or gmm
 
@@ -173,7 +174,7 @@ class Decoder:
         hmms = self._model.hmms
         is_speech = np.isin(np.arange(hmms.pdf_count), hmms.pdf[hmms.is_speech])
         voices = (self.stranger._replace(adapted=self._adapts, group=name) for name in self._mixtures)
-        return {voice.group: RegressionTree(self._gmm(voice), is_speech) for voice in voices}
+        return {voice.group: RegressionTree(self.mixtures(voice), is_speech) for voice in voices}
 
     def _learn(self, speech: Speech, own: range) -> Voice:
         voice, on_top, under = self.stranger, None, self._backgrounds.transforms
@@ -196,7 +197,7 @@ class Decoder:
                 on_top = self._adapters[voice.group].estimate(moved, alignment, timeline, on_top, unadapted)
                 voice = voice._replace(transforms=np.array(list(map(compose, on_top, under))), adapted=True)
             if number == len(passes):
-                gmm, moved = self._gmm(voice), apply_along(voice.transforms, timeline, frames)
+                gmm, moved = self.mixtures(voice), apply_along(voice.transforms, timeline, frames)
                 moments = Moments.of(moved, posteriors(gmm, moved, pdfs), len(gmm.weights))
                 voice = voice._replace(means=self._trees[voice.group].estimate(moments))
         return voice

@@ -1,0 +1,1 @@
+"""Assessing the pronunciation of prompted speech."""

@@ -1,0 +1,68 @@
+"""Raters' scores for each phone: reading them, and sharing their phones among the words."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+from hubbub.corpus.metadata import HEADINGS, tidy_name
+from hubbub.corpus.reading import AUDIO_SUFFIXES
+from hubbub.corpus.tables import parse_number, read_table
+from hubbub.corpus.utterance import Utterance
+from hubbub.errors import InputError
+from hubbub.lang.stress import bare
+
+_HEADINGS = {
+    "id": ("file_name", "filename", "file", *HEADINGS["id"]),
+    "phones": ("transcription", "phones"),
+    "scores": ("p_scores", "scores", "phone_scores"),
+}
+
+type Ways = Sequence[tuple[str, ...]]
+
+
+class Rating(NamedTuple):
+    phones: tuple[str, ...]
+    scores: tuple[float, ...]
+
+
+def read_ratings(path: Path, encoding: str) -> dict[str, Rating]:
+    """By utterance id, or by audio file name without its folders and suffix."""
+    ratings: dict[str, Rating] = {}
+    for number, row in read_table(path, encoding, _HEADINGS, list(_HEADINGS)):
+        phones, scores = row["phones"].split(), [parse_number(field) for field in row["scores"].split()]
+        valid = [score for score in scores if score is not None and 0 <= score <= 2]
+        if len(valid) < len(scores):
+            raise InputError(f"{path}:{number}: each score must be a number from 0 to 2.")
+        if len(valid) != len(phones) or not phones:
+            raise InputError(f"{path}:{number}: there are {len(phones)} phones and {len(valid)} scores.")
+        file, rating = PureWindowsPath(tidy_name(row["id"])), Rating(tuple(phones), tuple(valid))
+        name = file.stem if file.suffix.lower() in AUDIO_SUFFIXES else tidy_name(row["id"])
+        if ratings.setdefault(name, rating) != rating:
+            raise InputError(f"{path}:{number}: {name} is listed twice, with different scores.")
+    return ratings
+
+
+def rating_of(utterance: Utterance, ratings: dict[str, Rating]) -> Rating | None:
+    """An id that is a path goes by its last part too."""
+    return ratings.get(utterance.id) or ratings.get(utterance.id.rpartition("/")[2])
+
+
+def share_out(phones: Sequence[str], words: Sequence[Ways]) -> list[tuple[str, ...]]:
+    """The rated `phones` cut into one run for each word, with the lexicon's stress where they agree with it."""
+    plain, expected, owners = list(map(bare, phones)), list[str](), list[int]()
+    for number, ways in enumerate(words):
+        ahead = plain[len(expected) :]
+        way = max(
+            ways or [("?",)],
+            key=lambda way: sum(1 if bare(a) == b else -1 for a, b in zip(way, ahead, strict=False)),
+        )
+        expected += way
+        owners += [number] * len(way)
+    runs: list[list[str]] = [[] for _ in words]
+    matcher = SequenceMatcher(None, list(map(bare, expected)), plain, autojunk=False)
+    for kind, first, end, start, stop in matcher.get_opcodes() if words else ():
+        for n in range(start, stop):
+            at = first + (n - start) * (end - first) // (stop - start) if end > first else max(first - 1, 0)
+            runs[owners[at]].append(expected[at] if kind == "equal" and phones[n] == plain[n] else phones[n])
+    return list(map(tuple, runs))

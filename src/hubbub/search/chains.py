@@ -1,0 +1,86 @@
+"""Viterbi over plain chains of states, where every path counts and none may be pruned."""
+
+import numpy as np
+
+from hubbub.acoustic.gmm import Gmm, Packed
+from hubbub.acoustic.lanes import WIDTH
+from hubbub.acoustic.scorer import room_for, score_tile
+from hubbub.arrays import Floats, Ints
+from hubbub.jit import kernel
+
+_NEVER = -1e30
+
+
+@kernel
+def scan(scores: Floats, columns: Ints, bounds: Ints, fillers: int, cost: float, floor: float) -> Floats:
+    """The keyword-and-filler network. Returns rows of (keyword chain, first frame, end, log-likelihood ratio).
+
+    scores: [frames, pdfs]. Chain n has the `columns` from `bounds[n]` up to `bounds[n + 1]`. The first
+    `fillers` chains form a loop, in which each costs `cost`. A keyword may start wherever a filler ends, and its
+    ratio is against the best path through fillers alone. Of hits that overlap, only the best is kept.
+    """
+    total, start = np.full(len(columns), _NEVER), np.zeros(len(columns), np.int32)
+    pending, hits, loop = np.zeros((len(bounds) - 1, 4)), [np.zeros(4)], 0.0
+    for t in range(len(scores)):
+        entry, row = loop, scores[t]
+        loop = _NEVER
+        for n in range(len(bounds) - 1):
+            first, last = bounds[n], bounds[n + 1] - 1
+            for s in range(last, first, -1):
+                if total[s - 1] > total[s]:
+                    total[s], start[s] = total[s - 1], start[s - 1]
+                total[s] += row[columns[s]]
+            if entry > total[first]:
+                total[first], start[first] = entry, t
+            total[first] += row[columns[first]]
+            if n < fillers:
+                loop = max(loop, total[last] - cost)
+            elif total[last] > _NEVER / 2 and total[last] - loop > floor:
+                own, ratio = pending[n], total[last] - loop
+                apart = start[last] >= own[2]
+                if apart and own[2]:
+                    hits.append(own.copy())
+                if apart or ratio > own[3]:
+                    own[0], own[1], own[2], own[3] = n - fillers, start[last], t + 1, ratio
+    for own in pending:
+        if own[2]:
+            hits.append(own.copy())
+    table = np.empty((len(hits) - 1, 4))
+    for n in range(len(table)):
+        for column in range(4):
+            table[n, column] = hits[n + 1][column]
+    return table
+
+
+def compete(gmm: Gmm, frames: Floats, spans: Ints, rivals: Ints) -> tuple[Floats, Floats]:
+    """The log-likelihood of each span under each of its rival chains, and under each frame's best pdf of them.
+
+    spans: [n, 2], first frame and end; rivals: [n, chains, states] of pdfs → [n, chains] and [n].
+    """
+    return _compete(gmm.packed, room_for(gmm.packed), frames, spans.astype(np.int64), rivals.astype(np.int32))
+
+
+@kernel
+def _compete(gmm: Packed, room: Floats, frames: Floats, spans: Ints, rivals: Ints) -> tuple[Floats, Floats]:
+    count, chains, states = rivals.shape
+    totals, free = np.full((count, chains, states), _NEVER), np.zeros(count)
+    block, tiles = np.zeros((frames.shape[1], WIDTH), np.float32), np.empty((states, WIDTH), np.float32)
+    best = np.empty(WIDTH)
+    for n in range(count):
+        totals[n, :, 0] = 0
+        for first in range(spans[n, 0], spans[n, 1], WIDTH):
+            width = min(WIDTH, spans[n, 1] - first)
+            for lane in range(width):
+                best[lane] = _NEVER
+                for d in range(len(block)):
+                    block[d, lane] = frames[first + lane, d]
+            for chain in range(chains):
+                total = totals[n, chain]
+                for s in range(states):
+                    score_tile(gmm, rivals[n, chain, s], block, room, tiles, s)
+                for lane in range(width):
+                    for s in range(min(states - 1, first + lane - spans[n, 0]), -1, -1):
+                        total[s] = max(total[s], total[max(s - 1, 0)]) + tiles[s, lane]
+                        best[lane] = max(best[lane], tiles[s, lane])
+            free[n] += best[:width].sum()
+    return totals[:, :, -1], free

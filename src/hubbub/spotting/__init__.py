@@ -1,0 +1,1 @@
+"""Keyword spotting, and its figure of merit."""

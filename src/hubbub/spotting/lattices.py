@@ -1,0 +1,59 @@
+"""Spotting from the full recogniser's lattices: the baseline, which knows only the words of its lexicon."""
+
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from hubbub.acoustic.hmm import Hmms
+from hubbub.frontend.settings import FRAME_SECONDS
+from hubbub.kaldi.lattice import Slot, WordTimer, read_lattices, weighted
+from hubbub.lang.vocabulary import Vocabulary
+from hubbub.scoring.tuning import Weights
+from hubbub.spotting.spotter import Hit, best_apart
+
+
+def spot_in_lattices(
+    path: Path,
+    utterances: int,
+    keywords: Collection[str],
+    hmms: Hmms,
+    vocabulary: Vocabulary,
+    weights: Weights,
+) -> list[list[Hit]]:
+    """A hit's score is the product of its words' posteriors in the confusion network."""
+    timer, hits = (
+        WordTimer(hmms.transitions, hmms.phones.word_boundaries()),
+        [list[Hit]() for _ in range(utterances)],
+    )
+    by_first: dict[int, list[tuple[str, list[int]]]] = {}
+    for keyword in keywords:
+        words = list(map(vocabulary.number, keyword.split()))
+        by_first.setdefault(words[0], []).append((keyword, words))
+    for place, lattice in read_lattices(path):
+        slots = timer.confusions(weighted(lattice, weights.lm_weight, weights.word_penalty))
+        found = (
+            Hit(
+                keyword,
+                (place.first_frame + slot.start) * FRAME_SECONDS,
+                (place.first_frame + end) * FRAME_SECONDS,
+                score,
+            )
+            for n, slot in enumerate(slots)
+            for first, posterior in slot.posteriors.items()
+            for keyword, words in by_first.get(first, ())
+            for end, score in _endings(slots, n, words[1:], posterior)
+        )
+        hits[place.utterance] += best_apart(found)
+    return hits
+
+
+def _endings(
+    slots: Sequence[Slot], at: int, words: Sequence[int], score: float
+) -> Iterator[tuple[float, float]]:
+    """Where the `words` may end after slot `at`, passing over slots that may be empty."""
+    if not words:
+        yield slots[at].end, score
+        return
+    for later in range(at + 1, min(at + 6, len(slots))):
+        if posterior := slots[later].posteriors.get(words[0]):
+            yield from _endings(slots, later, words[1:], score * posterior)
+        score *= slots[later].posteriors.get(0, 0.0)
