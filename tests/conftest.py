@@ -18,10 +18,8 @@ from hubbub.lang.build import build_lexicon, build_lm
 from hubbub.lang.lexicon import write_lexicon
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.search.words import arpa_graph, compile_graph, spell
-from hubbub.training.data import Material, Training
-
-Set
-from hubbub.training.settings import Training
+from hubbub.training.data import TrainingSet
+from hubbub.training.settings import Material, Training
 from hubbub.training.source import Source
 from hubbub.training.stages import Trainer
 from hubbub.workers import Workers
