@@ -24,3 +24,7 @@ include: "workflow/rules/training.smk"
 include: "workflow/rules/decoding.smk"
 include: "workflow/rules/fillers.smk"
 include: "workflow/rules/results.smk"
+
+
+# The default profile ignores a changed list of inputs, yet a system may go back to older steps.
+rules.export.rule.set_params(made_from=lambda wildcards: made_from(trial(wildcards)))

@@ -163,8 +163,8 @@ def _python_with_pip(tools: Path) -> str | Path:
 
 
 def _isolated() -> dict[str, str]:
-    """The caller's variables, less those that would mix other Python packages into ours."""
-    foreign = {"PYTHONHOME", "PYTHONPATH", "PIP_TARGET", "PIP_PREFIX"}
+    """The caller's variables, less those that would mix other packages into ours, or slow each import."""
+    foreign = {"PYTHONHOME", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "PIP_TARGET", "PIP_PREFIX"}
     kept = {name: value for name, value in os.environ.items() if name not in foreign}
     pip = {"PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0", "PIP_ROOT_USER_ACTION": "ignore"}
     return {**kept, **pip, "PYTHONNOUSERSITE": "1"}

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from hubbub.cli.__main__ import main
+from hubbub.environment import workflow_folder
 
 SNAKEFILE = """
 from pathlib import Path
@@ -34,6 +35,7 @@ sys.exit(__main__.main(["run", *sys.argv[2:]]))
 @pytest.fixture
 def hubbub_run(tmp_path):
     (tmp_path / "Snakefile").write_text(SNAKEFILE)
+    (tmp_path / "workflow").symlink_to(workflow_folder() / "workflow")
     (tmp_path / "table.py").write_text(SCRIPT)
     (tmp_path / "config.yaml").write_text("corpora: {mine: {path: data}}")
     return lambda *flags: subprocess.run(
@@ -73,6 +75,7 @@ def test_a_faulty_config_gets_its_line_and_no_traceback(hubbub_run, tmp_path):
     ("flags", "cause"),
     [
         (["--bogus"], "unrecognized arguments: --bogus"),
+        (["--profile", "nowhere"], "no profile.yaml"),
         (["--cores", "x"], "number of cores"),
         (["--config", "oops"], "name=value"),
         (["--config", "sytems={}"], "Did you mean `systems`?"),

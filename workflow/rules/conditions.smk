@@ -11,11 +11,13 @@ rule align:
         "logs/align/{key}.log",
     threads: ALL_CORES
     resources:
-        mem_mb=raised(2000),
-        runtime=raised(60),
+        **estimated(
+            "align",
+            mem_mb=Cost(2000, per_hour=10, per_own_hour=60),
+            runtime=Cost(10, per_hour=0.02, per_own_hour=1),
+        ),
     params:
-        step=step("align"),
-        code=code("align"),
+        **given("align"),
     message:
         "align {params.step.label}"
     script:
@@ -32,11 +34,13 @@ rule disturb:
         "logs/disturb/{key}.log",
     threads: ALL_CORES
     resources:
-        mem_mb=raised(3000),
-        runtime=raised(120),
+        **estimated(
+            "disturb",
+            mem_mb=Cost(3000, per_hour=10),
+            runtime=Cost(15, per_hour=2),
+        ),
     params:
-        step=step("disturb"),
-        code=code("disturb"),
+        **given("disturb"),
     message:
         "disturb {params.step.label}"
     script:
@@ -45,9 +49,9 @@ rule disturb:
 
 use rule align as align_shard with:
     output:
-        shard_output("align"),
+        touch("work/align/{key}.partial/{team}/{round}-{member}"),
     log:
-        "logs/align/{key}.shards/{round}-{member}.log",
+        "logs/align/{key}.shards/{team}/{round}-{member}.log",
     params:
         step=step("align"),
         member=member,

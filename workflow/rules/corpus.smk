@@ -11,11 +11,13 @@ rule check:
         "logs/check/{key}.log",
     threads: ALL_CORES
     resources:
-        mem_mb=raised(2000),
-        runtime=raised(60),
+        **estimated(
+            "check",
+            mem_mb=Cost(4000),
+            runtime=Cost(120),
+        ),
     params:
-        step=step("check"),
-        code=code("check"),
+        **given("check"),
     message:
         "check {params.step.label}"
     script:
@@ -32,11 +34,13 @@ rule extract:
         "logs/extract/{key}.log",
     threads: ALL_CORES
     resources:
-        mem_mb=raised(2000),
-        runtime=raised(120),
+        **estimated(
+            "extract",
+            mem_mb=Cost(2000, per_hour=4),
+            runtime=Cost(10, per_hour=0.02, per_own_hour=0.5),
+        ),
     params:
-        step=step("extract"),
-        code=code("extract"),
+        **given("extract"),
     message:
         "extract {params.step.label}"
     script:
@@ -45,9 +49,9 @@ rule extract:
 
 use rule extract as extract_shard with:
     output:
-        shard_output("extract"),
+        touch("work/extract/{key}.partial/{team}/{round}-{member}"),
     log:
-        "logs/extract/{key}.shards/{round}-{member}.log",
+        "logs/extract/{key}.shards/{team}/{round}-{member}.log",
     params:
         step=step("extract"),
         member=member,

@@ -11,11 +11,13 @@ rule graph:
         "logs/graph/{key}.log",
     threads: 1
     resources:
-        mem_mb=raised(4000),
-        runtime=raised(30),
+        **estimated(
+            "graph",
+            mem_mb=Cost(2000, per_graph_mb=200),
+            runtime=Cost(10, per_graph_mb=0.1),
+        ),
     params:
-        step=step("graph"),
-        code=code("graph"),
+        **given("graph"),
     message:
         "graph {params.step.label}"
     script:
@@ -32,11 +34,13 @@ rule decode:
         "logs/decode/{key}.log",
     threads: ALL_CORES
     resources:
-        mem_mb=raised(4000),
-        runtime=raised(240),
+        **estimated(
+            "decode",
+            mem_mb=Cost(2000, per_own_hour=150, per_graph_mb=4),
+            runtime=Cost(15, per_own_hour=20),
+        ),
     params:
-        step=step("decode"),
-        code=code("decode"),
+        **given("decode"),
     message:
         "decode {params.step.label}"
     script:
@@ -53,11 +57,13 @@ rule score:
         "logs/score/{key}.log",
     threads: 1
     resources:
-        mem_mb=raised(2000),
-        runtime=raised(60),
+        **estimated(
+            "score",
+            mem_mb=Cost(2000, per_hour=100, per_graph_mb=4),
+            runtime=Cost(15, per_hour=3),
+        ),
     params:
-        step=step("score"),
-        code=code("score"),
+        **given("score"),
     message:
         "score {params.step.label}"
     script:
@@ -66,9 +72,9 @@ rule score:
 
 use rule decode as decode_shard with:
     output:
-        shard_output("decode"),
+        touch("work/decode/{key}.partial/{team}/{round}-{member}"),
     log:
-        "logs/decode/{key}.shards/{round}-{member}.log",
+        "logs/decode/{key}.shards/{team}/{round}-{member}.log",
     params:
         step=step("decode"),
         member=member,

@@ -11,11 +11,13 @@ rule fill:
         "logs/fill/{key}.log",
     threads: ALL_CORES
     resources:
-        mem_mb=raised(4000),
-        runtime=raised(60),
+        **estimated(
+            "fill",
+            mem_mb=Cost(3000, per_hour=150, per_graph_mb=200),
+            runtime=Cost(20, per_hour=20),
+        ),
     params:
-        step=step("fill"),
-        code=code("fill"),
+        **given("fill"),
     message:
         "fill {params.step.label}"
     script:
@@ -32,11 +34,13 @@ rule spot:
         "logs/spot/{key}.log",
     threads: ALL_CORES
     resources:
-        mem_mb=raised(4000),
-        runtime=raised(60),
+        **estimated(
+            "spot",
+            mem_mb=Cost(3000, per_hour=150),
+            runtime=Cost(15, per_hour=10),
+        ),
     params:
-        step=step("spot"),
-        code=code("spot"),
+        **given("spot"),
     message:
         "spot {params.step.label}"
     script:
@@ -53,11 +57,13 @@ rule assess:
         "logs/assess/{key}.log",
     threads: ALL_CORES
     resources:
-        mem_mb=raised(4000),
-        runtime=raised(60),
+        **estimated(
+            "assess",
+            mem_mb=Cost(3000, per_hour=150),
+            runtime=Cost(15, per_hour=5),
+        ),
     params:
-        step=step("assess"),
-        code=code("assess"),
+        **given("assess"),
     message:
         "assess {params.step.label}"
     script:

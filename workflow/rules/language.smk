@@ -11,11 +11,13 @@ rule pronounce:
         "logs/pronounce/{key}.log",
     threads: 1
     resources:
-        mem_mb=raised(2000),
-        runtime=raised(30),
+        **estimated(
+            "pronounce",
+            mem_mb=Cost(2000, per_hour=4),
+            runtime=Cost(30, per_hour=0.02),
+        ),
     params:
-        step=step("pronounce"),
-        code=code("pronounce"),
+        **given("pronounce"),
     message:
         "pronounce {params.step.label}"
     script:
@@ -33,11 +35,13 @@ rule language:
     priority: 1  # It may find that the lexicon and the LM do not fit, which is best known before training.
     threads: 1
     resources:
-        mem_mb=raised(4000),
-        runtime=raised(120),
+        **estimated(
+            "language",
+            mem_mb=Cost(2000, per_hour=10, per_graph_mb=30),
+            runtime=Cost(30, per_hour=0.05, per_graph_mb=0.05),
+        ),
     params:
-        step=step("language"),
-        code=code("language"),
+        **given("language"),
     message:
         "language {params.step.label}"
     script:
@@ -54,11 +58,13 @@ rule choose:
         "logs/choose/{key}.log",
     threads: 1
     resources:
-        mem_mb=raised(2000),
-        runtime=raised(30),
+        **estimated(
+            "choose",
+            mem_mb=Cost(2000, per_hour=4),
+            runtime=Cost(30, per_hour=0.02),
+        ),
     params:
-        step=step("choose"),
-        code=code("choose"),
+        **given("choose"),
     message:
         "choose {params.step.label}"
     script:

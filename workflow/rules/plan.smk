@@ -1,31 +1,69 @@
 # The config as steps, and how a rule finds the step that a job stands for.
 
+import gc
 import sys
 from pathlib import Path
 
+from snakemake.settings.enums import Quietness
+
 from hubbub.config.load import load
+from hubbub.config.load import parse as parse_config  # Snakemake's own `parse` lives among these names.
 from hubbub.errors import InputError
+from hubbub.plan import lock
 from hubbub.plan.build import Plan
 from hubbub.plan.code import code_digest
+from hubbub.plan.cost import Cost
 
 ALL_CORES = 16  # Snakemake lowers this to --cores. One job gains little from more.
+MAX_LISTED = 100  # steps. A dry run of more only counts its jobs, unless with --printshellcmds.
+# The executor is not yet known when this is read, but only a cluster's takes a number of --jobs.
+ON_CLUSTER = workflow.resource_settings.nodes is not None or workflow.remote_exec
+
+# Snakemake's objects last as long as it does. Searching them for garbage takes much of a short run.
+gc.freeze()
+gc.set_threshold(200_000)
 
 
-def read_plan():
+def read_config():
     """Our own reading of the files names lines, and knows where each relative path starts."""
-    files = workflow.overwrite_configfiles or ["config.yaml"]
-    config = load(*files, overrides=workflow.config_settings.config, cwd=Path(workflow.workdir_init))
-    return Plan(config, cluster=workflow.non_local_exec or workflow.remote_exec)
+    if workflow.modifier.is_main_snakefile():
+        files = workflow.overwrite_configfiles or ["config.yaml"]
+        return load(*files, overrides=workflow.config_settings.config, cwd=Path(workflow.workdir_init))
+    if workflow.modifier.path_modifier.prefix:
+        raise InputError("hubbub's module takes no `prefix`: it writes work/, logs/ and results/.")
+    return parse_config(config, Path.cwd())
 
 
-try:
-    plan = read_plan()
-except InputError as error:
-    print(error, file=sys.stderr)
-    sys.exit(1)
+def or_exit(action):
+    """Snakemake would bury the message in a traceback."""
+    try:
+        return action()
+    except (InputError, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(1)
 
-if workflow.is_main_process:
+
+plan = Plan(or_exit(read_config), cluster=ON_CLUSTER)
+
+if not workflow.is_main_process:
+    lock.join(watch=False)  # Before this job's Snakemake clears its outputs.
+elif not lock.is_occupied():
     plan.forget_changed_corpora()
+
+
+shown = workflow.output_settings
+if (
+    shown.dryrun
+    and len(plan.steps) > MAX_LISTED
+    and not (shown.quiet or shown.printshellcmds or shown.verbose)
+):
+    shown.quiet = {Quietness.RULES, Quietness.PROGRESS}
+    print("This plan is large, so its jobs are only counted. --printshellcmds lists them.", file=sys.stderr)
+
+
+onstart:
+    or_exit(lock.occupy)
+
 
 # Snakemake would give BLAS the job's cores, but hubbub's own threads have those, each with one BLAS.
 shell.prefix("set -euo pipefail; export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1; ")
@@ -33,6 +71,7 @@ shell.prefix("set -euo pipefail; export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
 wildcard_constraints:
     key="[0-9a-f]+",
+    team="[0-9a-f]+-of-[0-9]+",
     round="[0-9]+",
     member="[0-9]+",
     corpus="[^/]+",
@@ -43,8 +82,9 @@ def step(rule):
     return lambda wildcards: plan.steps[rule, wildcards.key]
 
 
-def code(rule):
-    return lambda wildcards: code_digest(step(rule)(wildcards).code)
+def given(rule):
+    """The step for its script, and a digest by which Snakemake sees a change in its code."""
+    return {"step": step(rule), "code": lambda wildcards: code_digest(step(rule)(wildcards).code)}
 
 
 def needs(rule):
@@ -52,15 +92,20 @@ def needs(rule):
 
     def inputs(wildcards):
         own = step(rule)(wildcards)
-        before = int(wildcards.get("round", own.rounds + 1)) - 1
-        members = range(own.shards if own.shards > 1 and before else 0)
-        return [needed.done for needed in own.needs] + [f"{own.folder}.shards/{before}-{n}" for n in members]
+        before = own.shards > 1 and int(wildcards.get("round", own.rounds + 1)) - 1
+        return [str(needed.done) for needed in own.needs] + (own.marks(before) if before else [])
 
     return inputs
 
 
-def shard_output(rule):
-    return temp(touch(f"work/{rule}/{{key}}.shards/{{round}}-{{member}}"))
+def estimated(rule, **costs):
+    """Resources. They are left out where nothing reads them, as they slow the planning of a large study."""
+
+    def estimate(cost):
+        return lambda wildcards, attempt: cost.of(step(rule)(wildcards), attempt)
+
+    wanted = ON_CLUSTER or workflow.resource_settings.resources
+    return {name: estimate(cost) for name, cost in costs.items() if wanted}
 
 
 def member(wildcards):
@@ -69,6 +114,10 @@ def member(wildcards):
 
 def trial(wildcards):
     return plan.trials[wildcards.corpus, wildcards.system]
+
+
+def made_from(trial):
+    return [own.key for own in (*trial.scores.values(), *trial.extras)]
 
 
 def raised(amount):

@@ -11,11 +11,13 @@ rule train:
         "logs/train/{key}.log",
     threads: ALL_CORES
     resources:
-        mem_mb=raised(4000),
-        runtime=raised(240),
+        **estimated(
+            "train",
+            mem_mb=Cost(2000, per_hour=10, per_own_hour=100),
+            runtime=Cost(15, per_hour=0.05, per_own_hour=3),
+        ),
     params:
-        step=step("train"),
-        code=code("train"),
+        **given("train"),
     message:
         "train {params.step.label}"
     script:
@@ -32,11 +34,13 @@ rule follow:
         "logs/follow/{key}.log",
     threads: ALL_CORES
     resources:
-        mem_mb=raised(4000),
-        runtime=raised(60),
+        **estimated(
+            "follow",
+            mem_mb=Cost(2000, per_hour=150),
+            runtime=Cost(15, per_hour=3),
+        ),
     params:
-        step=step("follow"),
-        code=code("follow"),
+        **given("follow"),
     message:
         "follow {params.step.label}"
     script:
@@ -45,9 +49,9 @@ rule follow:
 
 use rule train as train_shard with:
     output:
-        shard_output("train"),
+        touch("work/train/{key}.partial/{team}/{round}-{member}"),
     log:
-        "logs/train/{key}.shards/{round}-{member}.log",
+        "logs/train/{key}.shards/{team}/{round}-{member}.log",
     params:
         step=step("train"),
         member=member,

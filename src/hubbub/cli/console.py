@@ -2,11 +2,13 @@
 
 import logging
 import time
+from pathlib import Path
 from typing import Any
 
 from snakemake.logging import get_event
 from snakemake_interface_logger_plugins.common import LogEvent
 
+_SHOWN_LINES = 10
 _ROUTINE_EVENTS = {
     LogEvent.WORKFLOW_STARTED,
     LogEvent.RESOURCES_INFO,
@@ -41,11 +43,11 @@ _ROUTINE_MESSAGES = (
 class Console(logging.Filter):
     """A filter for Snakemake's logger. Unless `brief`, it only watches."""
 
-    def __init__(self, brief: bool) -> None:
+    def __init__(self, brief: bool, remote: bool) -> None:
         super().__init__()
         self.executed = False
         """Whether the workflow was executed, rather than listed, linted or drawn."""
-        self._brief = brief
+        self._brief, self._remote = brief, remote
         self._start = time.monotonic()
         self._failed: set[int] = set()
 
@@ -58,12 +60,14 @@ class Console(logging.Filter):
         if event == LogEvent.JOB_INFO:
             minutes, seconds = divmod(int(time.monotonic() - self._start), 60)
             _reword(record, f"[{minutes}:{seconds:02}] {job['rule_msg'] or _title(job)}")
+            self._failed.discard(job["jobid"])  # It may be tried again.
             return bool(job["output"])  # A target rule does no work.
         if event == LogEvent.JOB_ERROR:
             repeated = job["jobid"] in self._failed  # Snakemake lists failures again at the end.
             self._failed.add(job["jobid"])
             logs = "".join(f"; see {log}" for log in job["log"])
-            _reword(record, f"The step `{job['rule_name']}` failed{logs}")
+            cause = _remote_cause(job) if self._remote else ""
+            _reword(record, f"{cause}The step `{job['rule_name']}` failed{logs}")
             return not repeated
         # The job has shown its own cause. A signal, such as the one for lack of memory, is worded otherwise.
         if "CalledProcessError" in message and "returned non-zero exit status 1." in message:
@@ -73,6 +77,14 @@ class Console(logging.Filter):
 
 def _title(job: dict[str, Any]) -> str:
     return " ".join([job["rule_name"], *job["wildcards"].values()])
+
+
+def _remote_cause(job: dict[str, Any]) -> str:
+    """A job on a cluster has no terminal, so show the cluster's verdict and the end of the job's log."""
+    lines = [str(job.get("msg") or "")]
+    for log in filter(Path.is_file, map(Path, job["log"][:1])):
+        lines += log.read_text(encoding="utf-8", errors="replace").splitlines()[-_SHOWN_LINES:]
+    return "".join(f"  {line}\n" for line in lines if line)
 
 
 def _reword(record: logging.LogRecord, message: str) -> None:

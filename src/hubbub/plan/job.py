@@ -1,5 +1,6 @@
 """What surrounds every job: its log, its folder, and how it ends."""
 
+import gc
 import logging
 import resource
 import shutil
@@ -12,6 +13,7 @@ from contextlib import contextmanager, suppress
 
 from hubbub.errors import InputError
 from hubbub.files import write_text
+from hubbub.plan import lock
 from hubbub.plan.code import code_digest
 from hubbub.plan.step import Step
 from hubbub.team import RoundOverError, Team
@@ -22,6 +24,8 @@ log = logging.getLogger("hubbub")
 @contextmanager
 def logged(label: str, log_file: str) -> Iterator[None]:
     """Send progress and any failure's cause to the terminal, and those with more detail to the log."""
+    lock.join(watch=True)
+    gc.freeze()  # The imports are here to stay, so that collections may pass them over.
     terminal, file = logging.StreamHandler(), logging.FileHandler(log_file, "w", "utf-8")
     terminal.setLevel(logging.INFO)
     terminal.setFormatter(logging.Formatter("  %(label)s: %(message)s", defaults={"label": label}))
@@ -35,11 +39,14 @@ def logged(label: str, log_file: str) -> Iterator[None]:
         log.error("%s", str(error) or "out of memory")
         log.debug("It was raised here:", exc_info=not isinstance(error, InputError))
         sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except Exception:
         log.exception("hubbub failed. This is a fault in the program; please report it.")
         sys.exit(1)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
     log.debug("%s took %d MB and %.2f s", label, megabytes, time.monotonic() - started)
+    gc.freeze()  # Spares Python a third of a second on its way out.
 
 
 @contextmanager
@@ -48,9 +55,8 @@ def running(step: Step, log_file: str, member: int | None = None) -> Iterator[Te
     with logged(step.label, log_file):
         # What an interrupted job kept is of use only if it came from the same inputs and code.
         origin = [code_digest(step.code), step.shards, *(needed.done.read_text() for needed in step.needs)]
-        partial = step.folder.with_suffix(".partial")
         team = Team(
-            partial / f"{zlib.crc32(repr(origin).encode()):x}", step.shards, member or 0, member is None
+            step.partial / f"{zlib.crc32(repr(origin).encode()):x}", step.shards, member or 0, member is None
         )
         team.file("").parent.mkdir(parents=True, exist_ok=True)
         if not team.finishes:
@@ -62,4 +68,6 @@ def running(step: Step, log_file: str, member: int | None = None) -> Iterator[Te
         step.folder.mkdir()
         yield team
         write_text(step.done, uuid.uuid4().hex)  # Snakemake overlooks a new input with the old content.
-        shutil.rmtree(partial)
+        for marks in step.partial.glob("*-of-*"):  # First, lest one outlast what it stands for.
+            shutil.rmtree(marks)
+        shutil.rmtree(step.partial)
