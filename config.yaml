@@ -11,7 +11,17 @@ corpora:
     test: demo/corpus/test
     lexicon: demo/lexicon.txt # or `graphemes`, or `espeak` with `language: cs`
 
-# Without `systems` there is one, `default`. A list of values makes a system for each.
-# systems:
-#   compared:
-#     train: {stage: [mono, tri, sat]}
+# The rest is optional. Delete it, and one system, `default`, is tested on the untouched audio.
+
+sounds: # folders of clips
+  events: {breath: demo/sounds/breath, cough: demo/sounds/cough}
+  backgrounds: {music: demo/sounds/music, applause: demo/sounds/applause}
+
+conditions:
+  noisy: {events: {}, backgrounds: {}} # events between the words, and bursts of background under them
+
+systems:
+  default: {}
+  robust:
+    train: {condition: noisy} # with a model for each class of event
+    backgrounds: {} # follow the background as it changes
