@@ -34,6 +34,8 @@ class Cell:
     """Where `hubbub.scoring.outcome.score` wrote, if the system decoded this audio."""
     extras: tuple[Path, ...] = ()
     """Where keyword spotting and assessment wrote."""
+    manifests: Path | None = None
+    """Of the audio that was decoded."""
 
 
 def write_tables(
@@ -41,10 +43,11 @@ def write_tables(
     breakdowns: Mapping[str, Sequence[str]],
     folder: Path,
     studies: Mapping[str, Sequence[View]] | None = None,
-) -> None:
+) -> list[Contest]:
     """Write five TSV files, and Markdown and LaTeX for `wer` and for each study.
 
     `breakdowns` gives the metadata columns of each corpus. Rows follow the order of `cells`.
+    Returns the scores that were read.
     """
     rivals: defaultdict[tuple[str, str, str], list[Cell]] = defaultdict(list)
     for cell in cells:
@@ -93,6 +96,7 @@ def write_tables(
     write_view(list(wer_view(list(contests.values()))), folder, "wer")
     for study, views in (studies or {}).items():
         write_view(list(study_view(views, list(contests.values()))), folder, study)
+    return list(contests.values())
 
 
 def _extra_metrics(cell: Cell) -> dict[str, float]:

@@ -54,17 +54,17 @@ def _summary(test: Contest, dev: Contest | None) -> Table:
     utterances = test.outcomes[best].utterances
     speakers = {utterance.speaker for utterance in utterances}
     notes = [
-        f"The {test.split} set has {_some(counts[best].words, 'word')} "
-        f"in {_some(len(utterances), 'utterance')} from {_some(len(speakers), 'speaker')}."
+        f"The {test.split} set has {some(counts[best].words, 'word')} "
+        f"in {some(len(utterances), 'utterance')} from {some(len(speakers), 'speaker')}."
     ]
     if p_values:
         notes.append(f"p is that of the matched-pairs test against {best}.")
     if shared := max(outcome.metrics.get("shared_speakers", 0) for outcome in test.outcomes.values()):
         notes.append(
-            f"The {test.split} set shares {_some(int(shared), 'speaker')} with training, "
+            f"The {test.split} set shares {some(int(shared), 'speaker')} with training, "
             "so new voices may fare worse."
         )
-    title = f"Word error rate (%) on {_place(test)}"
+    title = f"Word error rate (%) on {place(test)}"
     return Table(title, list(shown), list(zip(*shown.values(), strict=True)), notes=notes)
 
 
@@ -88,7 +88,7 @@ def _breakdown(test: Contest, column: str) -> Iterator[Table]:
             for name, group in groups.items()
             if name in largest
         ]
-        title = f"{test.split.capitalize()} WER (%) on {_place(test)}, by {column}"
+        title = f"{test.split.capitalize()} WER (%) on {place(test)}, by {column}"
         yield Table(title, (column, "Speakers", "Words", *systems), rows, notes=notes)
 
 
@@ -99,7 +99,7 @@ def _rates(counts: Mapping[str, ErrorCounts]) -> dict[str, str]:
     return {system: (Bold if c.wer == lowest else str)(decimals(c.wer, 1)) for system, c in counts.items()}
 
 
-def _place(contest: Contest) -> str:
+def place(contest: Contest) -> str:
     return contest.corpus if contest.condition == "clean" else f"{contest.corpus} ({contest.condition})"
 
 
@@ -111,5 +111,5 @@ def _span(low: float, high: float) -> str:
     return "" if math.isnan(low) else f"{low:.1f} to {high:.1f}"
 
 
-def _some(count: int, noun: str) -> str:
+def some(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""results/report.html: one file, with no script and nothing to fetch."""
