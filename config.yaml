@@ -24,4 +24,5 @@ systems:
   default: {}
   robust:
     train: {condition: noisy} # with a model for each class of event
-    backgrounds: {} # follow the background as it changes
+    backgrounds: {switch_cost: 20, per_speaker: false} # follow the background as it changes
+    assess: true # score the pronunciation of each phone

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from hubbub.conditions.settings import CLEAN
 from hubbub.corpus.manifests import read_utterances
 from hubbub.events.tags import classes_of, is_mark
+from hubbub.files import replacing
 from hubbub.plan.job import logged
 
 if TYPE_CHECKING:
@@ -22,4 +23,5 @@ with logged(snakemake.wildcards.corpus, snakemake.log[0]):
             write_event_rates(
                 utterances, rejected.parent, "event_rates" + f"-{condition}" * (condition != CLEAN)
             )
-    shutil.copyfile(Path(snakemake.params.manifests[CLEAN], rejected.name), rejected)
+    with replacing(rejected) as draft:
+        shutil.copyfile(Path(snakemake.params.manifests[CLEAN], rejected.name), draft)

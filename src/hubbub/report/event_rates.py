@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from hubbub.corpus.audio import estimate_snr
 from hubbub.corpus.utterance import Utterance
 from hubbub.events.tags import classes_of, is_mark
+from hubbub.files import replacing
 from hubbub.report.breakdown import group_by
 from hubbub.report.render import Bold, Table, write_view
 from hubbub.scoring.tsv import Rows, decimals, write_tsv
@@ -126,4 +127,5 @@ def _plot(columns: Mapping[str, Mapping[str, tuple[Rate, bool]]], path: Path) ->
         panel.set_title(column, loc="left", parse_math=False)
         panel.invert_yaxis()
     panels[-1].set_xlabel("marked events per minute, ± 2 standard errors")
-    figure.savefig(path, metadata={"Date": None})
+    with replacing(path) as draft:
+        figure.savefig(draft, metadata={"Date": None})

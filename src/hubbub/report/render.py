@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from hubbub.files import write_text
+
 
 class Bold(str):
     """Text that stands out, such as the best figure in a column."""
@@ -29,9 +31,9 @@ def probability(p: float) -> str:
 
 def write_view(tables: Sequence[Table], folder: Path, name: str) -> None:
     """Write `name`.md and `name`.tex."""
-    (folder / f"{name}.md").write_text("\n".join(map(markdown, tables)), encoding="utf-8")
+    write_text(folder / f"{name}.md", "\n".join(map(markdown, tables)))
     preamble = "% Needs \\usepackage{booktabs}, and XeLaTeX or LuaLaTeX for scripts other than Latin.\n"
-    (folder / f"{name}.tex").write_text("\n".join([preamble, *map(latex, tables)]), encoding="utf-8")
+    write_text(folder / f"{name}.tex", "\n".join([preamble, *map(latex, tables)]))
 
 
 def markdown(table: Table) -> str:

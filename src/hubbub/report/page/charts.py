@@ -67,7 +67,7 @@ def line_chart(lines: Sequence[Line], x_title: str, y_title: str) -> Content:
     drawn = [(line, points) for line in lines if (points := _thinned(line.points))]
     if not drawn:
         return None
-    x = Axis.over([x for _, points in drawn for x, _ in points], 56, 340)
+    x = Axis.over([x for _, points in drawn for x, _ in points], 52, 300)
     y = Axis.over([y for _, points in drawn for _, y in points], 184, 10)
     parts = [
         *_x_axis(x, 10, 184, x_title),
@@ -82,7 +82,7 @@ def line_chart(lines: Sequence[Line], x_title: str, y_title: str) -> Content:
     ):  # The first lies on top. A point is doubled, so that one alone shows.
         path = " ".join(f"{x(a):.1f},{y(b):.1f}" for a, b in (points[0], *points))
         parts.append(tag(f"polyline.{colours[line.name]}", tag("title", line.name), points=path))
-    return svg(parts, 352, 222, f"{y_title} against {x_title}"), legend(colours)
+    return svg(parts, 312, 222, f"{y_title} against {x_title}"), legend(colours)
 
 
 def dot_chart(rows: Mapping[str, Sequence[Dot]], title: str) -> Content:

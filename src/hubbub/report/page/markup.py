@@ -10,19 +10,20 @@ class Markup(str):
     """Text that is already escaped."""
 
 
-type Content = str | None | Iterable[Content]
+type Content = str | Iterable[Content] | None
 
 
 def tag(name: str, /, *content: Content, **attributes: str | float | None) -> Markup:
     """`name` may carry classes, as in `p.note`. An `_` in an attribute's name stands for `-`."""
     name, *classes = name.split(".")
     pairs = {"class": " ".join(classes) or None, **attributes}
-    written = "".join(
-        f' {key.replace("_", "-")}="{html.escape(value) if isinstance(value, str) else f"{round(value, 1):g}"}"'
-        for key, value in pairs.items()
-        if value is not None
-    )
+    written = "".join(_attribute(key, value) for key, value in pairs.items() if value is not None)
     return Markup(f"<{name}{written}>" + (name != "meta") * f"{joined(content)}</{name}>")
+
+
+def _attribute(name: str, value: str | float) -> str:
+    text = html.escape(value) if isinstance(value, str) else f"{round(value, 1):g}"
+    return f' {name.replace("_", "-")}="{text}"'
 
 
 def joined(content: Content) -> Markup:

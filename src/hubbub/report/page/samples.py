@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from hubbub.conditions.settings import CLEAN
 from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.utterance import Mark, Utterance
 from hubbub.report.contest import Contest
@@ -34,17 +35,22 @@ class Sample:
 
 
 def choose_samples(run: Run, count: int) -> Iterator[Sample]:
-    """The corpora take turns. Within one, the conditions and systems with the most to show come first."""
+    """The corpora take turns. Each condition is shown by the system with the most to mark."""
     shown = []
     for corpus in run.corpora:
         own = [
             (test, max((run.cell(test, system) for system in run.ranked(test)), key=_layers))
             for test in run.tests(corpus)
         ]
-        shown += enumerate(sorted(own, key=lambda pair: -_layers(pair[1])))
+        shown += enumerate(sorted(own, key=lambda pair: _rank(pair[1])))
     shown = sorted(shown, key=lambda turn: turn[0])[:count]
     for number, (_, (test, cell)) in enumerate(shown):
         yield from _samples(test, cell, len(range(number, count, len(shown))))
+
+
+def _rank(cell: Cell) -> int:
+    """Simulated sounds that were marked, then the untouched audio, then the rest."""
+    return 1 if cell.condition == CLEAN else 0 if _layers(cell) else 2
 
 
 def _layers(cell: Cell) -> int:
