@@ -1,3 +1,4 @@
+import csv
 import importlib
 from dataclasses import replace
 from pathlib import Path
@@ -5,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
+
+from hubbub.corpus.audio import powers
 
 DEMO = Path(__file__).resolve().parents[2] / "demo"
 
@@ -48,3 +51,22 @@ def test_the_corpus_is_small_and_its_splits_share_no_voice():
 def test_the_lexicon_holds_exactly_the_words_of_the_training_text():
     spoken = {word for path in DEMO.glob("corpus/train/*/*.txt") for word in path.read_text().split()}
     assert spoken == {line.split()[0] for line in (DEMO / "lexicon.txt").read_text().splitlines()}
+
+
+def test_the_script_makes_the_clips_that_are_shipped(script, tmp_path, monkeypatch):
+    noises, made = importlib.import_module("noises"), {}
+    monkeypatch.setattr(noises, "write_opus", lambda samples, path: made.update({path: samples}))
+    noises.synthesise(tmp_path)
+    shipped = {path.relative_to(DEMO / "sounds"): path for path in DEMO.glob("sounds/*/*")}
+    assert shipped.keys() == {path.relative_to(tmp_path) for path in made}
+    for name, path in shipped.items():
+        made_power, power = (powers(s, 800) for s in (made[tmp_path / name], soundfile.read(path)[0]))
+        assert np.corrcoef(made_power, power)[0, 1] > 0.8
+
+
+def test_the_demos_robust_system_makes_far_fewer_errors_in_noise(demo_run):
+    with (demo_run / "results/tables/wer.tsv").open() as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["split"] == "test"]
+    wer = {(row["system"], row["condition"]): float(row["wer"]) for row in rows}
+    assert wer["default", "clean"] < 6
+    assert wer["robust", "noisy"] < 0.6 * wer["default", "noisy"]

@@ -34,7 +34,7 @@ class Group:
 
     @property
     def counts(self) -> ErrorCounts:
-        return sum((utterance.counts for utterance in self.utterances), ErrorCounts())
+        return ErrorCounts.of("".join(utterance.alignment for utterance in self.utterances))
 
 
 def break_down(utterances: Sequence[Scored], column: str) -> list[Group]:

@@ -11,8 +11,6 @@ from hubbub.report.page.run import Run
 from hubbub.report.page.stored import read_tsv
 from hubbub.report.wer_view import place
 
-MOST_FALSE_ALARMS = 10
-"""For each keyword and hour. The figure of merit looks no further."""
 _PENALTY_PLOTS = {
     "accuracy": "Word accuracy",
     "del": "Deletions",
@@ -72,9 +70,7 @@ def spotting(run: Run, corpus: str) -> Iterator[Content]:
             points = curves[cell.system].setdefault(line["method"], [])
             points.append(_point(line, "false_alarms", "hit_rate"))
     lines = [
-        Line(
-            f"{system}, {method}", sorted(p for p in points if p[0] <= MOST_FALSE_ALARMS), colour, number > 0
-        )
+        Line(f"{system}, {method}", points, colour, number > 0)
         for system, colour in run.colours(curves).items()
         for number, (method, points) in enumerate(curves[system].items())
     ]

@@ -12,16 +12,14 @@ import soundfile
 from hubbub.conditions.settings import CLEAN
 from hubbub.corpus.audio import Samples, read_samples
 from hubbub.corpus.utterance import BACKGROUND, EVENT, Mark
+from hubbub.lang.stress import bare
 from hubbub.report.page.charts import legend, palette, svg
 from hubbub.report.page.markup import Content, Markup, tag
 from hubbub.report.page.samples import Sample
 
 RATE = 16_000  # Hz
 _WIDTH, _MARGIN, _WAVE, _STRIP = 900, 44, 56, 17  # pixels
-_POOR, _DOUBTFUL = 0.5, 1.5
-"""A phone's score below which it rounds to 0, and to 1."""
-_POOR_GOP, _DOUBTFUL_GOP = -5.0, -2.0
-"""The same for the goodness of pronunciation, where no raters' scores were learnt."""
+DOUBTFUL_GOP = -0.5
 
 
 def listening(samples: Sequence[Sample]) -> Iterator[Content]:
@@ -128,22 +126,21 @@ def _phones(phones: Sequence[Mapping[str, str]]) -> Content:
         for (_, word), own in groupby(phones, lambda phone: (phone["word_number"], phone["word"]))
     ]
     key = "Phones: ", tag("i.good", "good"), tag("i.doubtful", "doubtful"), tag("i.poor", "poor")
-    return words and (tag("p.phones", words), tag("p.note", key, " Point at one for its score."))
+    return words and (
+        tag("p.phones", words),
+        tag("p.note", key, " An arrow leads to what was heard instead. Point at one for its score."),
+    )
 
 
 def _phone(phone: Mapping[str, str]) -> Markup:
-    value, poor, doubtful = (
-        (phone["score"], _POOR, _DOUBTFUL) if phone["score"] else (phone["gop"], _POOR_GOP, _DOUBTFUL_GOP)
-    )
-    grade = (
-        ""
-        if not value
-        else ".poor"
-        if float(value) < poor
-        else ".doubtful"
-        if float(value) < doubtful
-        else ".good"
-    )
-    labels = {"score": "score", "gop": "GOP", "heard": "heard", "expert": "raters"}
-    facts = ", ".join(f"{label} {phone[key]}" for key, label in labels.items() if phone[key])
-    return tag(f"i{grade}", phone["phone"], title=facts or "not aligned")
+    """Graded by its score or, where no raters' scores were learnt, by what was heard and its goodness."""
+    other = phone["heard"] != bare(phone["phone"])
+    if phone["score"]:
+        grade = (
+            "poor" if float(phone["score"]) < 0.5 else "doubtful" if float(phone["score"]) < 1.5 else "good"
+        )
+    else:
+        grade = "poor" if other else "doubtful" if float(phone["gop"] or 0) < DOUBTFUL_GOP else "good"
+    labels = {"score": "score", "gop": "GOP", "expert": "raters"}
+    facts = ", ".join(f"{label} {float(phone[key]):z.2f}" for key, label in labels.items() if phone[key])
+    return tag(f"i.{grade}", phone["phone"] + f"→{phone['heard'] or '–'}" * other, title=facts)
