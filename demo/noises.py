@@ -47,7 +47,7 @@ def breath(rng: np.random.Generator) -> Floats:
     air = _band(rng, time, rng.uniform(1400, 1800), 0.2) + 0.6 * _band(
         rng, time, rng.uniform(2600, 3200), 0.2
     )
-    return air * np.sin(np.pi * time / time[-1])
+    return np.asarray(air * np.sin(np.pi * time / time[-1]))
 
 
 def cough(rng: np.random.Generator) -> Floats:

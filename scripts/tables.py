@@ -15,13 +15,15 @@ given = snakemake.params
 with logged("tables", snakemake.log[0]):
     cells = [
         Cell(
-            *names,
+            corpus,
+            system,
+            condition,
             split,
             folder=score and Path(score, split),
             extras=tuple(Path(extra, split) for extra in extras),
             manifests=manifests and Path(manifests),
         )
-        for names, score, manifests, extras in given.tested
+        for corpus, system, condition, score, manifests, extras in given.tested
         for split in given.splits
     ]
     contests = write_tables(cells, given.breakdowns, Path(snakemake.output.tables[0]).parent, given.views)

@@ -23,7 +23,7 @@ def tested(wildcards):
         for condition in each.scores | extras:
             score = each.scores.get(condition)
             folders = score and str(score.folder), score and str(score.lattices.features.manifests.folder)
-            rows.append(((each.corpus, each.name, condition), *folders, extras.get(condition, [])))
+            rows.append((each.corpus, each.name, condition, *folders, extras.get(condition, [])))
     return rows
 
 

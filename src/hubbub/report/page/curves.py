@@ -11,12 +11,7 @@ from hubbub.report.page.run import Run
 from hubbub.report.page.stored import read_tsv
 from hubbub.report.wer_view import place
 
-_PENALTY_PLOTS = {
-    "accuracy": "Word accuracy",
-    "del": "Deletions",
-    "sub": "Substitutions",
-    "ins": "Insertions",
-}
+_PENALTY_PLOTS = {"accuracy": "Word accuracy", "del": "Deletions", "ins": "Insertions"}
 
 
 def training(run: Run, corpus: str) -> Iterator[Content]:
@@ -25,9 +20,9 @@ def training(run: Run, corpus: str) -> Iterator[Content]:
     for system in run.systems:
         for stage, folder in run.stages.get((corpus, system), ()):
             users[stage].setdefault(folder, []).append(system)
-    colours = run.colours(dict.fromkeys(own[0] for models in users.values() for own in models.values()))
     plots = []
     for stage, models in users.items():
+        colours = run.colours([own[0] for own in models.values()])
         lines = [
             Line(
                 first + f" and {len(others)} more" * bool(others),

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from hubbub.conditions.settings import CLEAN
 from hubbub.report.contest import Contest
-from hubbub.report.page.charts import Dot, dot_chart
+from hubbub.report.page.charts import COLOURS, Dot, dot_chart
 from hubbub.report.page.markup import Content, Markup, figure, folded, joined, row, table, tag
 from hubbub.report.page.run import Run
 from hubbub.report.render import Table
@@ -77,6 +77,8 @@ def extra_figures(run: Run, corpus: str) -> Iterator[Content]:
 
 def _intervals(run: Run, test: Contest, systems: Collection[str]) -> Content:
     colours = run.colours([system for system in systems if system in test.outcomes])
+    if len(run.systems) > COLOURS:  # The rows have names, and a colour would mean nothing elsewhere.
+        colours = dict.fromkeys(colours, "c0")
     dots = {
         system: [Dot(system, test.outcomes[system].counts.wer, colour, test.intervals[system])]
         for system, colour in colours.items()

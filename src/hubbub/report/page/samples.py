@@ -36,7 +36,7 @@ class Sample:
 
 def choose_samples(run: Run, count: int) -> Iterator[Sample]:
     """The corpora take turns. Each condition is shown by the system with the most to mark."""
-    shown = []
+    shown: list[tuple[int, tuple[Contest, Cell]]] = []
     for corpus in run.corpora:
         own = [
             (test, max((run.cell(test, system) for system in run.ranked(test)), key=_layers))
