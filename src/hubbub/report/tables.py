@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from hubbub.files import replacing
 from hubbub.report.breakdown import break_down
 from hubbub.report.contest import Contest, holm
 from hubbub.report.figures import IN_WER_TABLE
@@ -19,6 +20,7 @@ from hubbub.scoring.outcome import COUNT_COLUMNS, count_fields, read_outcome
 from hubbub.scoring.tsv import Rows, decimals, write_tsv
 
 _KEY = ("corpus", "system", "condition", "split")
+_PAIR = ("corpus", "condition", "split", "system_a", "system_b")
 _INTERVAL = ("ci_low", "ci_high")
 
 
@@ -62,7 +64,6 @@ def write_tables(
         for key, own in rivals.items()
     }
 
-    folder.mkdir(parents=True, exist_ok=True)
     for name, columns, rows in (
         ("wer", (*COUNT_COLUMNS, *_INTERVAL, "rtf"), _wer),
         ("metrics", ("metric", "value"), _metrics),
@@ -75,24 +76,11 @@ def write_tables(
             if cell.folder or rows is _metrics
             for row in rows(contests[cell.corpus, cell.condition, cell.split], cell.system)
         )
-        write_tsv(folder / f"{name}.tsv", (*_KEY, *columns), keyed)
-    write_tsv(
-        folder / "significance.tsv",
-        (
-            "corpus",
-            "condition",
-            "split",
-            "system_a",
-            "system_b",
-            "wer_a",
-            "wer_b",
-            "segments",
-            "z",
-            "p",
-            "p_holm",
-        ),
-        _significance(contests.values()),
-    )
+        with replacing(folder / f"{name}.tsv") as draft:
+            write_tsv(draft, (*_KEY, *columns), keyed)
+    with replacing(folder / "significance.tsv") as draft:
+        header = (*_PAIR, "wer_a", "wer_b", "segments", "z", "p", "p_holm")
+        write_tsv(draft, header, _significance(contests.values()))
     write_view(list(wer_view(list(contests.values()))), folder, "wer")
     for study, views in (studies or {}).items():
         write_view(list(study_view(views, list(contests.values()))), folder, study)
