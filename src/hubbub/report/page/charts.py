@@ -90,9 +90,9 @@ def dot_chart(rows: Mapping[str, Sequence[Dot]], title: str) -> Content:
     rows = {name: own for name, dots in rows.items() if (own := [d for d in dots if math.isfinite(d.value)])}
     if not rows:
         return None
-    left = 16 + 6.6 * min(_LONGEST_LABEL, max(map(len, rows)))
+    left = 22 + 6.6 * min(_LONGEST_LABEL, max(map(len, rows)))
     ends = [end for dots in rows.values() for dot in dots for end in (dot.value, *(dot.interval or ()))]
-    x, bottom = Axis.over([0, *ends], left, max(340, left + 220)), 20 * len(rows) + 8
+    x, bottom = Axis.over([0, *ends], left, max(300, left + 200)), 20 * len(rows) + 8
     parts = list(_x_axis(x, 0, bottom, title))
     for number, (name, dots) in enumerate(rows.items()):
         y = 20 * number + 14

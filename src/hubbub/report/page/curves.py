@@ -70,7 +70,7 @@ def spotting(run: Run, corpus: str) -> Iterator[Content]:
         for number, (method, points) in enumerate(curves[system].items())
     ]
     if chart := line_chart(lines, "false alarms per keyword and hour", "hit rate (%)"):
-        yield figure("ROC of keyword spotting on the test set", chart)
+        yield figure("Keyword spotting: ROC on test", chart)
 
 
 def _point(line: dict[str, str], x: str, y: str) -> tuple[float, float]:

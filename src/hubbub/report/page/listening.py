@@ -27,8 +27,8 @@ def listening(samples: Sequence[Sample]) -> Iterator[Content]:
         return
     yield tag(
         "p.note",
-        "Test utterances, spread evenly from the well to the badly recognised. A line gives the words "
-        "recognised; under an error, in red, stands what was said.",
+        "Test utterances, spread evenly from the well to the badly recognised. "
+        "Under an error, in red, is what was said.",
     )
     names = {m.label for s in samples for m in (*s.backgrounds, *s.utterance.marks.get(BACKGROUND, ()))}
     colours = palette(sorted(names - {CLEAN}))
