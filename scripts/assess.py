@@ -41,7 +41,7 @@ with running(step, snakemake.log[0]):
         assessor.mapping.save(step.folder)
     for split in tested.splits:
         started, rated = time.process_time(), measured(tested, split)
-        verdicts = [each.measured and assessor.judge(each.measured) for each in rated]
+        verdicts = [assessor.judge(each.measured) if each.measured else None for each in rated]
         speed = {
             "assess_rtf": (time.process_time() - started) / sum(each.utterance.duration for each in rated)
         }

@@ -43,7 +43,7 @@ def test_lda_equals_kaldis_up_to_sign(kaldi_on_aligned, aligned):
         "acc-lda mdl ark:feats ark:post acc; est-lda --binary=false --dim=10 - acc"
     )
     found = LdaStatistics.of(aligned.features.frames, aligned.pdfs, aligned.model.hmms.pdf_count).projection(
-        10
+        10, np.eye(40)
     )
     np.testing.assert_allclose(
         found * np.sign((found * expected).sum(axis=1, keepdims=True)), expected, atol=2e-3

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 import soundfile
 
-from hubbub.frontend.features import Features, batches, splice, with_deltas
-from hubbub.frontend.mfcc import Mfcc
+from hubbub.frontend.features import Features, batches, splice
+from hubbub.frontend.projections import with_deltas
 from hubbub.frontend.settings import Frontend
+from hubbub.frontend.spectra import Analyser
 from hubbub.workers import Workers
 
 
@@ -14,17 +15,17 @@ def test_cepstra_equal_kaldis(kaldi, rate):
     soundfile.write(kaldi.folder / "a.wav", samples, rate)
     options = f"--use-energy=false --dither=0 --sample-frequency={rate}"
     [expected] = kaldi.matrices(f"echo a a.wav | compute-mfcc-feats {options} scp:- ark,t:-")
-    found = Mfcc(Frontend(rate=rate))(samples.astype(np.float32) / 32768)
+    found = Analyser(Frontend(rate=rate))(samples.astype(np.float32) / 32768)
     np.testing.assert_allclose(found, expected, atol=0.01)
 
 
 def test_digital_silence_has_finite_cepstra():
-    assert np.isfinite(Mfcc(Frontend())(np.zeros(1600, np.float32))).all()
+    assert np.isfinite(Analyser(Frontend())(np.zeros(1600, np.float32))).all()
 
 
 @pytest.mark.parametrize(("samples", "frames"), [(0, 0), (399, 0), (400, 1), (559, 1), (560, 2)])
 def test_only_whole_windows_make_frames(samples, frames):
-    assert Mfcc(Frontend())(np.zeros(samples, np.float32)).shape == (frames, 13)
+    assert Analyser(Frontend())(np.zeros(samples, np.float32)).shape == (frames, 13)
 
 
 @pytest.mark.parametrize("length", [1, 3, 50])
@@ -32,7 +33,9 @@ def test_splicing_and_deltas_equal_kaldis(kaldi, length):
     frames = np.random.default_rng(length).normal(size=(length, 5)).astype(np.float32)
     kaldi.write("feats", [frames])
     np.testing.assert_allclose(splice(frames), kaldi.matrices("splice-feats ark:feats ark,t:-")[0], atol=1e-5)
-    projected = Features(frames, np.array([0, length]), np.array([0])).project(with_deltas(5), Workers())
+    projected = Features(frames, np.array([0, length]), np.array([0])).project(
+        with_deltas(Frontend(cepstra=5)), Workers()
+    )
     np.testing.assert_allclose(projected.frames, kaldi.matrices("add-deltas ark:feats ark,t:-")[0], atol=1e-5)
 
 

@@ -80,3 +80,38 @@ def test_a_user_writes_a_study_without_python(plan, tmp_path):
 def test_a_system_that_cannot_be_run_honestly_is_refused(plan, system, message):
     with pytest.raises(InputError, match=message):
         plan(systems={"mine": system})
+
+
+def test_a_preset_gives_defaults_that_other_keys_override(plan):
+    systems = plan(
+        systems={
+            "s": {"preset": "best", "train": {"leaves": 99}, "frontend": {"preset": "ff16", "bands": 20}}
+        }
+    ).roster.systems
+    assert systems["s"].train.leaves == 99 and systems["s"].train.mmi
+    assert (systems["s"].frontend.type, systems["s"].frontend.bands) == ("ff", 20)
+
+
+def test_high_mismatch_trains_close_and_tests_distant(plan):
+    decoded = plan(studies=["frontends"]).trials["c", "ff16"].scores["hm"].lattices
+    assert decoded.model.features[0].manifests.condition.distant == 0
+    assert decoded.features.manifests.condition.distant == 1
+
+
+def test_the_fillers_study_needs_learners(plan):
+    with pytest.raises(InputError, match="needs a corpus with `native: false`"):
+        plan(studies=["fillers"])
+
+
+def test_the_pooled_systems_of_the_fillers_study_share_one_model_and_one_grammar(plan):
+    corpora = {"a": {"path": "a"}, "b": {"path": "b", "native": False}}
+    trials = [
+        t
+        for (corpus, name), t in plan(corpora=corpora, studies=["fillers"]).trials.items()
+        if corpus == "b" and name != "default"
+    ]
+    assert len({t.scores["clean"].key for t in trials if t.name.startswith("pooled")}) == 1
+    assert (
+        len({t.scores[c].lattices.graph.language.key for t in trials for c in ("isolated", "disfluent")}) == 1
+    )
+    assert [len(t.stages[0].features) for t in trials[:3]] == [1, 1, 2]

@@ -6,9 +6,9 @@ from hubbub.corpus.manifests import read_utterances, write_utterances
 from hubbub.errors import InputError
 from hubbub.events.settings import Events
 from hubbub.training.data import TrainingSet
-from hubbub.training.settings import Stage
+from hubbub.training.settings import Material, Stage
 from hubbub.training.source import Source
-from hubbub.training.stages import train_stage
+from hubbub.training.stages import Trainer
 from hubbub.workers import Workers
 
 
@@ -25,8 +25,8 @@ def test_corpora_with_coarse_and_fine_tags_train_together(trained, tmp_path):
         tagged(trained, tmp_path / "fine", "<br>"),
         tagged(trained, tmp_path / "coarse", "[breath|smack]"),
     ]
-    data = TrainingSet.load(sources, Events())
-    result = train_stage(Stage("mono"), data, None, Workers(2))
+    data = TrainingSet.load(sources, Material())
+    result = Trainer(data, Workers(2))(Stage("mono"), None)
     assert list(result.model.hmms.phones.events) == ["breath", "smack"]
     half = len(data.utterances) // 2
     fine, coarse = result.rounds[-1][:half:5], result.rounds[-1][half::5]
@@ -42,14 +42,14 @@ def test_an_event_that_nobody_marked_is_added_only_on_request(trained):
     forgotten = next(n for n, own in enumerate(words) if own[0] == common)
     marked[forgotten] = marked[forgotten][1:]
     for add, expected in ((False, []), (True, [(0, ("hum",))])):
-        data = replace(trained.data, transcripts=marked, events=Events(add=add))
-        labels = train_stage(Stage("mono"), data, None, Workers(2)).rounds[-1]
+        data = replace(trained.data, transcripts=marked, material=Material(Events(add=add)))
+        labels = Trainer(data, Workers(2))(Stage("mono"), None).rounds[-1]
         assert [mark for mark in labels[forgotten] if mark[0] == 0] == expected
 
 
 def test_a_similar_phone_that_does_not_exist_is_named(trained, tmp_path):
     data = TrainingSet.load(
-        [tagged(trained, tmp_path, "[breath]")], Events(start="phone", like={"breath": "qq"})
+        [tagged(trained, tmp_path, "[breath]")], Material(Events(start="phone", like={"breath": "qq"}))
     )
     with pytest.raises(InputError, match="there is no phone qq"):
-        train_stage(Stage("mono"), data, None, Workers())
+        Trainer(data, Workers())(Stage("mono"), None)

@@ -96,7 +96,7 @@ class Hmms:
     @cached_property
     def probabilities(self) -> Floats:
         """Per transition id."""
-        return np.exp([0, *map(self.transitions.GetTransitionLogProb, range(1, len(self.pdf)))])  # type: ignore[no-any-return]
+        return np.exp([0, *map(self.transitions.GetTransitionLogProb, range(1, len(self.pdf)))])
 
     @cached_property
     def cost(self) -> Floats:

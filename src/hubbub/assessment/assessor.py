@@ -66,7 +66,7 @@ class Assessor:
     def __call__(self, raw: Features, prompts: Sequence[Sequence[str]]) -> list[Assessment | None]:
         """`prompts` are normalised words. None for an utterance that does not align."""
         return [
-            measured and self.judge(measured)
+            self.judge(measured) if measured else None
             for measured in self.measure(raw, list(map(self.prompt, prompts)))
         ]
 
@@ -84,10 +84,10 @@ class Assessor:
         ].tolist()
         scores = self.mapping(describe(measured)).tolist() if self.mapping and heard else [None] * len(heard)
         phones: list[list[PhoneVerdict]] = [[] for _ in measured.words]
-        for word, mark, *verdict in zip(
+        for word, mark, gop, score, sound in zip(
             measured.word, measured.phones, measured.gop.tolist(), scores, heard, strict=True
         ):
-            phones[word].append(PhoneVerdict(*mark, *verdict))
+            phones[word].append(PhoneVerdict(*mark, gop, score, sound))
         by_start, by_end = ({mark[edge]: mark for mark in measured.extras} for edge in (1, 2))
         ends = {word.end for word in measured.words}
 

@@ -26,6 +26,8 @@ from hubbub.workers import Workers
 EXTRA = Filler("phones", 6.0)
 """A sound that the prompt lacks."""
 EVENT_COST = 3.0
+BEAMS = (25.0, 200.0)
+"""Wide enough for a path to pay for an extra sound before it gains from it."""
 
 
 class Prompted(NamedTuple):
@@ -64,7 +66,7 @@ class Measured:
     @property
     def gop(self) -> Floats:
         """Witt and Young's goodness of pronunciation: the log-posterior of the phone, for each frame."""
-        return (self.own - np.logaddexp(self.own, self.own - self.margin)) / self.frames  # type: ignore[no-any-return]
+        return (self.own - np.logaddexp(self.own, self.own - self.margin)) / self.frames
 
 
 class Measurer:
@@ -107,7 +109,12 @@ class Measurer:
         pause = [([1], PAUSE_COST), *(([event], EVENT_COST) for event in phones.events.values()), *extras]
         transcripts = [[labels[word.ways] for word in own] for own in prompts]
         return Aligner(
-            transcripts, features.bounds, Spellings.of([*words, pause]), self._model.hmms, self._workers
+            transcripts,
+            features.bounds,
+            Spellings.of([*words, pause]),
+            self._model.hmms,
+            self._workers,
+            BEAMS,
         )
 
     def _adapt(self, features: Features, alignment: Ints) -> None:

@@ -7,7 +7,7 @@ from annotated_types import Ge, Le
 from hubbub.lang.settings import Keywords
 from hubbub.options import options
 
-Kind = Literal["silence", "syllables", "phones"]
+Kind = Literal["syllables", "phones", "silence"]
 
 
 @options
@@ -15,7 +15,7 @@ class Fillers:
     """Models that may take up speech before the first word and after the last, such as a false start."""
 
     kind: Literal["best", "none"] | Kind = "best"
-    """One state shared with silence; an HMM for the syllables of each vowel; a loop of phones; or
+    """An HMM for the syllables of each vowel; a loop of phones; one state shared with silence; or
     whichever of these errs least on dev."""
     cost: Annotated[float, Ge(-10), Le(100)] | None = None
     """The cost of each of its units, in the language model's units. By default it is tuned on dev."""

@@ -32,4 +32,4 @@ def for_lda(settings: Frontend) -> Floats:
 def heard_at(rate: int, projection: Floats, settings: Frontend) -> Flags:
     """The rows of a projection that need only the bands that audio at `rate` holds."""
     lost = np.tile(~columns_below(settings, rate / 2), WINDOW)
-    return ~projection[:, lost].any(axis=1)  # type: ignore[return-value]
+    return ~projection[:, lost].any(axis=1)

@@ -37,7 +37,8 @@ def cepstra(bands: int, count: int) -> Floats:
     """The liftered cosine transform: [bands, count]."""
     order = np.arange(count)
     cosines = np.cos(np.pi * (np.arange(bands)[:, None] + 0.5) * order / bands)
-    return cosines * np.sqrt((1 + (order > 0)) / bands) * (1 + LIFTER / 2 * np.sin(np.pi * order / LIFTER))
+    scale: Floats = np.sqrt((1 + (order > 0)) / bands) * (1 + LIFTER / 2 * np.sin(np.pi * order / LIFTER))
+    return cosines * scale
 
 
 def frequency_filter(bands: int, *, end_points: bool) -> Floats:
@@ -63,7 +64,7 @@ def columns_below(settings: Frontend, hertz: float) -> Flags:
     above = mel_filters(
         np.linspace(hertz + 1, settings.rate, 4096), settings.bands, settings.low, settings.top
     )
-    return ~columns(settings)[above.any(axis=0)].any(axis=0)  # type: ignore[return-value]
+    return ~columns(settings)[above.any(axis=0)].any(axis=0)
 
 
 def decibels(frames: Floats, settings: Frontend) -> Floats:
@@ -132,4 +133,5 @@ class Analyser:
 
     def _means(self, values: Floats, starts: Ints) -> Floats:
         sums = np.append(0, np.cumsum(values, dtype=np.float64))
-        return (sums[starts + self.width] - sums[starts]) / self.width
+        means: Floats = (sums[starts + self.width] - sums[starts]) / self.width
+        return means

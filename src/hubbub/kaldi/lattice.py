@@ -142,7 +142,7 @@ class WordTimer:
     def confusions(self, lattice: Lattice) -> list[Slot]:
         risk = self._risk(lattice)
         slots = zip(risk.GetSausageTimes(), risk.GetSausageStats(), strict=True)
-        return [Slot(*times, dict(posteriors)) for times, posteriors in slots]
+        return [Slot(start, end, dict(posteriors)) for (start, end), posteriors in slots]
 
     def _risk(self, lattice: Lattice) -> Any:
         aligned = lat.CompactLattice()

@@ -15,9 +15,9 @@ from hubbub.recognition.switching import word_errors
 
 log = logging.getLogger(__name__)
 
-COSTS = (0.0, 2.0, -2.0, 5.0, 10.0)
+COSTS = (4.0, 0.0, 8.0)
 """The first wins a tie, and serves for adaptation."""
-SAMPLE_FRAMES = 40_000
+SAMPLE_FRAMES = 20_000
 
 
 def choose_filler(
@@ -27,10 +27,11 @@ def choose_filler(
     costs, errors = COSTS if settings.cost is None else (settings.cost,), {}
     if settings.kind == "none" or len(costs) == len(settings.kinds) == 1:
         return Filler(settings.kind, costs[0])
+    first = decoder_with(Filler(settings.kinds[0], costs[0]))
+    adapted = [(split, *split.adapted(first, range(len(split.features)))) for split in dev]
     for kind in settings.kinds:
-        decoders = {cost: decoder_with(Filler(kind, cost)) for cost in costs}
-        adapted = [(split, *split.adapted(decoders[costs[0]], range(len(split.features)))) for split in dev]
-        for cost, decoder in decoders.items():
+        for cost in costs:
+            decoder = decoder_with(Filler(kind, cost))
             counts = []
             for split, speech, owners in adapted:
                 sample = speech.features.spread(range(len(owners)), SAMPLE_FRAMES)

@@ -33,9 +33,10 @@ class Aligner:
         spellings: Spellings,
         hmms: Hmms,
         workers: Workers,
+        beams: Sequence[float] = BEAMS,
     ) -> None:
         self._transcripts, self._bounds, self._spellings = transcripts, bounds, spellings
-        self._hmms, self._workers = hmms, workers
+        self._hmms, self._workers, self._beams = hmms, workers, beams
 
     @cached_property
     def _batches(self) -> list[tuple[range, Fst]]:
@@ -66,15 +67,17 @@ class Aligner:
             entries = graph.arcs[: graph.states["epsilons"][graph.start]]
             for _, number, _, start in entries[entries["olabel"] > 0].tolist():
                 span = features.span(utterances[number - 1])
-                if path := follow(partial(_align, search, start), features.frames[span]):
+                if path := follow(partial(_align, search, start, self._beams), features.frames[span]):
                     alignment[span], views[span] = path.alignment, path.views
 
         self._workers.each(align_batch, self._batches)
         return alignment, views
 
 
-def _align(search: Search, start: int, heard: Observations, switch_cost: float) -> BestPath | None:
-    for beam in BEAMS:
+def _align(
+    search: Search, start: int, beams: Sequence[float], heard: Observations, switch_cost: float
+) -> BestPath | None:
+    for beam in beams:
         path = search.best_path(heard, Beams(beam, max_active=3000, switch_cost=switch_cost), start)
         if path and path.complete:
             return path

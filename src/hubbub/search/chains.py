@@ -78,9 +78,10 @@ def _compete(gmm: Packed, room: Floats, frames: Floats, spans: Ints, rivals: Int
                 total = totals[n, chain]
                 for s in range(states):
                     score_tile(gmm, rivals[n, chain, s], block, room, tiles, s)
+                    for lane in range(width):
+                        best[lane] = max(best[lane], tiles[s, lane])
                 for lane in range(width):
                     for s in range(min(states - 1, first + lane - spans[n, 0]), -1, -1):
                         total[s] = max(total[s], total[max(s - 1, 0)]) + tiles[s, lane]
-                        best[lane] = max(best[lane], tiles[s, lane])
             free[n] += best[:width].sum()
     return totals[:, :, -1], free

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+from hubbub.assessment.assessor import Assessor
+from hubbub.assessment.evaluation import learn, measure, report
+from hubbub.assessment.mapping import Mapping
+from hubbub.assessment.raters import Rating, read_ratings, share_out
+from hubbub.errors import InputError
+from hubbub.lang.lexicon import Lexicon, Pronunciation
+from hubbub.workers import Workers
+
+
+@pytest.fixture
+def assessor(trained):
+    more = {"boat": (Pronunciation(("B", "OW", "T")),), "thes": (Pronunciation(("DH", "AH", "SH")),)}
+    return Assessor(trained.stages["sat"].model, Lexicon({**trained.data.lexicon.entries, **more}), Workers())
+
+
+def verdicts(trained, assessor, said, prompted):
+    prompts = [[prompted if word == said else word for word in u.words] for u in trained.test.utterances]
+    return [w for own in assessor(trained.test.features, prompts) for w in own.words if w.word == prompted]
+
+
+def test_words_said_as_prompted_are_mostly_accepted(trained, assessor):
+    assert np.mean([word.accepted for word in verdicts(trained, assessor, "the", "the")]) > 0.85
+
+
+@pytest.mark.parametrize(("said", "prompted"), [("boats", "boat"), ("ships", "chips"), ("the", "thes")])
+def test_a_near_miss_is_rejected_and_named(trained, assessor, said, prompted):
+    found = verdicts(trained, assessor, said, prompted)
+    assert sum(not word.accepted for word in found) > len(found) / 3
+    assert said in [word.near_miss for word in found]
+
+
+def test_speech_before_the_prompt_is_reported_as_extra_sounds(trained, assessor):
+    found = assessor(trained.test.features, [u.words[2:] for u in trained.test.utterances])
+    assert np.mean([bool(own.extras) and own.extras[0].end <= own.words[0].start for own in found]) > 0.9
+
+
+def test_scores_learnt_from_training_speakers_agree_with_those_of_others(trained, assessor, tmp_path):
+    """One phone in six is rated 0, and is listed as another phone than was said."""
+    random, sounds, ratings = np.random.default_rng(0), assessor.measure.sounds, {}
+    for u in (*trained.data.utterances, *trained.test.utterances):
+        said = [phone for word in u.words for phone in trained.data.lexicon.entries[word][0].phones]
+        listed = [phone if random.random() > 1 / 6 else str(random.choice(sounds)) for phone in said]
+        ratings[u.id] = Rating(
+            tuple(listed), tuple(2.0 * (a == b) for a, b in zip(said, listed, strict=True))
+        )
+    learn(
+        measure(assessor, trained.data.utterances[:42], trained.data.features.part(range(42)), ratings)
+    ).save(tmp_path)
+    assessor.mapping, rated = (
+        Mapping.load(tmp_path),
+        measure(assessor, trained.test.utterances, trained.test.features, ratings),
+    )
+    metrics = report(
+        rated, [r.measured and assessor.judge(r.measured) for r in rated], assessor.mapping, {"AH"}, tmp_path
+    )
+    assert metrics["phone_pcc"] > max(metrics["gop_pcc"], 0.7)
+
+
+def test_the_stored_trees_predict_what_was_fitted():
+    features = np.random.default_rng(0).normal(size=(2000, 2)).astype(np.float32)
+    scores = np.where(features[:, 1] > 0.5, 2.0, 0.5)
+    assert np.abs(Mapping.fit(features, scores)(features) - scores).mean() < 0.03
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_sharing_out_keeps_every_rated_phone_in_order(seed):
+    random = np.random.default_rng(seed)
+    words = [[tuple(random.choice(list("abc"), random.integers(1, 4)))] for _ in range(random.integers(1, 5))]
+    phones = random.choice(list("abcd"), random.integers(1, 12)).tolist()
+    assert [phone for run in share_out(phones, words) for phone in run] == phones
+
+
+def test_rated_phones_take_their_words_and_stress_from_the_lexicon():
+    words = [[("DH", "AH0"), ("DH", "IY0")], [("B", "EH1", "R")]]
+    assert share_out(["DH", "IY", "B", "IH", "R"], words) == [("DH", "IY0"), ("B", "IH", "R")]
+
+
+def test_ratings_go_by_file_name_and_take_decimal_commas(tmp_path):
+    (tmp_path / "p.csv").write_text("\ufeffFile_Name;transcription;p_scores\r\nwav/01.WAV;W IY;2 1,8\r\n")
+    assert read_ratings(tmp_path / "p.csv", "utf-8") == {"01": Rating(("W", "IY"), (2.0, 1.8))}
+
+
+@pytest.mark.parametrize(
+    ("row", "message"), [("a,W IY,2", "2 phones and 1 scores"), ("a,W,3", "0 to 2"), ("a,W,NaN", "0 to 2")]
+)
+def test_a_faulty_rating_is_named_by_its_line(tmp_path, row, message):
+    (tmp_path / "p.csv").write_text(f"file_name,transcription,p_scores\n{row}\n")
+    with pytest.raises(InputError, match=f"p.csv:2: .*{message}"):
+        read_ratings(tmp_path / "p.csv", "utf-8")

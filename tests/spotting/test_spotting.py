@@ -1,0 +1,58 @@
+import pytest
+
+from hubbub.corpus.utterance import WORD, Audio, Mark, Utterance
+from hubbub.errors import InputError
+from hubbub.lang.keywords import most_frequent, pronounce_keywords
+from hubbub.lang.lexicon import Lexicon
+from hubbub.lang.settings import Keywords
+from hubbub.spotting.merit import Judged
+from hubbub.spotting.spotter import Hit, Spotter
+from hubbub.text.settings import TextSettings
+from hubbub.workers import Workers
+
+
+def spotted(trained, *lines):
+    keywords = pronounce_keywords(lines, lambda _: trained.data.lexicon, TextSettings())
+    return Spotter(trained.stages["sat"].model, keywords, Workers())(trained.test.features)
+
+
+@pytest.mark.parametrize(
+    ("line", "said"), [("Yellow", "yellow"), ("near the", "near the"), ("/P ER P AH L/", "purple")]
+)
+def test_the_best_hits_of_a_word_a_phrase_or_phones_are_where_it_was_said(trained, line, said):
+    hits = sorted(
+        ((hit.score, n) for n, own in enumerate(spotted(trained, line)) for hit in own), reverse=True
+    )
+    assert all(said in " ".join(trained.test.utterances[n].words) for _, n in hits[:3])
+    assert len(hits) >= 3
+
+
+@pytest.mark.parametrize(
+    ("line", "message"), [("/K XX/", "phone XX"), ("zebra", "no pronunciation"), ("/ /", "1 to")]
+)
+def test_a_keyword_that_cannot_be_spelt_is_named(trained, line, message):
+    with pytest.raises(InputError, match=message):
+        spotted(trained, line)
+
+
+def test_frequent_keywords_are_long_enough_and_tie_alphabetically(trained):
+    sentences = [["the", "the", "the", "yellow", "purple", "bridge", "yellow", "[breath]"]]
+    entries = trained.data.lexicon.entries
+    chosen = most_frequent(
+        sentences, lambda words: Lexicon({w: entries[w] for w in words}), Keywords(frequent=2, phones=4)
+    )
+    assert list(chosen.entries) == ["yellow", "bridge"]
+
+
+def test_the_figure_of_merit_is_htks():
+    """In 0.24 hours, 10T is 2.4: so N = 2 and a = 0.4. The fifth occurrence did not align."""
+    marks, audio = tuple(Mark("a", n, n + 1) for n in range(4)), Audio(None, 1, 1)
+    utterances = [
+        Utterance(id="", speaker="", recording="", audio=audio, duration=432, words=("a",) * n, marks=own)
+        for n, own in ((4, {WORD: marks}), (1, {}))
+    ]
+    spans = [(0, 1), (0.2, 0.8), (1.4, 1.6), (2.6, 3.4), (3, 4)]  # true, a repeat, true, no midpoint, true
+    judged = Judged.of(utterances, [[Hit("a", *span, -n) for n, span in enumerate(spans)], []], ["a"])
+    assert [true for *_, true in judged.hits] == [True, False, True, False, True]
+    assert judged.fom == pytest.approx((20 + 40 + 0.4 * 60) / 2.4)
+    assert judged.at(-2) == pytest.approx({"hit_rate": 40, "false_alarms": 1 / 0.24})

@@ -1,0 +1,79 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hubbub.acoustic.gmm import Gmm
+from hubbub.acoustic.statistics import Moments
+from hubbub.errors import InputError
+from hubbub.lang.lexicon import Lexicon, Pronunciation
+from hubbub.training.data import TrainingSet
+from hubbub.training.mmi import Contrast, extended_baum_welch
+from hubbub.training.pronunciations import Usage
+from hubbub.training.settings import Material, Questions, Stage, WholeWords
+from hubbub.training.source import Source
+from hubbub.training.stages import Trainer
+from hubbub.workers import Workers
+
+
+def test_frequent_words_are_wholes_and_rare_ones_keep_their_phones(trained, kaldi):
+    data = replace(trained.data, material=Material(whole_words=WholeWords(fewest=40)))
+    trainer = Trainer(data, Workers(2))
+    result = trainer(Stage("tri"), trainer(Stage("mono"), None))
+    hmms, counts = result.model.hmms, Counter(word for words in data.transcripts for word in words)
+    assert (
+        set(hmms.phones.whole_words) == {word for word, count in counts.items() if count >= 40} != set(counts)
+    )
+    entered = hmms.phone[result.alignment[hmms.opens_phone[result.alignment]]]
+    assert np.count_nonzero(entered == hmms.phones.whole_words["the"]) == counts["the"]
+    result.save(kaldi.folder)
+    assert f"number of pdfs {hmms.pdf_count}" in kaldi("gmm-info final.mdl")
+
+
+def test_a_tree_asks_the_users_own_questions(trained):
+    questions = Questions(sets={"nasal": ("M", "N", "NG", "unseen")}, clustered=False)
+    hmms = Trainer(trained.data, Workers(2))(
+        Stage("tri", questions=questions), trained.stages["mono"]
+    ).model.hmms
+    nasals = " ".join(
+        str(n) for n, phone in enumerate(hmms.phones.phones, 1) if phone.name in ("M", "N", "NG")
+    )
+    assert f"[ {nasals} ]" in hmms.tree.text
+
+
+def test_a_question_without_any_known_phone_is_refused(trained):
+    with pytest.raises(InputError, match="`nasal` holds none"):
+        Trainer(trained.data, Workers())(
+            Stage("tri", questions=Questions(sets={"nasal": ("m",)})), trained.stages["mono"]
+        )
+
+
+def test_a_subset_holds_a_share_of_each_selected_speaker(trained):
+    source = Source(trained.folder / "manifests", trained.folder, trained.folder / "lexicon")
+    data = TrainingSet.load([source], Material(select={"voice": "low"}, share=0.5))
+    assert Counter(data.utterances[n].speaker for n in data.chosen) == {
+        u.speaker: 4 for u in data.utterances if u.metadata["voice"] == "low"
+    }
+
+
+def test_the_pronunciation_that_was_spoken_becomes_the_likelier(trained):
+    stage, lexicon = trained.stages["sat"], trained.data.lexicon
+    usage = Usage.of(trained.data, stage.alignment, stage.model.hmms)
+    doubled = Lexicon({"the": (*lexicon.entries["the"], Pronunciation(("DH", "IY")))})
+    spoken, never = usage.weighted(doubled, stage.model.hmms.phones).entries["the"]
+    assert spoken.probability == 1 and never.probability < 0.05
+    pauses = dict(zip(trained.vocabulary.words, usage.pause_probabilities(trained.vocabulary), strict=True))
+    assert pauses["today"] > 3 * pauses["the"]  # The synthesiser pauses between clauses.
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_mmi_moves_a_mean_away_from_competing_frames_and_keeps_variances_positive(seed):
+    random, gmm = np.random.default_rng(seed), Gmm.standard(1, 3)
+    ours, theirs = (
+        random.normal(centre, spread, (400, 3)).astype("f") for centre, spread in ((0, 1), (2, 4))
+    )
+    updated = extended_baum_welch(
+        gmm, Contrast(*(Moments.by_class(f, np.zeros(400, int), 1) for f in (ours, theirs)))
+    )
+    assert (updated.means < 0).all() and (updated.variances > 0.3).all()
