@@ -10,7 +10,8 @@ include: "workflow/rules/plan.smk"
 
 rule all:
     input:
-        [check.done for check in plan.checks.values()],
+        # Results are made from these too, so none may be missing. Features and lattices may.
+        [own.done for own in plan.steps.values() if own.rule in ("check", "language", "train", "graph")],
         expand("results/details/{corpus}/rejected.tsv", corpus=plan.checks),
         [f"results/models/{corpus}/{system}/model.json" for corpus, system in plan.trials],
         "results/tables/wer.tsv",

@@ -21,9 +21,12 @@ _ROUTINE_MESSAGES = (
     "Assuming unrestricted shared filesystem",
     "At least one job did not complete",
     "Building DAG of jobs",
+    "Cleaning up SLURM log files",
     "Complete log(s)",
     "Elapsed time",
     "Exiting because a job execution failed",
+    "No SLURM account given",
+    "No account was given",
     "Provided cores",
     "Provided resources",
     "Removing output files of failed job",
@@ -33,6 +36,7 @@ _ROUTINE_MESSAGES = (
     "Shutting down",
     "Touching output file",
     "Updating checkpoint dependencies",
+    "Unable to guess SLURM account",
     "Using shell",
     "Will exit after finishing currently running jobs",
     "WorkflowError:\nAt least one job did not complete",
@@ -71,6 +75,8 @@ class Console(logging.Filter):
             return not repeated
         # The job has shown its own cause. A signal, such as the one for lack of memory, is worded otherwise.
         if "CalledProcessError" in message and "returned non-zero exit status 1." in message:
+            return False
+        if "has been submitted with SLURM jobid" in message:
             return False
         return not (event in _ROUTINE_EVENTS or message.startswith(_ROUTINE_MESSAGES))
 

@@ -1,0 +1,207 @@
+"""Faults, cleaning and other ways to start, all against one undisturbed run on a cut-down corpus."""
+
+import contextlib
+import os
+import random
+import re
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import yaml
+
+from hubbub.environment import workflow_folder
+
+HUBBUB = [sys.executable, "-m", "hubbub.cli"]
+RUN = [*HUBBUB, "run", "--cores=1"]
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--cores=1"]
+PLAIN = [*SNAKEMAKE, "--snakefile", workflow_folder() / "Snakefile"]
+
+
+def start(command, run, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen(command, cwd=run.folder, start_new_session=True, **pipes, **options)
+
+
+def call(command, run, *, status=0, **options):
+    process = start(command, run, **options)
+    output = process.communicate()[0]
+    assert process.returncode == status, output
+    return output
+
+
+def configure(run, config):
+    (run.folder / "config.yaml").write_text(yaml.safe_dump(config))
+    return run
+
+
+def with_training(config, **options):
+    return config | {"systems": {"default": {"train": {"stage": "tri", **options}}}}
+
+
+def results(run):
+    """The tables less their real-time factors, and the stored model."""
+    names = (f"tables/{path.name}" for path in run.folder.glob("results/tables/*.tsv"))
+    tables = {name: [row | {"rtf": ""} for row in run.table(name)] for name in names}
+    return tables, (run.folder / "results/models/c/default/final.mdl").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def config(tmp_path_factory, demo):
+    corpus = tmp_path_factory.mktemp("corpus")
+    for split, speakers in {"train": 5, "dev": 1, "test": 1}.items():
+        for speaker in sorted((demo / "corpus" / split).iterdir())[:speakers]:
+            shutil.copytree(speaker, corpus / split / speaker.name)
+    return with_training({"corpora": {"c": {"path": str(corpus), "lexicon": str(demo / "lexicon.txt")}}})
+
+
+@pytest.fixture(scope="module")
+def undisturbed(new_run, config):
+    run = configure(new_run(), config)
+    call(RUN, run)
+    return run
+
+
+@pytest.fixture
+def finished(new_run, undisturbed):
+    run = new_run()
+    shutil.copytree(undisturbed.folder, run.folder, dirs_exist_ok=True)
+    return run
+
+
+def test_after_ten_kills_and_two_starts_at_once_the_results_are_the_same(new_run, config, undisturbed):
+    run, seeded, killed = configure(new_run(), config), random.Random(1), 0
+    for steps in sorted(seeded.choices(range(len(undisturbed.stamps())), k=10)):
+        delay, kill = seeded.uniform(0, 0.6), seeded.choice([os.kill, os.killpg])  # Jobs outlive the first.
+        with start(RUN, run) as process:
+            for line in process.stdout:
+                if line.startswith("[") and len(list(run.folder.glob("work/*/*/done"))) >= steps:
+                    time.sleep(delay)
+                    kill(process.pid, signal.SIGKILL)
+                    break
+        assert process.returncode in (0, -signal.SIGKILL)
+        killed += bool(process.returncode)
+    assert killed >= 8
+    both = [start(command, run) for command in (RUN, PLAIN)]
+    ends = [(process.communicate()[0], process.returncode) for process in both]
+    assert all(not status or "Another run is at work" in output for output, status in ends), ends
+    assert not all(status for _, status in ends)
+    assert results(run) == results(undisturbed)
+
+
+def test_a_run_that_outgrows_its_room_says_so_and_later_finishes(new_run, config, undisturbed):
+    run = configure(new_run(), config)
+    for limit in (100_000, 500_000):  # bytes in a file: too few for the audio, then for the features
+        confine = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))  # noqa: B023, E731
+        output = call(RUN, run, status=1, preexec_fn=confine)
+        assert "File too large" in output and "Traceback" not in output, output
+        assert not list(run.folder.glob("results/tables/*"))
+    call(RUN, run)
+    assert results(run) == results(undisturbed)
+
+
+def test_a_killed_stage_resumes_from_its_checkpoint(finished, undisturbed):
+    (key,) = (log.stem for log in finished.folder.glob("logs/train/*") if " tri took" in log.read_text())
+    stage = finished.folder / "work/train" / key
+    shutil.rmtree(stage)
+    command = [*RUN, f"work/train/{key}/done"]
+    with start(command, finished) as process:
+        while not any(stage.with_suffix(".partial").glob("*/gmm3.0")) and process.poll() is None:
+            time.sleep(0.002)
+        os.killpg(process.pid, signal.SIGKILL)
+    call(command, finished)
+    iterations = re.findall(r"iteration (\d+):", (finished.folder / f"logs/train/{key}.log").read_text())
+    assert int(iterations[0]) > 3
+    assert (stage / "final.mdl").read_bytes() == results(undisturbed)[1]
+    assert not stage.with_suffix(".partial").exists()
+
+
+@contextlib.contextmanager
+def holding(run, statements):
+    script = f"import time; from hubbub.plan import lock; {statements}; print(flush=True); time.sleep(60)"
+    with start([sys.executable, "-c", script], run) as process:
+        assert "\n" in process.stdout
+        yield process
+        process.kill()
+
+
+def test_a_folder_in_use_is_not_cleaned(finished):
+    with holding(finished, "lock.occupy()"):
+        assert "Another run is at work" in call([*HUBBUB, "clean"], finished, status=1)
+
+
+def test_a_new_run_ends_the_jobs_of_a_killed_one_before_it_starts(new_run):
+    run, orphan = new_run(), "lock.occupy(); lock._held.pop().close(); lock.join(watch=True)"
+    with holding(run, orphan) as job, holding(run, "lock.occupy()"):
+        assert job.wait(timeout=1) == 1
+
+
+def test_going_back_to_earlier_settings_exports_them_and_cleaning_frees_only_the_others(finished, config):
+    kept, work = set(finished.stamps()), finished.folder / "work"
+    other = config | {"systems": {"default": config["systems"]["default"] | {"decode": {"beam": 9}}}}
+    call(RUN, configure(finished, other))
+    decode, score = sorted(set(finished.stamps()) - kept)
+    output = call(RUN, configure(finished, config))
+    assert sorted(re.findall(r"^\[.*?\] (\w+)", output, re.MULTILINE)) == ["export", "tables"]
+
+    (finished.folder / "elsewhere").mkdir()
+    shutil.copyfile(work / decode / "done", finished.folder / "elsewhere/done")
+    (work / "train/0123456789ab").symlink_to(finished.folder / "elsewhere")
+    (work / "train/abcdefabcdef").mkdir()
+    for mine in ("work/notes", "work/train/abcdefabcdef/notes", "logs/train/my.log", f"work/{score}/notes"):
+        (finished.folder / mine).write_text("mine")
+    call([*HUBBUB, "clean", "--dry-run"], finished)
+    before = set(finished.folder.rglob("*"))
+    ours = {work / decode, *(work / decode).rglob("*"), finished.folder / f"logs/{decode}.log"}
+    assert f"Kept work/{score}" in call([*HUBBUB, "clean"], finished)
+    assert before - set(finished.folder.rglob("*")) == ours
+
+
+def test_cleaning_spares_what_the_config_names_and_distrusts_a_config_that_needs_no_model(finished, config):
+    (arpa,) = finished.folder.glob("work/language/*/lm.arpa")
+    configure(finished, config | {"systems": {"new": {"lm": str(arpa), "frontend": {"rate": 8000}}}})
+    before = finished.stamps()
+    assert "--force" in call([*HUBBUB, "clean"], finished, status=1)
+    assert finished.stamps() == before
+    call([*HUBBUB, "clean", "--force"], finished)
+    assert {step.partition("/")[0] for step in finished.stamps()} == {"check", "pronounce", "language"}
+
+
+def test_a_cluster_shards_what_is_missing_and_redoes_nothing(finished):
+    shutil.rmtree(next(finished.folder.glob("work/graph/*")))
+    output = call([*RUN, "--jobs=9", "--dry-run"], finished)
+    counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE))
+    assert counts["decode_shard"] == "4" and not {"extract", "train"} & set(counts)
+
+
+def test_another_workflow_loads_ours_as_a_module(finished, config):
+    (finished.folder / "config.yaml").unlink()
+    (finished.folder / "results/tables/wer.tsv").unlink()
+    (finished.folder / "Snakefile").write_text(
+        f"""
+module hubbub:
+    snakefile: {str(workflow_folder() / "Snakefile")!r}
+    config: {config!r}
+
+use rule * from hubbub as hubbub_*
+
+rule mine:
+    input: "results/tables/wer.tsv"
+    output: "lines.txt"
+    shell: "wc -l < {{input}} > {{output}}"
+"""
+    )
+    call([*SNAKEMAKE, "lines.txt"], finished)
+    assert int((finished.folder / "lines.txt").read_text()) == 3
+
+
+def test_the_linter_finds_only_what_the_docs_explain(undisturbed):
+    findings = set(
+        re.findall(r"^ +\* (.*?):?$", call([*PLAIN, "--lint"], undisturbed, status=1), re.MULTILINE)
+    )
+    docs = (workflow_folder() / "docs/install.md").read_text()
+    assert findings and all(finding in docs for finding in findings), findings
