@@ -1,7 +1,9 @@
 """What surrounds every job: its log, its folder, and how it ends."""
 
+import errno
 import gc
 import logging
+import os
 import resource
 import shutil
 import sys
@@ -10,6 +12,7 @@ import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from hubbub.errors import InputError
 from hubbub.files import write_text
@@ -19,6 +22,9 @@ from hubbub.plan.step import Step
 from hubbub.team import RoundOverError, Team
 
 log = logging.getLogger("hubbub")
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_LITTLE_ROOM = 10_000_000  # bytes
 
 
 @contextmanager
@@ -32,21 +38,36 @@ def logged(label: str, log_file: str) -> Iterator[None]:
     file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     log.handlers, log.propagate = [terminal, file], False
     log.setLevel(logging.DEBUG)
+    logging.raiseExceptions = False  # On a full disk, each line for the log would print a traceback.
     started = time.monotonic()
     try:
         yield
     except (InputError, OSError, MemoryError) as error:
-        log.error("%s", str(error) or "out of memory")
+        advice = f". {_make_room()}" if getattr(error, "errno", None) in _NO_ROOM else ""
+        log.error("%s%s", str(error) or "out of memory", advice)
         log.debug("It was raised here:", exc_info=not isinstance(error, InputError))
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception:
-        log.exception("hubbub failed. This is a fault in the program; please report it.")
+        # Kaldi and libsndfile report a full disk in words of their own, if at all.
+        if min(shutil.disk_usage(folder).free for folder in (".", _temporary())) < _LITTLE_ROOM:
+            log.error("No space left on device. %s", _make_room())
+            log.debug("It was raised here:", exc_info=True)
+        else:
+            log.exception("hubbub failed. This is a fault in the program; please report it.")
         sys.exit(1)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
     log.debug("%s took %d MB and %.2f s", label, megabytes, time.monotonic() - started)
     gc.freeze()  # Spares Python a third of a second on its way out.
+
+
+def _temporary() -> str:
+    return os.environ.get("TMPDIR", ".")  # Snakemake sets it for every job.
+
+
+def _make_room() -> str:
+    return f"Make room in {Path.cwd()} or {_temporary()}, and give the same command again."
 
 
 @contextmanager
