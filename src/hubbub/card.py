@@ -30,11 +30,17 @@ class Card:
     backgrounds: Backgrounds | None
     text: TextSettings
     train: Mapping[str, Any] = field(default_factory=dict)
-    """For the record."""
+    config: Mapping[str, Any] = field(default_factory=dict)
+    """The system's other options. These two are for the record."""
     spelling: LexiconSettings | None = None
     """How new words are pronounced, unless that took a file."""
     vowels: tuple[str, ...] = ()
     stress: Stress = Stress()
+    spot_filler: str = "phones"
+    spot_threshold: float | None = None
+    """The score from which a keyword counts as found, if that was tuned on dev."""
+    files: tuple[str, ...] = ()
+    """The folder's other files. Many are optional, so the loss of one would pass unseen."""
 
     def write(self, folder: Path) -> None:
         from importlib.metadata import version
@@ -50,21 +56,27 @@ class Card:
             stored = json.loads(path.read_bytes())
             if stored["format_version"] > FORMAT_VERSION:
                 raise InputError(f"{path}: a later release of hubbub stored this model. Upgrade to use it.")
+            if lost := [name for name in stored.get("files", ()) if not (folder / name).is_file()]:
+                raise InputError(f"{folder}: the model lacks {', '.join(lost)}. Copy its whole folder again.")
             return cls(
                 frontend=Frontend(**stored["frontend"]),
                 decode=Decoding(**stored["decode"]),
-                backgrounds=stored["backgrounds"] and Backgrounds(**stored["backgrounds"]),
+                backgrounds=stored.get("backgrounds") and Backgrounds(**stored["backgrounds"]),
                 text=TextSettings(**stored["text"]),
                 train=stored["train"],
+                config=stored.get("config", {}),
                 spelling=(own := stored.get("spelling")) and LexiconSettings(**_tuples(own)),
                 vowels=tuple(stored.get("vowels", ())),
                 stress=Stress(**stored.get("stress", {})),
+                spot_filler=stored.get("spot_filler", "phones"),
+                spot_threshold=stored.get("spot_threshold"),
+                files=tuple(stored.get("files", ())),
             )
         except OSError as error:
             raise InputError(
                 f"{folder} is no stored model ({FILE}: {error.strerror}). A run's are in results/models/."
             ) from None
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{path}: it is damaged ({error}).") from None
 
 

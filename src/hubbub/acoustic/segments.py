@@ -1,4 +1,4 @@
-"""The words and events that one utterance's alignment passes through."""
+"""The words, phones and events that one utterance's alignment passes through."""
 
 from collections.abc import Iterator, Sequence
 
@@ -26,6 +26,13 @@ def word_marks(alignment: Ints, hmms: Hmms, words: Sequence[str]) -> list[Mark]:
     starts = [start for phone, start, _ in spans if phone.position in ("B", "S")]
     ends = [end for phone, _, end in spans if phone.position in ("E", "S")]
     return list(map(Mark, words, starts, ends))
+
+
+def phone_marks(alignment: Ints, hmms: Hmms) -> list[Mark]:
+    """Those inside words."""
+    return [
+        Mark(phone.name, start, end) for phone, start, end in phone_spans(alignment, hmms) if phone.position
+    ]
 
 
 def event_marks(alignment: Ints, hmms: Hmms) -> list[Mark]:

@@ -1,7 +1,9 @@
 """Choose the subcommand, and show faults in the user's input without a traceback."""
 
 import argparse
+import gc
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 
@@ -36,10 +38,18 @@ def main(argv: Sequence[str]) -> int:
     except InputError as error:
         print(error, file=sys.stderr)
         return 1
+    except BrokenPipeError:  # As after `| head`. Python would try to flush the output once more.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        print(f"{error.filename or 'hubbub'}: {error.strerror or error}.", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return 130
     return status
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    exit_status = main(sys.argv[1:])
+    gc.freeze()  # Sweeping up Numba's objects at exit takes a fifth of the time that a short file needs.
+    sys.exit(exit_status)

@@ -1,12 +1,15 @@
 """Praat's TextGrid text files, long and short.
 
-praatio reads a truncated file as a shorter one and fails on times such as 5e-05, so it is not used here.
+praatio reads a truncated file as a shorter one, fails on times such as 5e-05 and trims labels, so it is not
+used here.
 """
 
 import codecs
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import count, pairwise
 from pathlib import Path
 
 from hubbub.errors import InputError
@@ -18,20 +21,88 @@ Intervals = list[tuple[float, float, str]]  # start and end in seconds, and the 
 _TOKEN = re.compile(r'"((?:[^"]++|"")*+)"|(?<![^\s=])([-+]?\.?\d[\d.]*+(?:[eE][-+]?\d++)?)(?!\S)|![^\n]*+')
 
 
+@dataclass(frozen=True)
+class GridTier:
+    name: str
+    start: float
+    end: float
+    items: Intervals
+    """Empty intervals too. A point starts and ends at its time."""
+    of_points: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    start: float
+    end: float
+    tiers: tuple[GridTier, ...] = ()
+
+    def with_tier(self, name: str, intervals: Iterable[tuple[float, float, str]]) -> "Grid":
+        """With one more at the bottom. If its name is taken, it gains a number."""
+        taken = {tier.name for tier in self.tiers}
+        name = next(own for n in count(1) if (own := f"{name} {n}" if n > 1 else name) not in taken)
+        tier = GridTier(name, self.start, self.end, list(self._tiled(intervals)))
+        return replace(self, tiers=(*self.tiers, tier))
+
+    def _tiled(self, intervals: Iterable[tuple[float, float, str]]) -> Iterator[tuple[float, float, str]]:
+        """Praat allows no overlap and no gap."""
+        reached = self.start
+        for start, end, label in sorted(intervals):
+            start, end = max(round(start, 3), reached), min(round(end, 3), self.end)
+            if end > start:
+                if start > reached:
+                    yield reached, start, ""
+                yield start, end, label
+                reached = end
+        if reached < self.end:
+            yield reached, self.end, ""
+
+    @property
+    def text(self) -> str:
+        """In the long form."""
+        lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', ""]
+        lines += [*_fields(0, xmin=self.start, xmax=self.end), "tiers? <exists> "]
+        lines += [f"size = {len(self.tiers)} ", "item []: "]
+        for number, tier in enumerate(self.tiers, 1):
+            kind, items = ("TextTier", "points") if tier.of_points else ("IntervalTier", "intervals")
+            lines += [f"    item [{number}]:", f'        class = "{kind}" ']
+            lines += _fields(2, name=tier.name, xmin=tier.start, xmax=tier.end)
+            lines.append(f"        {items}: size = {len(tier.items)} ")
+            for n, (start, end, label) in enumerate(tier.items, 1):
+                lines.append(f"        {items} [{n}]:")
+                if tier.of_points:
+                    lines += _fields(3, number=start, mark=label)
+                else:
+                    lines += _fields(3, xmin=start, xmax=end, text=label)
+        return "\n".join([*lines, ""])
+
+
+def _fields(depth: int, **values: float | str) -> Iterator[str]:
+    for key, value in values.items():
+        written = '"' + value.replace('"', '""') + '"' if isinstance(value, str) else value
+        yield f"{'    ' * depth}{key} = {written} "
+
+
 def read_interval_tiers(path: Path, encoding: str) -> list[tuple[str, Intervals]]:
     """The name and non-empty intervals of each interval tier."""
+    tiers = (tier for tier in read_grid(path, encoding).tiers if not tier.of_points)
+    return [(tier.name, [item for item in tier.items if item[2].strip()]) for tier in tiers]
+
+
+def read_grid(path: Path, encoding: str) -> Grid:
     try:
         with path.open("rb") as file:
             # Praat itself saves UTF-16, with a byte-order mark, as soon as a label is not ASCII.
             wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-    lines = list(read_lines(path, "utf-16" if wide else encoding))
-    tokens = _Tokens("\n".join(line for _, line in lines))
+    lines = [(1, ""), *read_lines(path, "utf-16" if wide else encoding, strip=False)]
+    # A label may hold blank lines, so they are put back.
+    tokens = _Tokens("".join("\n" * (n - before) + line for (before, _), (n, line) in pairwise(lines)))
     try:
-        return list(_tiers(tokens))
+        return _grid(tokens)
     except ValueError as error:
-        number = lines[tokens.text.count("\n", 0, tokens.position)][0] if lines else 1
+        number = tokens.text.count("\n", 0, tokens.position) + 1
         raise InputError(
             f"{path}:{number}: not a readable TextGrid: {error}. Save it from Praat as a text file."
         ) from None
@@ -59,18 +130,16 @@ class _Tokens:
         return number
 
 
-def _tiers(tokens: _Tokens) -> Iterator[tuple[str, Intervals]]:
+def _grid(tokens: _Tokens) -> Grid:
     string, number = tokens.string, tokens.number
-    _file_type, object_class, _start, _end = string(), string(), number(), number()
+    _file_type, object_class, first, last = string(), string(), number(), number()
     if object_class != "TextGrid":
         raise ValueError(f"it holds a {object_class}")
+    tiers = []
     for _ in range(int(number())):
-        kind, name, _start, _end, count = string(), string(), number(), number(), int(number())
-        if kind == "IntervalTier":
-            intervals = [(number(), number(), string()) for _ in range(count)]
-            yield name, [interval for interval in intervals if interval[2].strip()]
-        else:
-            for _ in range(count):
-                _time, _mark = number(), string()
+        of_points, name, start, end = string() != "IntervalTier", string(), number(), number()
+        items = [(time := number(), time if of_points else number(), string()) for _ in range(int(number()))]
+        tiers.append(GridTier(name, start, end, items, of_points))
     if next(tokens.rest, None):
         raise ValueError("it holds more than its sizes say")
+    return Grid(first, last, tuple(tiers))

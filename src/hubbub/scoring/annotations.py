@@ -3,12 +3,12 @@
 import hashlib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from praatio import textgrid
-
+from hubbub.corpus.praat import Grid
 from hubbub.corpus.utterance import Mark, Utterance
+from hubbub.files import write_text
 
 type Marks = Sequence[Sequence[Mark]]
 
@@ -20,63 +20,71 @@ def rttm_name(name: str) -> str:
 
 def write_rttm(utterances: Sequence[Utterance], marks: Marks, path: Path) -> None:
     lines = (
-        f"SPEAKER {place} <NA> <NA> {label} <NA> <NA>\n" for place, label, _, _ in _placed(utterances, marks)
+        f"SPEAKER {_place(u.recording, u.channel, mark)} <NA> <NA> {rttm_name(mark.label)} <NA> <NA>\n"
+        for u, mark, _, _ in _in_order(utterances, marks)
     )
-    path.write_text("".join(lines), encoding="utf-8")
+    write_text(path, "".join(lines))
 
 
 def write_ctm(
     utterances: Sequence[Utterance], marks: Marks, path: Path, confidences: Sequence[Sequence[float]] = ()
 ) -> None:
-    with path.open("w", encoding="utf-8") as file:
-        for place, label, utterance, mark in _placed(utterances, marks):
-            print(place, label, *([f"{confidences[utterance][mark]:.3f}"] if confidences else []), file=file)
+    lines = (
+        ctm_line(u.recording, u.channel, mark, confidences[n][m] if confidences else None)
+        for u, mark, n, m in _in_order(utterances, marks)
+    )
+    write_text(path, "".join(lines))
 
 
-def _placed(utterances: Sequence[Utterance], marks: Marks) -> Iterator[tuple[str, str, int, int]]:
-    """Each mark's place, its label, and where it is in `marks`, in the order that sclite demands."""
+def ctm_line(recording: str, channel: int | None, mark: Mark, confidence: float | None) -> str:
+    """The mark's times count from the recording's start."""
+    last = "" if confidence is None else f" {confidence:.3f}"
+    return f"{_place(recording, channel, mark)} {rttm_name(mark.label)}{last}\n"
+
+
+def _place(recording: str, channel: int | None, mark: Mark) -> str:
+    return f"{rttm_name(recording)} {(channel or 0) + 1} {mark.start:.3f} {mark.end - mark.start:.3f}"
+
+
+def _in_order(utterances: Sequence[Utterance], marks: Marks) -> Iterator[tuple[Utterance, Mark, int, int]]:
+    """Each mark in its recording's time, and where it is in `marks`, in the order that sclite demands."""
     rows = sorted(
-        (rttm_name(u.recording), (u.channel or 0) + 1, u.start + mark.start, n, m)
+        (rttm_name(u.recording), u.channel or 0, u.start + mark.start, n, m)
         for n, u in enumerate(utterances)
         for m, mark in enumerate(marks[n])
     )
-    for recording, channel, start, n, m in rows:
-        mark = marks[n][m]
-        yield f"{recording} {channel} {start:.3f} {mark.end - mark.start:.3f}", rttm_name(mark.label), n, m
+    return ((utterances[n], _in_recording(marks[n][m], utterances[n]), n, m) for *_, n, m in rows)
+
+
+def _in_recording(mark: Mark, utterance: Utterance) -> Mark:
+    return Mark(mark.label, utterance.start + mark.start, utterance.start + mark.end)
+
+
+def with_tiers(grid: Grid, parts: Iterable[tuple[str, str, Iterable[Mark]]]) -> Grid:
+    """Add marks, each list with its speaker and its tier. Several speakers each get tiers of their own."""
+    speakers: dict[str, dict[str, list[tuple[float, float, str]]]] = defaultdict(lambda: defaultdict(list))
+    for speaker, tier, marks in parts:
+        speakers[speaker][tier] += ((start, end, label) for label, start, end in marks)
+    for speaker, tiers in speakers.items():
+        for tier, intervals in tiers.items():
+            grid = grid.with_tier(f"{speaker} - {tier}" if len(speakers) > 1 else tier, intervals)
+    return grid
 
 
 def write_textgrids(utterances: Sequence[Utterance], tiers: Mapping[str, Marks], folder: Path) -> None:
-    """A file for each recording. Where it has several speakers, each has tiers of their own."""
+    """A file for each recording."""
     folder.mkdir(parents=True, exist_ok=True)
-    recordings: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    recordings = defaultdict(list)
     lengths = {utterance.recording: utterance.audio.duration for utterance in utterances if utterance.audio}
-    for number, utterance in enumerate(utterances):
-        recordings[utterance.recording][utterance.speaker].append(number)
+    for n, u in enumerate(utterances):
+        for tier, marks in tiers.items():
+            recordings[u.recording].append((u.speaker, tier, [_in_recording(mark, u) for mark in marks[n]]))
     for recording, length in lengths.items():
-        grid, speakers = textgrid.Textgrid(0, length), recordings[recording]
-        for speaker, numbers in speakers.items():
-            for tier, marks in tiers.items():
-                spans = [
-                    (utterances[n].start + m.start, utterances[n].start + m.end, m.label)
-                    for n in numbers
-                    for m in marks[n]
-                ]
-                name = f"{speaker} - {tier}" if len(speakers) > 1 else tier
-                grid.addTier(textgrid.IntervalTier(name, list(_apart(spans, length)), 0, length))
-        grid.save(str(folder / f"{_file_name(recording)}.TextGrid"), "long_textgrid", includeBlankSpaces=True)
+        grid = with_tiers(Grid(0, length), recordings[recording])
+        write_text(folder / f"{file_name(recording)}.TextGrid", grid.text)
 
 
-def _apart(spans: list[tuple[float, float, str]], length: float) -> Iterator[tuple[float, float, str]]:
-    """A tier's intervals may not overlap."""
-    reached = 0.0
-    for start, end, label in sorted(spans):
-        start, end = max(round(start, 3), reached), min(round(end, 3), length)
-        if end > start:
-            reached = end
-            yield start, end, label
-
-
-def _file_name(recording: str) -> str:
+def file_name(recording: str) -> str:
     """An id that is no plain file name keeps its letters, and gains a digest that keeps it distinct."""
     plain = "".join(c if c.isalnum() or c in "-_ ." else "_" for c in recording).lstrip(".")[:60]
     return plain if plain == recording else f"{plain}-{hashlib.sha256(recording.encode()).hexdigest()[:8]}"

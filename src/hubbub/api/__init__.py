@@ -1,0 +1,15 @@
+"""Using a stored model on new audio.
+
+from hubbub.api import Model
+
+model = Model.load("results/models/mine/default")
+print(model.transcribe("take.wav").text)
+"""
+
+from hubbub.api.model import Model
+from hubbub.api.recordings import Recordings
+from hubbub.api.transcript import Span, Transcript
+from hubbub.corpus.settings import RawAudio
+from hubbub.errors import InputError
+
+__all__ = ["InputError", "Model", "RawAudio", "Recordings", "Span", "Transcript"]

@@ -1,0 +1,169 @@
+"""The audio to work on, and any transcripts of it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from hubbub.api import beside
+from hubbub.corpus.entry import Entry
+from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading
+from hubbub.corpus.recognise import recognise
+from hubbub.corpus.settings import CorpusSettings, RawAudio
+from hubbub.errors import InputError
+from hubbub.scoring.annotations import file_name
+
+type Location = str | os.PathLike[str]
+type Speakers = Literal["file", "folder", "one"]
+"""Who speaks: someone else in each file, someone else in each folder, or one person throughout."""
+
+
+@dataclass(frozen=True)
+class Recordings:
+    """Make one with `find`, `with_transcripts` or `of_config`. No audio is opened yet."""
+
+    entries: Sequence[Entry]
+    settings: CorpusSettings
+    folders: Sequence[Path] = ()
+    """Those that the user named."""
+    grids: Mapping[Path, Path] = field(default_factory=dict)
+    """The user's TextGrid of each audio file that has one."""
+    transcribed: bool = False
+
+    @classmethod
+    def find(
+        cls,
+        *paths: Location,
+        text: str | None = None,
+        speakers: Speakers = "file",
+        channel: int | None = None,
+        raw: RawAudio | None = None,
+    ) -> "Recordings":
+        """Files, and the audio files at any depth in folders. If all say the same, that is their `text`."""
+        settings, files = CorpusSettings(path=Path(), channel=channel, raw=raw), []
+        for path in map(Path, paths):
+            reading = Reading(settings)
+            found = reading.files(path, *AUDIO_SUFFIXES) if path.is_dir() else [path]
+            if reading.problems or not found:
+                raise InputError("\n".join(reading.problems) or f"{path} holds no audio files.")
+            files += found
+        entries = [Entry(id=f.stem, origin=str(f), audio=f, text=text or "") for f in dict.fromkeys(files)]
+        return cls(_spoken_by(entries, speakers), settings, _folders(paths), transcribed=text is not None)
+
+    @classmethod
+    def with_transcripts(
+        cls,
+        *paths: Location,
+        tiers: Sequence[str] = (),
+        speakers: Speakers | None = None,
+        channel: int | None = None,
+        raw: RawAudio | None = None,
+        encoding: str = "utf-8",
+        ignoring: Path | None = None,
+    ) -> "Recordings":
+        """Audio with a .txt, .lab or TextGrid beside it, or folders in any layout that a config may name."""
+        settings = CorpusSettings(
+            format="textgrid", path=Path(), tiers=tuple(tiers), channel=channel, raw=raw, encoding=encoding
+        )
+        entries, grids, siblings = list[Entry](), dict[Path, Path](), beside.Siblings()
+        for path in map(Path, paths):
+            reading = Reading(settings, ignoring and _as_below(path, ignoring))
+            files = reading.files(path) if path.is_dir() else siblings.of(path)
+            if beside.has_transcripts(files):
+                entries += beside.read(path, files, reading)
+                grids |= beside.grids(files)
+            elif path.is_dir():
+                keys: dict[str, Any] = recognise(path)
+                own = tuple(tiers or keys.get("tiers", ())) if keys["format"] == "textgrid" else ()
+                reading = Reading(replace(settings, format=keys["format"], path=path, tiers=own))
+                entries += _gathered(reading)
+            else:
+                lack = "no transcript" if path.exists() else "missing audio"
+                entries.append(Entry(id=path.stem, origin=str(path), audio=path, left_out=lack))
+            _refuse(reading)
+        return cls(_spoken_by(entries, speakers), settings, _folders(paths), grids | _grids(entries), True)
+
+    @classmethod
+    def of_config(
+        cls, config: Location, corpus: str | None = None, speakers: Speakers | None = None
+    ) -> "Recordings":
+        """All splits of one corpus, which needs its name only if there are several."""
+        from hubbub.config.load import load
+
+        corpora = load(Path(config)).corpora
+        if corpus not in corpora and (corpus or len(corpora) > 1):
+            raise InputError(f"{config}: name one of its corpora: {', '.join(corpora)}.")
+        reading = Reading(corpora[corpus or next(iter(corpora))].reading)
+        entries = _gathered(reading)
+        _refuse(reading)
+        return cls(_spoken_by(entries, speakers), reading.settings, (), _grids(entries), True)
+
+    @cached_property
+    def names(self) -> dict[Path, Path]:
+        """For each file, its path below the folder that holds them all, less its suffix if that will do."""
+        paths = {path: _whole(path) for path in map(path_of, self.entries)}
+        tops = [*map(_whole, self.folders), *(whole.parent for whole in paths.values())]
+        root, stems = os.path.commonpath(tops), defaultdict(list)
+        for path, whole in paths.items():
+            stems[str(whole.with_suffix("")).casefold()].append(path)
+        return {
+            path: (paths[path] if len(alike) > 1 else paths[path].with_suffix("")).relative_to(root)
+            for alike in stems.values()
+            for path in alike
+        }
+
+
+def path_of(entry: Entry) -> Path:
+    """Its audio file or, if it has none, a name for one."""
+    if isinstance(entry.audio, Path):
+        return entry.audio
+    return Path(entry.origin).parent / f"{file_name(entry.recording or entry.id)}.wav"
+
+
+def _spoken_by(entries: Sequence[Entry], speakers: Speakers | None) -> list[Entry]:
+    """Each once, with those of one file together and in order of time."""
+    files = defaultdict(list)
+    for entry in {(path_of(e), e.start, e.end, e.channel, e.speaker, e.text): e for e in entries}.values():
+        path = path_of(entry)
+        names = {None: entry.speaker, "file": "", "folder": str(path.parent), "one": "speaker"}
+        files[path].append(replace(entry, speaker=names[speakers]))
+    if not files:
+        raise InputError("There is no audio to work on.")
+    return [entry for own in files.values() for entry in sorted(own, key=lambda entry: entry.start)]
+
+
+def _gathered(reading: Reading) -> list[Entry]:
+    from hubbub.corpus.gather import gather
+
+    return [entry for _, entry in gather(reading)]
+
+
+def _refuse(reading: Reading) -> None:
+    if reading.problems:
+        from hubbub.corpus.prepare import refuse
+
+        refuse(reading.problems, "The input")
+
+
+def _grids(entries: Sequence[Entry]) -> dict[Path, Path]:
+    """Those that the entries were read from."""
+    origins = {path_of(entry): entry.origin.rpartition(", tier ")[0] for entry in entries}
+    return {audio: Path(origin) for audio, origin in origins.items() if origin.lower().endswith(beside.GRID)}
+
+
+def _folders(paths: Sequence[Location]) -> list[Path]:
+    return [path for path in map(Path, paths) if path.is_dir()]
+
+
+def _whole(path: Path) -> Path:
+    """Without `..`, and with links left as they are."""
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _as_below(top: Path, path: Path) -> Path | None:
+    """`path`, spelt as a walk from `top` would meet it."""
+    inside = top.resolve() in path.resolve().parents
+    return top / path.resolve().relative_to(top.resolve()) if inside else None

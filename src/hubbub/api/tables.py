@@ -1,0 +1,71 @@
+"""The tables of an aligned corpus."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from hubbub.api.transcript import Span, Transcript
+from hubbub.files import replacing, write_text
+from hubbub.scoring.tsv import Value, write_tsv
+
+FILES = PHONES, DOUBTFUL, GUESSED = "phones.tsv", "doubtful.tsv", "guessed.txt"
+_PLACE = ("file", "speaker", "utterance")
+
+
+class Tables:
+    def __init__(self) -> None:
+        self._transcripts: list[Transcript] = []
+
+    def add(self, transcript: Transcript) -> Transcript:
+        self._transcripts.append(replace(transcript, events=(), background=()))
+        return transcript
+
+    @property
+    def doubts(self) -> list[tuple[Transcript, Span]]:
+        """An utterance that failed is one too."""
+        return [
+            (each, doubt)
+            for each in self._transcripts
+            for doubt in ([Span(each.failure, each.start, each.end)] if each.failure else each.doubts)
+        ]
+
+    @property
+    def summary(self) -> str:
+        done = [each for each in self._transcripts if not each.failure]
+        doubtful = sum(bool(each.doubts) for each in done)
+        return f"{len(done):,} of {len(self._transcripts):,} utterances, {doubtful:,} of them with doubts"
+
+    def write(self, folder: Path) -> None:
+        with replacing(folder / PHONES) as draft:
+            header = [*_PLACE, "word_number", "word", "phone", "start", "end", "duration", "doubtful"]
+            write_tsv(draft, header, (row for each in self._transcripts for row in _phones(each)))
+        with replacing(folder / DOUBTFUL) as draft:
+            rows = ([*_place(each), f"{d.start:.3f}", f"{d.end:.3f}", d.label] for each, d in self.doubts)
+            write_tsv(draft, [*_PLACE, "start", "end", "cause"], rows)
+        guessed = {word: phones for each in self._transcripts for word, phones in each.guessed.items()}
+        lines = (
+            f"{w}\t{' '.join(own)}\n" if own else f"# no pronunciation: {w}\n"
+            for w, own in sorted(guessed.items())
+        )
+        write_text(folder / GUESSED, "".join(lines))
+
+
+def _place(transcript: Transcript) -> list[str]:
+    """A file's name may hold bytes that are no text."""
+    cells = str(transcript.path), transcript.speaker, transcript.utterance
+    return [cell.encode(errors="backslashreplace").decode() for cell in cells]
+
+
+def _phones(transcript: Transcript) -> Iterator[list[Value]]:
+    place, words, starts = _place(transcript), transcript.words, [word.start for word in transcript.words]
+    ends = [word.end for word in words]
+    doubtful = {
+        n
+        for d in transcript.doubts
+        for n in range(bisect_right(ends, d.start), bisect_right(starts, d.end - 1e-4))
+    }
+    for phone in transcript.phones:
+        n = bisect_right(starts, phone.start) - 1
+        times = (f"{time:.3f}" for time in (phone.start, phone.end, phone.end - phone.start))
+        yield [*place, str(n + 1), words[n].label, phone.label, *times, "yes" if n in doubtful else "no"]

@@ -1,0 +1,129 @@
+"""Where the results of `transcribe`, `align`, `spot` and `assess` go."""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from hubbub.api import Recordings, Transcript, formats
+from hubbub.cli.applying import SUFFIXES
+from hubbub.corpus.praat import read_grid
+from hubbub.errors import InputError
+from hubbub.files import replacing
+
+_ADVICE = {
+    "no transcript": "no transcript: put a .txt, .lab or TextGrid beside it, or see --help",
+    "no header": "no header: state --rate and --coding",
+}
+_SHOWN = 20
+
+
+class Delivery:
+    """To standard output, to one file, or to a file for each recording. All is checked before any work."""
+
+    def __init__(
+        self,
+        args: argparse.Namespace,
+        recordings: Recordings,
+        as_text: Callable[[Sequence[Transcript]], str],
+        tables: Sequence[str] = (),
+    ) -> None:
+        """`tables` names the files that the command adds to an output folder."""
+        self._recordings, self._as_text, output = recordings, as_text, args.output
+        suffixes = {suffix.lower(): name for name, suffix in SUFFIXES.items()} | {
+            ".tsv": "text",
+            ".jsonl": "json",
+        }
+        implied = suffixes.get(output.suffix.lower()) if output and not output.is_dir() else None
+        self.folder: Path | None = None if implied else output
+        self._file: Path | None = output if implied else None
+        self._format = args.format or implied or ("textgrid" if self.folder else "text")
+        if self._format in ("srt", "textgrid") and not self.folder and len(recordings.names) > 1:
+            raise InputError(
+                f"A {SUFFIXES[self._format]} file holds one recording. Name a folder with --output."
+            )
+        if self._format == "textgrid":
+            for path in recordings.grids.values():
+                read_grid(path, recordings.settings.encoding)
+        if output:
+            targets = [*map(self._target, recordings.names), *(output / name for name in tables)]
+            inputs = [
+                args.lexicon,
+                getattr(args, "file", None),
+                *recordings.grids.values(),
+                *recordings.names,
+            ]
+            inputs += [entry.origin for entry in recordings.entries]
+            _refuse_overwriting(
+                targets if self.folder else [output], list(filter(None, inputs)), args.overwrite
+            )
+
+    def __call__(self, transcripts: Iterable[Transcript], tolerated: float = 0.0) -> int:
+        """Returns the exit status: 1 if more than the `tolerated` share of utterances failed."""
+        counts, guessed, whole = Counter[str](), {}, []
+        for path, group in groupby(transcripts, key=lambda each: each.path):
+            own = list(group)
+            for each in own:
+                counts.update(all=1, failed=bool(each.failure))
+                guessed |= each.guessed
+                if each.failure:
+                    place = f"{path}, from {each.start:g} s" if len(own) > 1 else path
+                    _say(f"{place}: {_ADVICE.get(each.failure.partition(':')[0], each.failure)}.")
+            if not (done := [each for each in own if not each.failure]):
+                continue
+            if self.folder:
+                _write(self._target(path), self._render(path, done))
+            elif self._file:
+                whole.append(self._render(path, done))
+            else:
+                print(self._render(path, done), end="", flush=True)
+        if self._file and whole:
+            _write(self._file, "".join(whole))
+        for heading, pronounced in (("Guessed pronunciations", True), ("No pronunciation", False)):
+            if words := sorted(word for word, phones in guessed.items() if bool(phones) == pronounced):
+                listed = (
+                    f"{word} /{' '.join(guessed[word])}/" if pronounced else word for word in words[:_SHOWN]
+                )
+                more = f" and {len(words) - _SHOWN:,} more" * (len(words) > _SHOWN)
+                _say(f"{heading}: {', '.join(listed)}{more}. --lexicon gives your own.")
+        if counts["failed"] and counts["all"] > 1:
+            _say(f"{counts['failed']:,} of {counts['all']:,} gave no result.")
+        return int(counts["failed"] > tolerated * counts["all"])
+
+    def _target(self, audio: Path) -> Path:
+        return (self.folder or Path()) / f"{self._recordings.names[audio]}{SUFFIXES[self._format]}"
+
+    def _render(self, path: Path, transcripts: Sequence[Transcript]) -> str:
+        if self._format == "ctm":
+            return formats.as_ctm(transcripts, str(self._recordings.names[path]))
+        if self._format == "textgrid":
+            own = self._recordings.grids.get(path)
+            return formats.as_textgrid(
+                transcripts, read_grid(own, self._recordings.settings.encoding) if own else None
+            )
+        if self._format == "srt":
+            return formats.as_srt(transcripts)
+        return formats.as_json(transcripts) if self._format == "json" else self._as_text(transcripts)
+
+
+def _refuse_overwriting(targets: Sequence[Path], inputs: Sequence[Path | str], allowed: bool) -> None:
+    """An earlier result may have been corrected by hand since."""
+    if not (taken := [target for target in targets if target.exists()]):
+        return
+    own = {Path(path).resolve() for path in inputs}
+    if clash := next((target for target in taken if target.resolve() in own), None):
+        raise InputError(f"{clash} is an input, and would be overwritten. Choose another --output.")
+    if not allowed:
+        others = f", and {len(taken) - 1:,} more" * (len(taken) > 1)
+        raise InputError(f"{taken[0]} exists{others}. Choose another --output, or add --overwrite.")
+
+
+def _write(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

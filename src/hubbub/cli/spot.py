@@ -1,0 +1,35 @@
+"""Find keywords, which need not be in the model's vocabulary. Prints path, start, end, keyword and score."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hubbub.cli.applying import find_audio, load_model, parser_for
+from hubbub.text.files import read_lines
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = parser_for("spot", __doc__, "files or folders")
+    add = parser.add_argument
+    add(
+        "-k",
+        "--keyword",
+        action="append",
+        default=[],
+        metavar="WORDS",
+        help="a word, a phrase or /PHONES/; repeatable",
+    )
+    add("--keywords", dest="file", type=Path, metavar="FILE", help="a file of them, one a line")
+    add("--threshold", type=float, metavar="SCORE", help="higher gives fewer hits; default: as tuned on dev")
+    args = parser.parse_intermixed_args(argv)
+    if not (args.keyword or args.file):
+        parser.error("give --keyword or --keywords")
+
+    from hubbub.api.formats import as_rows
+    from hubbub.cli.delivery import Delivery
+
+    keywords = [
+        *args.keyword,
+        *(line for _, line in (read_lines(args.file, args.encoding) if args.file else ())),
+    ]
+    model, recordings = load_model(args), find_audio(args)
+    return Delivery(args, recordings, as_rows)(model.spot_all(recordings, keywords, args.threshold))
