@@ -90,7 +90,7 @@ def _cuts(
 ) -> list[tuple[int, int]]:
     """Recognise the pieces of one utterance with a grammar of its own words, and see where that agrees."""
     hmms, ([written], spellings) = stored.acoustic.hmms, spelt(stored, [words], lexicon)
-    decoder = stored.decoder(compile_graph(anchors.biased_grammar(written), spellings, hmms), adapt=False)
+    decoder = stored.unadapted.decoder(compile_graph(anchors.biased_grammar(written), spellings, hmms))
     paths = decoder.quick_paths(decoder.adapt(features), range(len(features)), stored.switch_cost)
     recognised, edges = list[int](), [0]
     for path, offset in zip(paths, features.bounds.tolist(), strict=False):

@@ -1,7 +1,6 @@
 """From utterances to the frames that a search hears, and from those frames back to times."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -19,8 +18,7 @@ from hubbub.workers import Workers
 
 TURN = 3000
 """Frames. Speakers may change within a long recording, so about so many are adapted to at a time."""
-BATCH_SECONDS = 600
-"""About so much audio is read, or worked on, at a time."""
+_BLOCK_SECONDS = 600  # So much audio is read at a time.
 
 type Piece = tuple[Floats, Floats]
 """Frames, and their times."""
@@ -103,38 +101,16 @@ class Ear:
         return [(pieces[n], times[pieces.span(n)]) for n in range(len(pieces))]
 
     def _blocks(self, utterance: Utterance) -> Iterator[Floats]:
-        for offset in range(0, int(utterance.duration) + 1, BATCH_SECONDS):
-            duration = min(utterance.duration - offset, BATCH_SECONDS + 1)
+        for offset in range(0, int(utterance.duration) + 1, _BLOCK_SECONDS):
+            duration = min(utterance.duration - offset, _BLOCK_SECONDS + 1)
             block = replace(utterance, start=utterance.start + offset, duration=duration)
             yield self.analyse(read_samples(block, self.frontend.rate))[
-                : round(BATCH_SECONDS / FRAME_SECONDS)
+                : round(_BLOCK_SECONDS / FRAME_SECONDS)
             ]
 
 
 def is_long(utterance: Utterance) -> bool:
     return utterance.duration > activity.LONG * FRAME_SECONDS
-
-
-def rate_of(utterance: Utterance) -> int:
-    return utterance.audio.rate if utterance.audio else 0
-
-
-def batches(utterances: Iterable[Utterance], enough: int) -> Iterator[list[list[Utterance]]]:
-    """Lists of speakers whose audio has one rate, or `enough` Hz and more. A long utterance stands alone."""
-    speakers = defaultdict(list)
-    for number, utterance in enumerate(utterances):
-        rate = min(rate_of(utterance), enough)
-        speakers[rate, number if is_long(utterance) else utterance.speaker].append(utterance)
-    for _, keys in groupby(speakers, key=lambda key: key[0]):
-        batch, seconds = [], 0.0
-        for own in map(speakers.__getitem__, keys):
-            batch.append(own)
-            seconds += sum(utterance.duration for utterance in own)
-            if seconds >= BATCH_SECONDS:
-                yield batch
-                batch, seconds = [], 0.0
-        if batch:
-            yield batch
 
 
 def _in_turns(pieces: list[Piece]) -> list[list[Piece]]:

@@ -9,8 +9,8 @@ from hubbub.corpus.utterance import Mark
 from hubbub.lang.lexicon import Lexicon
 from hubbub.spotting.spotter import Spotter
 
-USUAL_THRESHOLD = 20.0
-"""For a model that was not tuned for spotting. Near it, true hits most outnumber false ones."""
+USUAL_THRESHOLD = 10.0
+"""For a model that was not tuned for spotting."""
 
 
 def spotter_of(stored: Stored, keywords: Lexicon) -> Spotter:

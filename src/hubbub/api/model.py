@@ -1,5 +1,6 @@
 """A stored model, and all that it does with new audio."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,7 +12,7 @@ from hubbub.api.doubts import NOT_ALIGNED
 from hubbub.api.hearing import Heard
 from hubbub.api.recognition import Recogniser
 from hubbub.api.recordings import Location, Recordings
-from hubbub.api.runner import run
+from hubbub.api.runner import Job, run
 from hubbub.api.stored import Stored
 from hubbub.api.tiers import Tiers
 from hubbub.api.transcript import Transcript
@@ -24,6 +25,9 @@ from hubbub.workers import Workers
 
 if TYPE_CHECKING:
     from hubbub.api.pronouncing import Pronouncer
+
+ENOUGH_SECONDS = 15.0
+"""A transform learnt from less speech fits its own mistakes, and so hides keywords and wrong words."""
 
 # Each job is imported when it is asked for, which keeps the answer to one short file quick.
 
@@ -75,7 +79,7 @@ class Model:
         return Stream(self._stored, rate or self.card.frontend.rate)(chunks)
 
     def transcribe_all(self, recordings: Recordings) -> Iterator[Transcript]:
-        return run(lambda stored, heard: self._recognise(stored)(heard), self._stored, recordings)
+        return run(Job(lambda stored, heard: self._recognise(stored)(heard)), self._stored, recordings)
 
     def align_all(self, recordings: Recordings) -> Iterator[Transcript]:
         from hubbub.api.alignment import align
@@ -100,7 +104,8 @@ class Model:
         least = next(
             each for each in (threshold, self.card.spot_threshold, USUAL_THRESHOLD) if each is not None
         )
-        found = run(lambda stored, heard: spot(spotter(stored), heard, least), self._stored, recordings)
+        job = Job(lambda stored, heard: spot(spotter(stored), heard, least), adapt_from=ENOUGH_SECONDS)
+        found = run(job, self._stored, recordings)
         guessed = self._guesses(word for keyword in lexicon.entries for word in keyword.split())
         return (replace(transcript, guessed=guessed) for transcript in found)
 
@@ -117,7 +122,7 @@ class Model:
         self,
         job: Callable[[Stored, Heard, Lexicon], Sequence[Sequence[Tiers]]],
         recordings: Recordings,
-        longest: float | None = None,
+        longest: float = math.inf,
     ) -> Iterator[Transcript]:
         if not recordings.transcribed:
             raise InputError("These recordings have no transcripts. Use `Recordings.with_transcripts`.")
@@ -126,7 +131,7 @@ class Model:
         def pronounced(stored: Stored, heard: Heard) -> Sequence[Sequence[Tiers]]:
             return job(stored, heard, pronounce(word for own in heard.utterances for word in own.words))
 
-        for found in run(pronounced, self._stored, recordings, longest):
+        for found in run(Job(pronounced, longest, ENOUGH_SECONDS), self._stored, recordings):
             lost = not found.words and any(doubt.label.startswith(NOT_ALIGNED) for doubt in found.doubts)
             if lost:
                 yield replace(found, doubts=(), failure="the words could not be aligned with the audio")

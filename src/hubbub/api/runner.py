@@ -1,14 +1,16 @@
 """Taking recordings through a job, a few speakers at a time."""
 
+import math
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import soundfile
 
-from hubbub.api.hearing import Ear, Heard, batches, rate_of
+from hubbub.api.hearing import Ear, Heard, is_long
 from hubbub.api.recordings import Recordings, path_of
 from hubbub.api.stored import Stored
 from hubbub.api.tiers import Tiers, filled
@@ -24,49 +26,70 @@ from hubbub.corpus.utterance import Utterance
 MOST_HOURS = 12
 """Of a recording without a transcript."""
 OVERLAP = "overlapping speech"
-_OPEN_BYTES = 20_000_000  # Files are converted about so many at a time.
+_OPEN_BYTES, _OPEN_FILES = 20_000_000, 500  # About so much is converted at a time.
+BATCH_SECONDS = 600
+"""About so much audio is worked on at a time."""
 
-type Job = Callable[[Stored, Heard], Sequence[Sequence[Tiers]]]
-"""Gives what it finds in each utterance."""
+
+@dataclass(frozen=True)
+class Job:
+    find: Callable[[Stored, Heard], Sequence[Sequence[Tiers]]]
+    """Gives what it finds in each utterance."""
+    longest: float = math.inf
+    """The seconds that an utterance may last."""
+    adapt_from: float = 0.0
+    """A speaker with fewer seconds is not adapted to."""
 
 
-def run(
-    job: Job, stored: Stored, recordings: Recordings, longest: float | None = None
-) -> Iterator[Transcript]:
-    """A transcript for each entry, in order. An utterance may last `longest` seconds."""
+def run(job: Job, stored: Stored, recordings: Recordings) -> Iterator[Transcript]:
+    """A transcript for each entry, in order."""
     done, reached = {}, 0
     for numbers in _portions(recordings.entries):
         with tempfile.TemporaryDirectory(prefix="hubbub-") as folder:
-            items = _opened(
-                [recordings.entries[n] for n in numbers], recordings, stored, Converter(Path(folder))
-            )
-            if longest:
-                cause = f"longer than {longest:g} s, which is the limit"
-                items = [replace(i, rejected=cause) if i.utterance.duration > longest else i for i in items]
-            for place, transcript in _results(job, stored, items):
-                overlaps = recordings.entries[numbers[place]].left_out == OVERLAP and not transcript.failure
-                doubts = (*[Span(OVERLAP, transcript.start, transcript.end)] * overlaps, *transcript.doubts)
-                done[numbers[place]] = replace(transcript, doubts=doubts)
+            entries = [recordings.entries[n] for n in numbers]
+            items = _opened(entries, recordings, stored, Converter(Path(folder)))
+            for place, found in _results(job, stored, items):
+                overlap = [Span(OVERLAP, found.start, found.end)] * (entries[place].left_out == OVERLAP)
+                done[numbers[place]] = replace(found, doubts=(*overlap, *found.doubts))
                 while reached in done:
                     yield done.pop(reached)
                     reached += 1
 
 
 def _results(job: Job, stored: Stored, items: Sequence[Screened]) -> Iterator[tuple[int, Transcript]]:
-    places, usable, ear = {}, [], Ear(stored.card.frontend)
+    speakers, ear = defaultdict(list), Ear(stored.card.frontend)
     for place, item in enumerate(items):
-        if cause := item.rejected or item.left_out:
-            yield place, replace(_blank(item), failure=cause)
-        else:
-            usable.append(replace(item.utterance, speaker=item.entry.speaker or str(path_of(item.entry))))
-            places[id(usable[-1])] = place
-    for speakers in batches(usable, round(2 * ear.frontend.top)):
-        heard = ear.hear(speakers, stored.workers)
-        found = job(stored.at_rate(rate_of(speakers[0][0])), heard) if len(heard.owners) else None
-        for n, utterance in enumerate(heard.utterances):
-            place, silent = places[id(utterance)], utterance.words and not heard.pieces(n)
+        utterance = item.utterance
+        if not utterance.audio:
+            yield place, replace(_blank(item), failure=item.rejected or item.left_out)
+        elif utterance.duration > job.longest:
+            yield place, replace(_blank(item), failure=f"longer than {job.longest:g} s, which is the limit")
+        else:  # A long utterance is enough to adapt to, and may hold other voices.
+            speaker = place if is_long(utterance) else item.entry.speaker or path_of(item.entry)
+            speakers[stored.at_rate(utterance.audio.rate), speaker].append(place)
+    for model, batch in _batches(job, speakers, [item.utterance.duration for item in items]):
+        heard = ear.hear([[items[place].utterance for place in own] for own in batch], stored.workers)
+        found = job.find(model, heard) if len(heard.owners) else None
+        for n, place in enumerate(chain.from_iterable(batch)):
+            silent = heard.utterances[n].words and not heard.pieces(n)
             failure = heard.failures.get(n, "no speech in the audio" if silent else "")
             yield place, filled(replace(_blank(items[place]), failure=failure), found[n] if found else ())
+
+
+def _batches(
+    job: Job, speakers: Mapping[tuple[Stored, int | str | Path], list[int]], durations: Sequence[float]
+) -> Iterator[tuple[Stored, list[list[int]]]]:
+    """Some speakers' utterances, and the form of the model that suits them."""
+    batches, seconds = defaultdict(list), defaultdict[Stored, float](float)
+    for (stored, _), own in speakers.items():
+        length = sum(durations[n] for n in own)
+        model = stored if length >= job.adapt_from else stored.unadapted
+        batches[model].append(own)
+        seconds[model] += length
+        if seconds[model] >= BATCH_SECONDS:
+            del seconds[model]
+            yield model, batches.pop(model)
+    yield from batches.items()
 
 
 def _blank(item: Screened) -> Transcript:
@@ -92,7 +115,7 @@ def _portions(entries: Sequence[Entry]) -> Iterator[list[int]]:
     portion, sizes = list[int](), dict[Path, int]()
     for own in speakers.values():
         paths = {path_of(entries[n]) for n in own} - sizes.keys()
-        if paths and (sum(sizes.values()) > _OPEN_BYTES or len(sizes) > 500):
+        if paths and (sum(sizes.values()) > _OPEN_BYTES or len(sizes) > _OPEN_FILES):
             yield portion
             portion, sizes = [], {}
         portion += own

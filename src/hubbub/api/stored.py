@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from hubbub.acoustic.model import AcousticModel
+from hubbub.acoustic.model import AcousticModel, Mixtures
 from hubbub.backgrounds.settings import USUAL_SWITCH_COST, Backgrounds
 from hubbub.backgrounds.transforms import BackgroundModel
 from hubbub.card import Card
@@ -71,9 +71,18 @@ class Stored:
     def switch_cost(self) -> float:
         return USUAL_SWITCH_COST if self.following.switch_cost is None else self.following.switch_cost
 
-    def decoder(self, graph: Fst, *, adapt: bool = True) -> Decoder:
-        settings = self.card.decode if adapt else replace(self.card.decode, adapt=False, mllr=False)
-        return Decoder(self.acoustic, graph, settings, self.workers, self.backgrounds, self.card.backgrounds)
+    @cached_property
+    def unadapted(self) -> "Stored":
+        """With the mixtures for a stranger, and no transform for any speaker."""
+        old, decode = self.acoustic, replace(self.card.decode, adapt=False, mllr=False)
+        groups = {name: Mixtures(own.unadapted or own.gmm, None) for name, own in old.groups.items()}
+        acoustic = replace(old, gmm=old.unadapted or old.gmm, unadapted=None, groups=groups)
+        return replace(self, card=replace(self.card, decode=decode), acoustic=acoustic)
+
+    def decoder(self, graph: Fst) -> Decoder:
+        return Decoder(
+            self.acoustic, graph, self.card.decode, self.workers, self.backgrounds, self.card.backgrounds
+        )
 
     def at_rate(self, rate: int) -> "Stored":
         """For audio at `rate` Hz: over only the bands that it holds, if the front end keeps them apart."""
@@ -86,9 +95,7 @@ class Stored:
                 self._by_rate[rate] = replace(self, acoustic=self.acoustic.marginal(kept))
             else:
                 self._by_rate[rate] = self
-                log.warning(
-                    "The model listens up to %g Hz, so it errs more on audio at %d Hz.", frontend.top, rate
-                )
+                log.warning("Expect more errors at %d Hz: the model was made for %d Hz.", rate, frontend.rate)
         return self._by_rate[rate]
 
     def _graph(self, path: Path) -> Fst:
