@@ -13,6 +13,7 @@ from hubbub.corpus.utterance import WORD, Utterance
 from hubbub.events.tags import split_at_words
 from hubbub.plan.job import running
 from hubbub.plan.steps import Align
+from hubbub.search.align import CAREFUL_BEAMS
 from hubbub.training.data import TrainingSet
 from hubbub.workers import Workers
 
@@ -28,7 +29,7 @@ with running(step, snakemake.log[0], snakemake.params.get("member")) as team:
         data = replace(data, chosen=np.array(speakers_of(team, data.utterances), int))
         features = data.features.project(model.projection, workers, data.chosen)
         alignment, own = (
-            data.aligner(model.hmms, workers)(features, model.gmm),
+            data.aligner(model.hmms, workers, beams=CAREFUL_BEAMS)(features, model.gmm),
             [data.utterances[n] for n in data.chosen],
         )
         marks = (

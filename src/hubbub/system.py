@@ -45,7 +45,7 @@ class System:
     assess: bool = False
     """Score the pronunciation of each phone and word in dev and test."""
     stress: Stress = Stress()
-    """How stressed vowels are modelled."""
+    """Stressed vowels as units, or merged with unstressed ones."""
     test_rate: Rate | None = None
     """Test on audio at this rate, over the bands that it shares with an `ff` or `fbank` front end."""
     tested_in: tuple[str, ...] = ()

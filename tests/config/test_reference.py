@@ -30,7 +30,7 @@ def test_the_schema_and_the_loader_accept_the_shipped_and_documented_configs(tmp
     for text in texts:
         config = {"corpora": {"c": {"path": "x"}}, **yaml.safe_load(text), "root": "."}
         jsonschema.validate(config, schema)
-        assert parse(config, tmp_path).corpora.keys() == config["corpora"].keys()
+        assert parse(config, ROOT).corpora.keys() == config["corpora"].keys()
 
 
 def test_the_schema_refuses_a_misspelt_key():

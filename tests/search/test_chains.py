@@ -7,7 +7,7 @@ from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.scorer import log_likelihoods
 from hubbub.kaldi.fst import make_arcs
 from hubbub.kaldi.lattice import RawLattice
-from hubbub.search.chains import compete, scan
+from hubbub.search.chains import compete, scan, state_means
 from hubbub.search.occupancy import occupancies
 
 
@@ -63,3 +63,10 @@ def test_occupancies_are_those_of_summing_over_all_paths(seed):
     frames, pdfs, weights = occupancies(lattice, pdf, sound, reference, 0.3)
     found[frames, pdfs] = weights
     np.testing.assert_allclose(found, np.eye(3)[pdf[reference]] - expected / expected[0].sum(), atol=1e-5)
+
+
+def test_each_state_counts_alike_however_long_it_lasts():
+    scores = np.full((8, 2), -9, np.float32)
+    scores[1:6, 0], scores[6, 1] = 3, -3
+    means = state_means(scores, np.ones(8, np.float32), np.arange(2), np.array([0, 2]), np.array([[0, 1, 7]]))
+    assert means.tolist() == [(2 - 4) / 2]

@@ -17,7 +17,7 @@ from hubbub.fillers.network import Filler
 from hubbub.frontend.features import Features, batches
 from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.lang.stress import bare
-from hubbub.search.align import Aligner
+from hubbub.search.align import CAREFUL_BEAMS, Aligner
 from hubbub.search.chains import compete
 from hubbub.search.substitute import Spellings, Ways
 from hubbub.search.words import PAUSE_COST
@@ -26,8 +26,6 @@ from hubbub.workers import Workers
 EXTRA = Filler("phones", 6.0)
 """A sound that the prompt lacks."""
 EVENT_COST = 3.0
-BEAMS = (25.0, 200.0)
-"""Wide enough for a path to pay for an extra sound before it gains from it."""
 
 
 class Prompted(NamedTuple):
@@ -114,7 +112,7 @@ class Measurer:
             Spellings.of([*words, pause]),
             self._model.hmms,
             self._workers,
-            BEAMS,
+            CAREFUL_BEAMS,
         )
 
     def _adapt(self, features: Features, alignment: Ints) -> None:

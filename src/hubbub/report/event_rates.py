@@ -75,8 +75,7 @@ def write_event_rates(utterances: Sequence[Utterance], folder: Path, name: str) 
         for c, groups in found.items()
         for v, (rate, marked) in groups.items()
     )
-    with replacing(folder / f"{name}.tsv") as draft:
-        write_tsv(draft, ("column", "value", "minutes", "all", *classes, "stands_out"), rows)
+    write_tsv(folder / f"{name}.tsv", ("column", "value", "minutes", "all", *classes, "stands_out"), rows)
     shown = {column: groups for column, groups in found.items() if len(groups) <= MOST_GROUPS}
     tables = [
         Table(

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hubbub.files import replacing
 from hubbub.report.breakdown import break_down
 from hubbub.report.contest import Contest, holm
 from hubbub.report.figures import IN_WER_TABLE
@@ -76,11 +75,9 @@ def write_tables(
             if cell.folder or rows is _metrics
             for row in rows(contests[cell.corpus, cell.condition, cell.split], cell.system)
         )
-        with replacing(folder / f"{name}.tsv") as draft:
-            write_tsv(draft, (*_KEY, *columns), keyed)
-    with replacing(folder / "significance.tsv") as draft:
-        header = (*_PAIR, "wer_a", "wer_b", "segments", "z", "p", "p_holm")
-        write_tsv(draft, header, _significance(contests.values()))
+        write_tsv(folder / f"{name}.tsv", (*_KEY, *columns), keyed)
+    header = (*_PAIR, "wer_a", "wer_b", "segments", "z", "p", "p_holm")
+    write_tsv(folder / "significance.tsv", header, _significance(contests.values()))
     write_view(list(wer_view(list(contests.values()))), folder, "wer")
     for study, views in (studies or {}).items():
         write_view(list(study_view(views, list(contests.values()))), folder, study)

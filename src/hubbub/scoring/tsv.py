@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from hubbub.files import replacing
+
 type Value = str | int | float
 type Rows = Iterable[Sequence[Value]]
 
@@ -15,7 +17,7 @@ _SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?(e[+-]?\d+)?")
 
 def write_tsv(path: Path, header: Sequence[str], rows: Rows) -> None:
     """Floats keep six significant digits and NaN is an empty field. No text can run as a formula."""
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerows([_field(value) for value in row] for row in (header, *rows))
 

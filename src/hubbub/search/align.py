@@ -19,6 +19,9 @@ from hubbub.workers import Workers
 BEAMS = (8.0, 40.0, 200.0)
 """An utterance that does not reach its last word is tried again with the next."""
 
+CAREFUL_BEAMS = (25.0, 200.0)
+"""For an alignment that is a result in itself."""
+
 type Find = Callable[[Observations, float], BestPath | None]
 """Aligns one utterance, given the cost of switching views."""
 

@@ -52,6 +52,30 @@ def scan(scores: Floats, columns: Ints, bounds: Ints, fillers: int, cost: float,
     return table
 
 
+@kernel
+def state_means(scores: Floats, reference: Floats, columns: Ints, bounds: Ints, hits: Ints) -> Floats:
+    """For each (chain, first frame, end): the mean over its states of each one's mean lead on `reference`.
+
+    A sum over frames would let a path rush through the states that do not fit.
+    """
+    means = np.empty(len(hits))
+    for n in range(len(hits)):
+        chain = columns[bounds[hits[n, 0]] : bounds[hits[n, 0] + 1]]
+        # Of the best path into each state: its total, its earlier states' means, and its lead and frames here.
+        total, earlier = np.full(len(chain), _NEVER), np.zeros(len(chain))
+        lead, frames = np.zeros(len(chain)), np.zeros(len(chain))
+        total[0] = 0
+        for t in range(hits[n, 1], hits[n, 2]):
+            for s in range(min(len(chain) - 1, t - hits[n, 1]), -1, -1):
+                if s and total[s - 1] > total[s]:
+                    total[s], earlier[s] = total[s - 1], earlier[s - 1] + lead[s - 1] / frames[s - 1]
+                    lead[s] = frames[s] = 0
+                gain = scores[t, chain[s]] - reference[t]
+                total[s], lead[s], frames[s] = total[s] + gain, lead[s] + gain, frames[s] + 1
+        means[n] = (earlier[-1] + lead[-1] / frames[-1]) / len(chain)
+    return means
+
+
 def compete(gmm: Gmm, frames: Floats, spans: Ints, rivals: Ints) -> tuple[Floats, Floats]:
     """The log-likelihood of each span under each of its rival chains, and under each frame's best pdf of them.
 

@@ -11,7 +11,7 @@ from hubbub.acoustic.model import AcousticModel
 from hubbub.acoustic.phones import SILENCE
 from hubbub.acoustic.scorer import log_likelihoods
 from hubbub.adapt.affine import apply_along
-from hubbub.arrays import Ints, bounds_of
+from hubbub.arrays import Floats, Ints, bounds_of
 from hubbub.backgrounds.settings import USUAL_SWITCH_COST, Backgrounds
 from hubbub.backgrounds.transforms import BackgroundModel
 from hubbub.errors import InputError
@@ -24,13 +24,15 @@ from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.stress import bare
 from hubbub.recognition.passes import Decoder
 from hubbub.recognition.settings import Decoding
-from hubbub.search.chains import scan
+from hubbub.search.chains import scan, state_means
 from hubbub.workers import Workers
 
-FILLER_COST = 10.0
+FILLER_COST = 40.0
 """In log-likelihood, for each unit."""
-FLOOR = -60.0
-"""A hit with a lower score is not listed."""
+FLOOR = -50.0
+"""The log-likelihood ratio against the fillers that makes a candidate."""
+LOWEST_SCORE = -6.0
+"""A hit with less is not listed."""
 
 
 class Hit(NamedTuple):
@@ -39,7 +41,8 @@ class Hit(NamedTuple):
     """Seconds into the utterance."""
     end: float
     score: float
-    """From the network, a log-likelihood ratio against the fillers. From a lattice, a posterior."""
+    """From the network, the mean lead of its states on the best filler, for each frame.
+    From a lattice, a posterior."""
 
 
 class Spotter:
@@ -91,16 +94,7 @@ class Spotter:
                 frames = apply_along(
                     voice.transforms, path.views if path else np.zeros(len(frames), int), frames
                 )
-                rows = scan(
-                    log_likelihoods(gmm, frames),
-                    self._columns,
-                    self._bounds,
-                    self._fillers,
-                    FILLER_COST,
-                    FLOOR,
-                )
-                rows[:, 1:3] = (rows[:, 1:3] + offset) * FRAME_SECONDS
-                found.append(best_apart(Hit(self._names[int(way)], *rest) for way, *rest in rows.tolist()))
+                found.append(self._hits(log_likelihoods(gmm, frames), offset))
             return found
 
         parts = [own[first : first + 50] for own in pieces.by_speaker for first in range(0, len(own), 50)]
@@ -110,6 +104,21 @@ class Spotter:
         ):
             hits[owner] += own
         return hits
+
+    def _hits(self, scores: Floats, offset: int) -> list[Hit]:
+        columns, bounds, fillers = self._columns, self._bounds, self._fillers
+        found = scan(scores, columns, bounds, fillers, FILLER_COST, FLOOR)[:, :3].astype(np.int64)
+        best_filler = scores[:, columns[: bounds[fillers]]].max(axis=1)
+        means = state_means(scores, best_filler, columns, bounds[fillers:], found)
+        rows = zip(
+            found[:, 0].tolist(),
+            ((found[:, 1:] + offset) * FRAME_SECONDS).tolist(),
+            means.tolist(),
+            strict=True,
+        )
+        return best_apart(
+            Hit(self._names[n], start, end, mean) for n, (start, end), mean in rows if mean > LOWEST_SCORE
+        )
 
 
 def best_apart(hits: Iterable[Hit]) -> list[Hit]:

@@ -21,7 +21,7 @@ from hubbub.frontend.features import LONGEST_PIECE, Features
 from hubbub.frontend.settings import Frontend
 from hubbub.lang.lexicon import Lexicon, load_lexicon
 from hubbub.lang.vocabulary import Vocabulary
-from hubbub.search.align import Aligner
+from hubbub.search.align import BEAMS, Aligner
 from hubbub.search.substitute import Spellings
 from hubbub.search.words import spell
 from hubbub.team import Team
@@ -154,9 +154,11 @@ class TrainingSet:
             self.lexicon, phones, ADD_COST if self.material.events.add and not trusting else None, marks
         )
 
-    def aligner(self, hmms: Hmms, workers: Workers, *, trusting: bool = False) -> Aligner:
+    def aligner(
+        self, hmms: Hmms, workers: Workers, *, trusting: bool = False, beams: Sequence[float] = BEAMS
+    ) -> Aligner:
         transcripts, spellings = self.spelt(hmms.phones, trusting=trusting)
-        return Aligner(transcripts, bounds_of(self.lengths), spellings, hmms, workers)
+        return Aligner(transcripts, bounds_of(self.lengths), spellings, hmms, workers, beams)
 
     def shortest(self, frames: int) -> "TrainingSet":
         """About `frames` in the shortest utterances, and no very long one unless there are no others."""

@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 BEAMS = Beams(12.0, 1500, lattice_beam=8.0, acoustic_scale=1 / 13)
 E = 2.0
 """A Gaussian is held back by this many times its competing frames,"""
-TAU = 50.0
+TAU = 100.0
 """and by this many more."""
 _LEAST = 0.02  # A smaller difference of posteriors is not counted.
 _EVENT_COST = 3.0

@@ -42,7 +42,7 @@ class Mmi:
 
     name: ClassVar[str] = "mmi"
 
-    iterations: Annotated[int, Ge(1), Le(20)] = 4
+    iterations: Annotated[int, Ge(1), Le(20)] = 2
     """Each decodes as much audio as the training set holds, with a unigram."""
     boost: Annotated[float, Ge(0), Le(1)] = 0.1
     """What a competing path gains for each frame of a wrong phone."""
