@@ -38,10 +38,15 @@ def hubbub_run(tmp_path):
     (tmp_path / "workflow").symlink_to(workflow_folder() / "workflow")
     (tmp_path / "table.py").write_text(SCRIPT)
     (tmp_path / "config.yaml").write_text("corpora: {mine: {path: data}}")
+    (tmp_path / "slurm.conf").touch()  # So that no real cluster is asked anything.
     return lambda *flags: subprocess.run(
         [sys.executable, "-c", DRIVER, tmp_path, *flags],
         cwd=tmp_path,
-        env={**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache")},
+        env={
+            **os.environ,
+            "XDG_CACHE_HOME": str(tmp_path / "cache"),
+            "SLURM_CONF": str(tmp_path / "slurm.conf"),
+        },
         capture_output=True,
         text=True,
     )
@@ -62,6 +67,11 @@ def test_a_failed_job_shows_its_cause_and_its_log_and_no_old_table(hubbub_run):
     done = hubbub_run()
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.splitlines()[1:] == ["the cause", "The step `table` failed; see logs/wer.log"]
+
+
+def test_a_folder_that_a_clusters_shell_would_misread_is_refused(hubbub_run):
+    done = hubbub_run("--profile", "slurm", "--directory", "Ann's $HOME")
+    assert done.returncode == 1 and done.stderr.startswith("Snakemake cannot pass this to a cluster")
 
 
 def test_a_faulty_config_gets_its_line_and_no_traceback(hubbub_run, tmp_path):

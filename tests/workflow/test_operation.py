@@ -23,6 +23,8 @@ PLAIN = [*SNAKEMAKE, "--snakefile", workflow_folder() / "Snakefile"]
 
 
 def start(command, run, **options):
+    (run.folder.parent / "slurm.conf").touch()  # Snakemake's SLURM plugin would look for a real cluster.
+    options["env"] = os.environ | {"SLURM_CONF": str(run.folder.parent / "slurm.conf")}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     return subprocess.Popen(command, cwd=run.folder, start_new_session=True, **pipes, **options)
 

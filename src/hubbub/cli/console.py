@@ -69,7 +69,7 @@ class Console(logging.Filter):
         if event == LogEvent.JOB_ERROR:
             repeated = job["jobid"] in self._failed  # Snakemake lists failures again at the end.
             self._failed.add(job["jobid"])
-            logs = "".join(f"; see {log}" for log in job["log"])
+            logs = f"; see {' and '.join(job['log'])}" if job["log"] else ""
             cause = _remote_cause(job) if self._remote else ""
             _reword(record, f"{cause}The step `{job['rule_name']}` failed{logs}")
             return not repeated
@@ -87,8 +87,10 @@ def _title(job: dict[str, Any]) -> str:
 
 def _remote_cause(job: dict[str, Any]) -> str:
     """A job on a cluster has no terminal, so show the cluster's verdict and the end of the job's log."""
-    lines = [str(job.get("msg") or "")]
-    for log in filter(Path.is_file, map(Path, job["log"][:1])):
+    lines = str(job["rule_msg"] or "").splitlines()
+    # Ours is empty if the job failed before its script began. The cluster's then has the cause.
+    written = [log for log in map(Path, job["log"]) if log.is_file() and log.stat().st_size]
+    for log in written[:1]:
         lines += log.read_text(encoding="utf-8", errors="replace").splitlines()[-_SHOWN_LINES:]
     return "".join(f"  {line}\n" for line in lines if line)
 

@@ -38,7 +38,19 @@ def parse(argv: Sequence[str], workflow: Path) -> tuple[ArgumentParser, Namespac
         if args.cores is None:
             args.cores, args.jobs = args.jobs or parse_cores("all"), None
         args.max_jobs_per_timespan = None  # Its timer would keep the process for a second after the last job.
+    else:
+        _require_quotable(str(Path(args.directory or ".").resolve()), str(workflow), *args.config)
     return parser, args
+
+
+def _require_quotable(*texts: str) -> None:
+    """Snakemake quotes the words of a cluster's job as Python would, and then gives them to a shell."""
+    for text in texts:
+        if "\\" in text or ("'" in text and set(text) & set('"$`')):
+            raise InputError(
+                f"Snakemake cannot pass this to a cluster: {text}\n"
+                "Use a name without backslashes and apostrophes."
+            )
 
 
 def _leave_out_clusters() -> None:

@@ -26,7 +26,7 @@ class Cost:
     def of(self, step: Step, attempt: int) -> int:
         """It doubles on each retry. What is not yet written counts as nothing."""
         speech = _hours(step) * (self.per_hour + self.per_own_hour / step.shards)
-        return round((self.fixed + speech + self.per_graph_mb * _graph_mb(step)) * 2 ** (attempt - 1))
+        return round((self.fixed + speech + self.per_graph_mb * _graph_mb(step)) * 2.0 ** (attempt - 1))
 
 
 def _hours(step: Step, splits: tuple[str, ...] = ()) -> float:

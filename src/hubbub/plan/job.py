@@ -45,7 +45,8 @@ def logged(label: str, log_file: str) -> Iterator[None]:
     except (InputError, OSError, MemoryError) as error:
         advice = f". {_make_room()}" if getattr(error, "errno", None) in _NO_ROOM else ""
         log.error("%s%s", str(error) or "out of memory", advice)
-        log.debug("It was raised here:", exc_info=not isinstance(error, InputError))
+        if not isinstance(error, InputError):
+            log.debug("It was raised here:", exc_info=True)
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
