@@ -1,9 +1,11 @@
 # The config as steps, and how a rule finds the step that a job stands for.
 
+import functools
 import gc
 import sys
 from pathlib import Path
 
+from snakemake import sourcecache
 from snakemake.settings.enums import Quietness
 
 from hubbub.config.load import load
@@ -22,6 +24,8 @@ ON_CLUSTER = workflow.resource_settings.nodes is not None or workflow.remote_exe
 # Snakemake's objects last as long as it does. Searching them for garbage takes much of a short run.
 gc.freeze()
 gc.set_threshold(200_000)
+# For every job, Snakemake parses the path of its script three times, and slowly.
+sourcecache.parse_uri = functools.cache(sourcecache.parse_uri)
 
 
 def read_config():
