@@ -9,6 +9,8 @@ from typing import Any, cast
 import numba
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
 from numba.extending import intrinsic
 
 # No "nnan" or "ninf": an infinite cost stands for an impossible path.
@@ -30,10 +32,18 @@ def _compile[F: Callable[..., Any]](function: F, **flags: Any) -> F:
     used = (function.__globals__.get(name) for name in function.__code__.co_names)
     sources = {source for callee in used for source in _sources(callee)}
     function.__qualname__ += f"_{zlib.crc32(b''.join(path.read_bytes() for path in sorted(sources))):x}"
-    flags |= {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+    flags |= {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
     compiled = numba.njit(**flags)(function)
+    compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
     compiled.sources = sources | {Path(function.__code__.co_filename)}
     return cast(F, compiled)
+
+
+class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first load its whole compiler, and SciPy. Finished code needs only the runtime."""
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
 
 def _sources(callee: object) -> set[Path]:
