@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from hubbub.card import Card
@@ -35,16 +36,9 @@ class Roster:
         )
         problems: list[str] = []
         for study in config.studies:
-            path = (
-                study
-                if isinstance(study, Path)
-                else workflow_folder() / "workflow" / "studies" / f"{study}.yaml"
-            )
-            found: list[str] = []
-            parsed = Validator(found).build(tree.read_file(path, found), Study, ())
-            problems += found or [
-                f"Study {path.stem}: {p}." for p in roster._admit(path.stem, parsed, config)
-            ]
+            name = study.stem if isinstance(study, Path) else study
+            parsed, found = _read_study(study) if isinstance(study, Path) else _packaged_study(study)
+            problems += found or [f"Study {name}: {p}." for p in roster._admit(name, parsed, config)]
         problems = problems or [f"{problem}." for problem in roster._problems(config)]
         if problems:
             raise InputError("\n".join(dict.fromkeys(problems)))
@@ -117,6 +111,16 @@ def _with_stored(system: System, card: Card) -> System:
     return replace(
         system, frontend=card.frontend, stress=card.stress, backgrounds=system.backgrounds or card.backgrounds
     )
+
+
+def _read_study(path: Path) -> tuple[Study, list[str]]:
+    problems: list[str] = []
+    return Validator(problems).build(tree.read_file(path, problems), Study, ()), problems
+
+
+@cache  # A run makes its roster three times.
+def _packaged_study(name: str) -> tuple[Study, list[str]]:
+    return _read_study(workflow_folder() / "workflow" / "studies" / f"{name}.yaml")
 
 
 def _tested(conditions: dict[str, Condition]) -> tuple[str, ...]:
