@@ -1,3 +1,4 @@
+import resource
 import shutil
 import subprocess
 
@@ -62,6 +63,17 @@ def test_what_libsndfile_cannot_read_is_converted_once(corpus, name, options):
     (corpus.root / "s0" / name).unlink()
     corpus.prepare(max_rejected=1)
     assert not first.audio.path.exists()
+
+
+def test_lack_of_room_for_a_conversion_stops_the_check_and_rejects_nothing(corpus):
+    ffmpeg(corpus.root / "s0/s0u0.wav", corpus.root / "s0/x.m4a")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, usual[1]))
+    try:
+        with pytest.raises(OSError, match="File too large"):
+            corpus.utterances()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
 
 
 def test_shortened_sphere_matches_the_same_speech_in_a_law(corpus, shared):

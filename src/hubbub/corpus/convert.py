@@ -1,7 +1,9 @@
 """Audio that libsndfile cannot read or seek in, converted once into the output folder."""
 
+import errno
 import hashlib
 import os
+import signal
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -101,5 +103,10 @@ def _run(
     except subprocess.TimeoutExpired:
         raise BadAudioError(f"{failure}: no result in {_TIME_LIMIT} s") from None
     if done.returncode:
+        # Lack of room is no fault of the audio, and to reject it would change the results for good.
+        too_large = done.returncode in (-signal.SIGXFSZ, 128 + signal.SIGXFSZ)
+        for cause in (errno.EFBIG, errno.ENOSPC, errno.EDQUOT):
+            if too_large or os.strerror(cause).encode() in done.stderr:
+                raise OSError(cause, os.strerror(cause))
         last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise BadAudioError(f"{failure}: {last_line or f'exit status {done.returncode}'}")
