@@ -15,6 +15,7 @@ rule all:
         expand("results/details/{corpus}/rejected.tsv", corpus=plan.checks),
         [f"results/models/{corpus}/{system}/model.json" for corpus, system in plan.trials],
         "results/tables/wer.tsv",
+        "results/report.html",
     localrule: True
 
 
@@ -25,7 +26,3 @@ include: "workflow/rules/training.smk"
 include: "workflow/rules/decoding.smk"
 include: "workflow/rules/fillers.smk"
 include: "workflow/rules/results.smk"
-
-
-# The default profile ignores a changed list of inputs, yet a system may go back to older steps.
-rules.export.rule.set_params(made_from=lambda wildcards: made_from(trial(wildcards)))

@@ -25,6 +25,8 @@ from hubbub.training.stages import Trainer
 from hubbub.workers import Workers
 
 ROOT = Path(__file__).resolve().parents[1]
+# Where SLURM is installed but not set up, the plugin's `scontrol` would look for a controller on the network.
+os.environ["SLURM_CONF"] = os.devnull
 
 
 @pytest.fixture(scope="session")

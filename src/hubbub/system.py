@@ -10,7 +10,7 @@ from hubbub.frontend.settings import Frontend, Rate
 from hubbub.lang.settings import Lm, Stress
 from hubbub.options import Presets, options
 from hubbub.recognition.settings import Decoding
-from hubbub.training.settings import Mmi, Training
+from hubbub.training.settings import Training
 
 
 @options
@@ -19,8 +19,15 @@ class System:
 
     PRESETS: ClassVar[Presets] = {
         "best": {
-            "train": Training(speeds=(0.9, 1.0, 1.1), mmi=Mmi()),
-            "decode": Decoding(mllr=True, pronunciation_probabilities=True, silence_probabilities=True),
+            "train": Training(speeds=(0.8, 0.9, 1.0, 1.1, 1.2)),
+            "decode": Decoding(
+                beam=16.0,
+                max_active=8000,
+                lattice_beam=7.0,
+                mllr=True,
+                pronunciation_probabilities=True,
+                silence_probabilities=True,
+            ),
         }
     }
 

@@ -88,7 +88,7 @@ def test_a_preset_gives_defaults_that_other_keys_override(plan):
             "s": {"preset": "best", "train": {"leaves": 99}, "frontend": {"preset": "ff16", "bands": 20}}
         }
     ).roster.systems
-    assert systems["s"].train.leaves == 99 and systems["s"].train.mmi
+    assert systems["s"].train.leaves == 99 and len(systems["s"].train.speeds) > 1
     assert (systems["s"].frontend.type, systems["s"].frontend.bands) == ("ff", 20)
 
 

@@ -1,14 +1,11 @@
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 import pytest
 
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.scorer import log_likelihoods
-from hubbub.kaldi.fst import make_arcs
-from hubbub.kaldi.lattice import RawLattice
 from hubbub.search.chains import compete, scan, state_means
-from hubbub.search.occupancy import occupancies
 
 
 def best_through(scores, chain):
@@ -47,22 +44,6 @@ def test_each_rival_gets_its_best_path(seed):
             [best_through(scores[first:end], chain) for chain in rivals[n]], abs=1e-3
         )
         assert free[n] == pytest.approx(scores[first:end, rivals[n].ravel()].max(axis=1).sum(), abs=1e-3)
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_occupancies_are_those_of_summing_over_all_paths(seed):
-    random = np.random.default_rng(seed)
-    labels, costs, reference = random.integers(1, 5, (4, 3)), random.random((4, 3)), random.integers(1, 5, 4)
-    pdf, sound, sources = np.array([-1, 0, 1, 1, 2]), np.array([0, 0, 1, 1, 2]), np.repeat(np.arange(4), 3)
-    finals = np.array([*[np.inf] * 4, 0.0])
-    lattice = RawLattice(sources, make_arcs(labels.ravel(), 0, 0.0, sources + 1), costs.ravel(), finals)
-    boosted = costs - 0.3 * ((sound[labels] > 0) & (sound[labels] != sound[reference, None]))
-    expected, found, time = np.zeros((4, 3)), np.zeros((4, 3)), np.arange(4)
-    for path in product(range(3), repeat=4):
-        expected[time, pdf[labels[time, path]]] += np.exp(-boosted[time, path].sum())
-    frames, pdfs, weights = occupancies(lattice, pdf, sound, reference, 0.3)
-    found[frames, pdfs] = weights
-    np.testing.assert_allclose(found, np.eye(3)[pdf[reference]] - expected / expected[0].sum(), atol=1e-5)
 
 
 def test_each_state_counts_alike_however_long_it_lasts():

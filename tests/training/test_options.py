@@ -4,12 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hubbub.acoustic.gmm import Gmm
-from hubbub.acoustic.statistics import Moments
 from hubbub.errors import InputError
 from hubbub.lang.lexicon import Lexicon, Pronunciation
 from hubbub.training.data import TrainingSet
-from hubbub.training.mmi import Contrast, extended_baum_welch
 from hubbub.training.pronunciations import Usage
 from hubbub.training.settings import Material, Questions, Stage, WholeWords
 from hubbub.training.source import Source
@@ -65,15 +62,3 @@ def test_the_pronunciation_that_was_spoken_becomes_the_likelier(trained):
     assert spoken.probability == 1 and never.probability < 0.05
     pauses = dict(zip(trained.vocabulary.words, usage.pause_probabilities(trained.vocabulary), strict=True))
     assert pauses["today"] > 3 * pauses["the"]  # The synthesiser pauses between clauses.
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_mmi_moves_a_mean_away_from_competing_frames_and_keeps_variances_positive(seed):
-    random, gmm = np.random.default_rng(seed), Gmm.standard(1, 3)
-    ours, theirs = (
-        random.normal(centre, spread, (400, 3)).astype("f") for centre, spread in ((0, 1), (2, 4))
-    )
-    updated = extended_baum_welch(
-        gmm, Contrast(*(Moments.by_class(f, np.zeros(400, int), 1) for f in (ours, theirs)))
-    )
-    assert (updated.means < 0).all() and (updated.variances > 0.3).all()

@@ -6,7 +6,7 @@ import pytest
 from hubbub.team import RoundOverError, Team
 from hubbub.training import em
 from hubbub.training.schedule import rounds
-from hubbub.training.settings import Map, Mmi, Stage
+from hubbub.training.settings import FillerModels, Map, Stage
 from hubbub.training.stages import Trainer
 from hubbub.workers import Workers
 
@@ -22,7 +22,7 @@ def test_the_members_parts_hold_every_item_once(seed):
 
 @pytest.mark.parametrize(
     ("stage", "before"),
-    [(Stage("mono"), None), (Stage("lda_mllt"), "tri"), (Map(), "sat"), (Mmi(iterations=1), "tri")],
+    [(Stage("mono"), None), (Stage("lda_mllt"), "tri"), (Map(), "sat"), (FillerModels(), "tri")],
 )
 def test_a_team_trains_in_its_rounds_what_one_job_trains(trained, tmp_path, stage, before):
     data, before = replace(trained.data, chosen=np.arange(28)), trained.stages.get(before)
@@ -36,7 +36,7 @@ def test_a_team_trains_in_its_rounds_what_one_job_trains(trained, tmp_path, stag
         np.mean(shared.model.hmms.phone[shared.alignment] == alone.model.hmms.phone[alone.alignment]) > 0.98
     )
     assert shared.curve == pytest.approx(alone.curve, abs=0.05)
-    if not isinstance(stage, Stage):
+    if isinstance(stage, Map):
         np.testing.assert_allclose(shared.model.gmm.means, alone.model.gmm.means, atol=1e-3)
 
 

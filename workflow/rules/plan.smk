@@ -120,8 +120,8 @@ def trial(wildcards):
     return plan.trials[wildcards.corpus, wildcards.system]
 
 
-def made_from(trial):
-    return [own.key for own in (*trial.scores.values(), *trial.extras)]
+def made_from(wildcards):
+    return [own.key for own in (*trial(wildcards).scores.values(), *trial(wildcards).extras)]
 
 
 def raised(amount):

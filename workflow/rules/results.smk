@@ -87,6 +87,8 @@ rule export:
         runtime=raised(10),
     params:
         trial=trial,
+        # The default profile ignores a changed list of inputs, yet a system may go back to older steps.
+        made_from=made_from,
     script:
         "../../scripts/export.py"
 

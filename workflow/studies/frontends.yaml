@@ -23,7 +23,7 @@ systems:
     decode: {penalty_curve: true, adapt: true}
   robust:
     <<: *aurora
-    frontend: {low: 64, high: 7000}
+    frontend: {low: 64, high: 7000, unit_variance: true}
     train: {condition: wm}
 tables:
   - title: Word accuracy (%) at the word penalty tuned on dev

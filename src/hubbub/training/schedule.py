@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from hubbub.frontend.settings import FRAME_SECONDS
-from hubbub.training.settings import AnyStage, FillerModels, Map, Mmi, Stage
+from hubbub.training.settings import AnyStage, FillerModels, Map, Stage
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,6 @@ def rounds(stage: AnyStage) -> int:
             # Besides the transitions: the tree, LDA and each MLLT, and the unadapted mixtures.
             others = {"mono": 0, "tri": 1, "lda_mllt": 2 + len(schedule.adapt), "sat": 2}[stage.name]
             return schedule.iterations + others + 2
-        case Mmi():
-            return stage.iterations + 1
         case Map():
             return MAP_ITERATIONS + 1
         case FillerModels():

@@ -36,18 +36,6 @@ class Questions:
     """Also ask about classes found by clustering. If not, single phones are added to yours."""
 
 
-@options
-class Mmi:
-    """Boosted maximum mutual information, after the last stage."""
-
-    name: ClassVar[str] = "mmi"
-
-    iterations: Annotated[int, Ge(1), Le(20)] = 2
-    """Each decodes as much audio as the training set holds, with a unigram."""
-    boost: Annotated[float, Ge(0), Le(1)] = 0.1
-    """What a competing path gains for each frame of a wrong phone."""
-
-
 @dataclass(frozen=True)
 class Stage:
     """One stage of a recipe. A stage that only prepares the next one's alignment is kept small."""
@@ -84,7 +72,7 @@ class FillerModels:
     vowels: tuple[str, ...] = ()
 
 
-type Refinement = Mmi | Map | FillerModels
+type Refinement = Map | FillerModels
 type AnyStage = Stage | Stored | Refinement
 
 
@@ -128,8 +116,7 @@ class Training:
     """The condition of the training audio."""
     events: Events = Events()
     """How event tags are used."""
-    mmi: Mmi | None = None
-    """Train discriminatively in the end. `{}` takes the defaults."""
+
     split_by: str | None = None
     """Also fit the mixtures to each value of this metadata column, such as `gender`. Decoding chooses
     among them for each speaker, by likelihood."""
@@ -160,7 +147,6 @@ class Training:
         ]
         later = (
             Map() if self.adapt else None,
-            self.mmi,
             fillers,
             Map(self.split_by) if self.split_by else None,
         )

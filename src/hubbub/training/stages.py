@@ -18,9 +18,8 @@ from hubbub.training.em import Fitted, require_aligned, run_em, unadapted_mixtur
 from hubbub.training.events import aligned_labels, starting_pdfs
 from hubbub.training.flat_start import equal_alignment
 from hubbub.training.map import adapt_mixtures
-from hubbub.training.mmi import train_mmi
 from hubbub.training.schedule import Schedule
-from hubbub.training.settings import FillerModels, Map, Mmi, Refinement, Stage
+from hubbub.training.settings import FillerModels, Map, Refinement, Stage
 from hubbub.training.spaces import Followed, MlltSpace, Space, SpeakerSpace, lda_statistics
 from hubbub.training.syllables import add_fillers
 from hubbub.training.trained import Trained
@@ -122,8 +121,6 @@ class Trainer:
             space.adapt(model.hmms, model.gmm, alignment, model.unadapted)
             space.adapt(model.hmms, model.gmm, alignment)
         match stage:
-            case Mmi():
-                model = train_mmi(model, space, alignment, whole, stage)
             case Map():
                 model = adapt_mixtures(model, space, alignment, whole.groups(stage.column, data.chosen))
             case FillerModels():
