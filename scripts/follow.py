@@ -6,7 +6,7 @@ import numpy as np
 
 from hubbub.acoustic.model import AcousticModel
 from hubbub.backgrounds.seeds import seed_timeline
-from hubbub.backgrounds.timeline import with_labels
+from hubbub.backgrounds.timeline import at_speed, with_labels
 from hubbub.plan.job import running
 from hubbub.plan.steps import Follow
 from hubbub.training.backgrounds import learn_backgrounds
@@ -20,7 +20,7 @@ step: Follow = snakemake.params.step
 with running(step, snakemake.log[0]):
     data, model = TrainingSet.load(step.sources, step.model.material), AcousticModel.load(step.model.folder)
     labelled = with_labels(data.utterances, step.settings, step.lexicons[0].manifests.settings.encoding)
-    seeds = seed_timeline(labelled, data.features, step.settings)
+    seeds = seed_timeline(list(map(at_speed, labelled, data.speeds)), data.features, step.settings)
     backgrounds, timeline = learn_backgrounds(model, data, seeds, step.settings, Workers(snakemake.threads))
     backgrounds.save(step.folder)
     np.save(step.folder / "timeline.npy", timeline)

@@ -12,7 +12,7 @@ import pytest
 from hubbub.config.load import load
 from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.prepare import prepare
-from hubbub.frontend.extract import extract
+from hubbub.frontend.extract import Playback, compute_part, join_parts
 from hubbub.frontend.settings import Frontend
 from hubbub.lang.build import build_lexicon, build_lm
 from hubbub.lang.lexicon import write_lexicon
@@ -60,7 +60,15 @@ def trained(tmp_path_factory):
     corpus = load(ROOT / "config.yaml").corpora["synthetic"]
     prepare(corpus.reading, folder / "manifests", 2)
     splits = {split: read_utterances(folder / "manifests", split) for split in ("train", "test")}
-    features = {split: extract(own, Frontend(), folder / split, workers) for split, own in splits.items()}
+    features = {
+        split: join_parts(
+            own,
+            [compute_part(own, Frontend(), Playback(), folder / "part", workers)],
+            Frontend(),
+            folder / split,
+        )
+        for split, own in splits.items()
+    }
     sentences, reading = [u.words for u in splits["train"]], (corpus.text, corpus.encoding)
     lexicon = build_lexicon(
         corpus.pronouncing, {w for s in sentences for w in s}, *reading, folder / "guessed"

@@ -51,7 +51,11 @@ def test_lda_equals_kaldis_up_to_sign(kaldi_on_aligned, aligned):
 
 
 def test_each_sweep_raises_the_objective(statistics):
-    objectives = [statistics.objective(statistics.maximise(distortion(0), sweeps)) for sweeps in range(5)]
+    def objective(w):
+        curved = np.einsum("ij,ijk,ik", w, statistics.quadratic, w)
+        return statistics.count * np.linalg.slogdet(w[:, :-1])[1] + (w * statistics.linear).sum() - curved / 2
+
+    objectives = [objective(statistics.maximise(distortion(0), sweeps)) for sweeps in range(5)]
     assert (np.diff(objectives) > 0).all()
 
 

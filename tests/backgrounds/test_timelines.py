@@ -7,9 +7,9 @@ from praatio import textgrid
 
 from hubbub.backgrounds.seeds import seed_timeline
 from hubbub.backgrounds.settings import Backgrounds
-from hubbub.backgrounds.timeline import labelled_timeline, marks_of, with_labels
+from hubbub.backgrounds.timeline import at_speed, labelled_timeline, marks_of, with_labels
 from hubbub.backgrounds.tracking import accuracy, confusion
-from hubbub.corpus.utterance import Audio, Mark, Utterance
+from hubbub.corpus.utterance import BACKGROUND, Audio, Mark, Utterance
 from hubbub.errors import InputError
 from hubbub.frontend.features import Features
 from hubbub.scoring.annotations import write_rttm, write_textgrids
@@ -85,3 +85,9 @@ def test_clustering_finds_backgrounds_under_louder_speech():
     frames[:, 0] += np.where(random.random(len(truth)) < 0.7, 50, 10 * truth)
     raw = Features(frames, np.array([0, len(truth)]), np.zeros(1, int))
     np.testing.assert_array_equal(seed_timeline([SEGMENT], raw, Backgrounds(clusters=2))[1], truth)
+
+
+def test_the_backgrounds_of_a_faster_copy_come_earlier():
+    marks = {BACKGROUND: (Mark("music", 1.0, 2.0),)}
+    utterance = Utterance(id="", speaker="", words=(), recording="", duration=2, marks=marks, audio=None)
+    assert at_speed(utterance, 1.25).marks == {BACKGROUND: (Mark("music", 0.8, 1.6),)}

@@ -1,8 +1,11 @@
 import numpy as np
+import pytest
 
 from hubbub.acoustic.model import AcousticModel
+from hubbub.errors import InputError
 from hubbub.fillers.models import with_phone_loop, with_silence_filler
-from hubbub.fillers.network import Filler, filler_loop
+from hubbub.fillers.network import Filler, decoding_graph, filler_loop
+from hubbub.lang.lexicon import Lexicon, Pronunciation
 from hubbub.recognition.passes import QUICK
 from hubbub.search.viterbi import Observations, Search
 
@@ -23,3 +26,9 @@ def test_the_phone_loop_recognises_most_frames(aligned):
     found = search.best_path(Observations.plain(aligned.features.frames[span]), QUICK).alignment
     names = np.array(["", *(phone.name for phone in model.hmms.phones.phones)])[model.hmms.phone]
     assert np.mean(names[found] == names[aligned.alignment[span]]) > 0.7
+
+
+def test_a_lexicon_in_another_phone_set_is_refused(aligned, trained):
+    letters = Lexicon({"dab": (Pronunciation(("d", "a", "B")),)})
+    with pytest.raises(InputError, match="not trained on the lexicon's phones, such as d a"):
+        decoding_graph(trained.graph, letters, aligned.model.hmms, 3.0)

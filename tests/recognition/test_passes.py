@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 from hubbub.kaldi.lattice import best_words, weighted
+from hubbub.recognition.decoding import Split, decode
 from hubbub.recognition.passes import Decoder
 from hubbub.recognition.settings import Decoding
 from hubbub.scoring.sclite import count_errors
@@ -44,3 +45,9 @@ def test_supervision_never_uses_an_utterances_own_transcript(trained):
     before, after = (decoder.adapt(replace(features), known=labels) for labels in (known, spoilt))
     np.testing.assert_array_equal(before.voice(0).transforms, after.voice(0).transforms)
     assert not np.allclose(before.voice(6).transforms, after.voice(6).transforms)
+
+
+def test_a_shard_without_speakers_decodes_nothing(trained, tmp_path):
+    decoder = Decoder(trained.stages["sat"].model, trained.graph, Decoding(), Workers())
+    split = Split(trained.test.utterances, trained.test.features)
+    assert len(decode(decoder, split, range(7, 7), 0.0, tmp_path / "lattices").timeline) == 0

@@ -108,10 +108,6 @@ class AffineStatistics:
         undo = np.linalg.inv(_square(transform))
         return AffineStatistics(self.count, self.linear @ undo.T, undo @ self.quadratic @ undo.T)
 
-    def objective(self, transform: Floats) -> float:
-        curved = np.einsum("ij,ijk,ik", transform, self.quadratic, transform)
-        return float(self.count * log_determinant(transform) + (transform * self.linear).sum() - curved / 2)
-
     def maximise(self, start: Floats, sweeps: int = 20) -> Floats:
         """Improve `start` one row at a time."""
         transform = start.astype(np.float64)

@@ -35,6 +35,14 @@ def labelled_timeline(utterances: Sequence[Utterance], bounds: Ints, names: Sequ
     return timeline
 
 
+def at_speed(utterance: Utterance, speed: float) -> Utterance:
+    """With its backgrounds where they lie in a faster or slower copy."""
+    marks = (
+        Mark(label, start / speed, end / speed) for label, start, end in utterance.marks.get(BACKGROUND, ())
+    )
+    return replace(utterance, marks={BACKGROUND: tuple(marks)})
+
+
 def marks_of(timeline: Ints, names: Sequence[str]) -> list[Mark]:
     """The stretches of one utterance's timeline."""
     starts = np.flatnonzero(np.diff(timeline, prepend=-2)).tolist()

@@ -108,8 +108,9 @@ class Roster:
 
 def _with_stored(system: System, card: Card) -> System:
     """What a stored model was made for takes the place of the system's own."""
+    learnt = card.backgrounds and replace(card.backgrounds, condition=None, adaptive=False)
     return replace(
-        system, frontend=card.frontend, stress=card.stress, backgrounds=system.backgrounds or card.backgrounds
+        system, frontend=card.frontend, stress=card.stress, backgrounds=system.backgrounds or learnt
     )
 
 

@@ -1,13 +1,15 @@
 """Graphs with fillers in them."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from hubbub.acoustic.hmm import Hmms
-from hubbub.acoustic.phones import PhoneSet
+from hubbub.acoustic.phones import UNKNOWN, PhoneSet
 from hubbub.arrays import Floats
+from hubbub.errors import InputError
 from hubbub.kaldi.fst import Fst, assemble, make_arcs
 from hubbub.lang.lexicon import Lexicon
 from hubbub.search.substitute import Ways
@@ -34,6 +36,7 @@ def decoding_graph(
     pauses: Floats | None = None,
 ) -> Fst:
     """HCLG, with any number of the filler's units before the grammar and after it."""
+    _require_known(lexicon, hmms.phones)
     ways = filler.ways(hmms.phones)
     spellings = spell(lexicon, hmms.phones, event_cost, [ways] if ways else [])
     return compile_graph(
@@ -46,6 +49,17 @@ def filler_loop(hmms: Hmms, filler: Filler, event_cost: float) -> Fst:
     state = np.zeros(1, np.int32)
     loop = assemble(state, make_arcs(2, 0, 0.0, state), np.zeros(1), 0)
     return compile_graph(loop, spell(Lexicon({}), hmms.phones, event_cost, [filler.ways(hmms.phones)]), hmms)
+
+
+def _require_known(lexicon: Lexicon, phones: PhoneSet) -> None:
+    """A few phones may be new to a model, but not most of those in the words."""
+    counts = Counter(name for ways in lexicon.entries.values() for name in ways[0].phones)
+    unknown = [name for name, _ in counts.most_common() if phones[phones.number(name, "S")].name == UNKNOWN]
+    if 2 * sum(counts[name] for name in unknown) > counts.total():
+        raise InputError(
+            f"The model was not trained on the lexicon's phones, such as {' '.join(unknown[:8])}. "
+            "A corpus must use the phone set of the model that it is tested with."
+        )
 
 
 def _between(grammar: Fst, label: int) -> Fst:

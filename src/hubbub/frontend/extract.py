@@ -75,10 +75,3 @@ def join_parts(
     np.savez(folder / "index.npz", bounds=bounds, speakers=speakers, dim=columns(settings).shape[1])
     log.info("%d frames of %d utterances by %d speakers", bounds[-1], len(utterances), len(numbers))
     return Features.load(folder)
-
-
-def extract(utterances: Sequence[Utterance], settings: Frontend, folder: Path, workers: Workers) -> Features:
-    """All in one go."""
-    folder.mkdir(parents=True, exist_ok=True)
-    part = compute_part(utterances, settings, Playback(), folder / "part", workers)
-    return join_parts(utterances, [part], settings, folder)

@@ -4,6 +4,7 @@ from hubbub.acoustic.model import AcousticModel
 from hubbub.backgrounds.timeline import labelled_timeline, with_labels
 from hubbub.backgrounds.transforms import BackgroundModel
 from hubbub.corpus.manifests import read_utterances
+from hubbub.errors import InputError
 from hubbub.frontend.features import Features
 from hubbub.frontend.projections import heard_at
 from hubbub.kaldi.fst import Fst
@@ -18,7 +19,11 @@ class Listener:
         self._step, self._encoding, self._workers = step, encoding, workers
         self.model = AcousticModel.load(step.model.folder)
         if rate := features.through_rate:
-            self.model = self.model.marginal(heard_at(rate, self.model.projection, features.frontend))
+            if not (kept := heard_at(rate, self.model.projection, features.frontend)).any():
+                raise InputError(
+                    f"`test_rate`: every feature of this model needs sound above {rate // 2} Hz."
+                )
+            self.model = self.model.marginal(kept)
         learnt = step.backgrounds
         self.backgrounds = (
             BackgroundModel.load(learnt.folder) if learnt else BackgroundModel.none(self.model.gmm.dim)

@@ -102,7 +102,11 @@ class Transcribed(Step):
     def sources(self) -> list[Source]:
         return [
             Source(
-                features.manifests.folder, features.folder, lexicon.folder / "lexicon.txt", features.frontend
+                features.manifests.folder,
+                features.folder,
+                lexicon.folder / "lexicon.txt",
+                features.frontend,
+                features.speed,
             )
             for features, lexicon in zip(self.features, self.lexicons, strict=True)
         ]

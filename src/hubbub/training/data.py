@@ -50,13 +50,14 @@ class TrainingSet:
     """The utterances to train on, in rising order."""
     material: Material = Material()
     frontend: Frontend = Frontend()
-    copies: int = 1
-    """How often each utterance occurs, at different speeds."""
+    speeds: Sequence[float] = ()
+    """Of each utterance's features. Its marks keep the times of the original."""
 
     @classmethod
     def load(cls, sources: Sequence[Source], material: Material, split: str = "train") -> "TrainingSet":
         """Several corpora are pooled. A word has all the pronunciations that their lexicons give it."""
-        utterances = [u for source in sources for u in read_utterances(source.manifests, split)]
+        parts = [read_utterances(source.manifests, split) for source in sources]
+        utterances = [u for part in parts for u in part]
         transcripts = [read_tags(u.words, material.events) for u in utterances]
         features = Features.pooled([Features.load(source.features / split) for source in sources])
         lexicon = Lexicon.pooled([load_lexicon(path) for path in dict.fromkeys(s.lexicon for s in sources)])
@@ -67,7 +68,7 @@ class TrainingSet:
             for place, n in enumerate(n for n in own if id(utterances[n]) in selected)
             if math.ceil((place + 1) * material.share) > math.ceil(place * material.share)
         ]
-        copies = len(sources) // len({source.manifests for source in sources})
+        speeds = [source.speed for source, part in zip(sources, parts, strict=True) for _ in part]
         return cls(
             utterances,
             features,
@@ -76,7 +77,7 @@ class TrainingSet:
             np.array(chosen, int),
             material,
             sources[0].frontend,
-            copies,
+            speeds,
         )
 
     def part_of(self, team: Team) -> tuple[slice, slice]:
@@ -126,7 +127,7 @@ class TrainingSet:
                 t for n in self.chosen for t in self.transcripts[n] if isinstance(t, str) and t in entries
             )
             for word, count in sorted(counts.most_common(MOST_WHOLE_WORDS)):
-                if count >= settings.fewest * self.copies:
+                if count >= settings.fewest * max(len(set(self.speeds)), 1):
                     phones = min(len(way.phones) for way in entries[word])
                     yield Phone(word, "S", min(settings.states, settings.per_phone * phones), kind=WHOLE_WORD)
 

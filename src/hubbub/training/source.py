@@ -13,3 +13,4 @@ class Source:
     """With a subfolder for each split."""
     lexicon: Path
     frontend: Frontend = Frontend()
+    speed: float = 1.0
