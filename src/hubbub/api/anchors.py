@@ -1,4 +1,4 @@
-"""Cutting a long transcript at places where a recogniser agrees with it (Moreno et al., 1998).
+"""Cutting a long transcript at places where a recogniser agrees with it.
 
 One search through an hour would be lost for good after a passage that the transcript skips or adds.
 """
@@ -32,7 +32,7 @@ def biased_grammar(labels: Sequence[int]) -> Fst:
 
 
 def common_subsequence(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """The places in each of a longest one. Bit i of a row is 0 where the table's length rises (Hyyrö)."""
+    """The places in each of a longest one. Bit i of a row is 0 where the table's length rises."""
     places: dict[Hashable, int] = defaultdict(int)
     for i, item in enumerate(first):
         places[item] |= 1 << i

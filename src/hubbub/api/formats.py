@@ -3,7 +3,7 @@
 import json
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -96,6 +96,8 @@ def _clock(seconds: float) -> str:
 def as_textgrid(transcripts: Sequence[Transcript], below: Grid | None = None) -> str:
     """With the tiers of the user's own grid, if there is one, on top."""
     grid = below or Grid(0, max(each.duration for each in transcripts))
+    if (reached := max(each.end for each in transcripts)) > grid.end + 0.01:
+        grid = replace(grid, end=reached)
     parts = ((each.speaker, *tier) for each in transcripts for tier in _marks(each))
     return with_tiers(grid, parts).text
 

@@ -40,6 +40,7 @@ class Delivery:
         self.folder: Path | None = None if implied else output
         self._file: Path | None = output if implied else None
         self._format = args.format or implied or ("textgrid" if self.folder else "text")
+        self._distinct = len({path.stem for path in recordings.names}) == len(recordings.names)
         if self._format in ("srt", "textgrid") and not self.folder and len(recordings.names) > 1:
             raise InputError(
                 f"A {SUFFIXES[self._format]} file holds one recording. Name a folder with --output."
@@ -97,7 +98,9 @@ class Delivery:
 
     def _render(self, path: Path, transcripts: Sequence[Transcript]) -> str:
         if self._format == "ctm":
-            return formats.as_ctm(transcripts, str(self._recordings.names[path]))
+            return formats.as_ctm(
+                transcripts, path.stem if self._distinct else str(self._recordings.names[path])
+            )
         if self._format == "textgrid":
             own = self._recordings.grids.get(path)
             return formats.as_textgrid(
