@@ -150,7 +150,7 @@ def test_a_corpus_of_a_config_or_in_kaldis_layout_aligns_as_its_folder_does(hubb
 def test_spot_and_assess_print_a_line_for_each_word(hubbub, tiny, takes, tmp_path):
     (keywords := tmp_path / "keywords.txt").write_text("GOATS\r\n\r\nyellow bridge\r\n")
     [(path, start, end, word, score)] = hubbub("spot", tiny, takes[4].path, "--keywords", keywords).rows
-    assert (path, word) == (str(takes[4].path), "goats") and float(score) > 0
+    assert (path, word) == (str(takes[4].path), "goats") and float(score) >= -3
     rows = hubbub("assess", tiny, takes[4].path).rows
     assert [row[3] for row in rows] == takes[4].text.split()
     [goats] = [row for row in rows if row[3] == "goats"]

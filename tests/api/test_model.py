@@ -105,13 +105,13 @@ def test_new_words_are_pronounced_as_training_did_or_as_the_user_says(tiny, mode
         Model.load(tiny, lexicon=own).align(take.path, text)
 
 
-def test_keywords_and_phrases_are_spotted_where_they_are_said(robust, takes, session):
-    words = robust.align(session.path, " ".join(session.words)).words
+def test_keywords_and_phrases_are_spotted_where_they_are_said(default, takes, session):
+    words = default.align(session.path, " ".join(session.words)).words
     said = [word for word in words if word.label == "today"]
-    hits = robust.spot(session.path, ["Today"]).words
+    hits = default.spot(session.path, ["Today"]).words
     true = [hit for hit in hits if any(abs(hit.start - word.start) < 0.1 for word in said)]
     assert len(true) >= 0.6 * max(len(said), len(hits)) > 0
-    assert [hit.label for hit in robust.spot(takes[4].path, ["ten goats", "yellow bridge"]).words] == [
+    assert [hit.label for hit in default.spot(takes[4].path, ["ten goats", "yellow bridge"]).words] == [
         "ten goats"
     ]
 

@@ -99,6 +99,8 @@ class ForcedDecoder(Decoder):
         )
 
     def _listen(self, speech: Speech, utterances: range, voice: Voice) -> tuple[Floats, Ints, Ints] | None:
+        if voice.adapted:  # With the right words, one pass is enough.
+            return None
         alignment, views = self.align(speech, utterances, voice)
         frames = np.concatenate([speech.features[n] for n in utterances])
         return (frames, alignment, views) if alignment.any() else None

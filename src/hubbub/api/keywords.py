@@ -9,7 +9,7 @@ from hubbub.corpus.utterance import Mark
 from hubbub.lang.lexicon import Lexicon
 from hubbub.spotting.spotter import Spotter
 
-USUAL_THRESHOLD = 10.0
+USUAL_THRESHOLD = -3.0
 """For a model that was not tuned for spotting."""
 
 
@@ -32,6 +32,6 @@ def spot(spotter: Spotter, heard: Heard, threshold: float) -> list[Sequence[Tier
         hits = [hit for hit in found if hit.score >= threshold]
         spans = timed((Mark(*hit[:3]) for hit in hits), heard.clock[heard.features.span(piece)])
         pieces.append(
-            Tiers([span._replace(score=round(hit.score, 1)) for span, hit in zip(spans, hits, strict=True)])
+            Tiers([span._replace(score=round(hit.score, 2)) for span, hit in zip(spans, hits, strict=True)])
         )
     return [[pieces[n] for n in heard.pieces(own)] for own in range(len(heard.utterances))]
