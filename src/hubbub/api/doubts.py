@@ -16,7 +16,7 @@ from hubbub.corpus.utterance import Mark
 from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.search.viterbi import Observations
 
-STEP = 4
+STEP = 5
 """One frame in so many is held against every pdf."""
 USUAL_MISFIT = 8.0
 """In log-likelihood a frame. A right word stays below it, but for a frame here and there."""
