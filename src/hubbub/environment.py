@@ -100,6 +100,9 @@ def variables(prefix: Path) -> dict[str, str]:
         # Workers are processes and threads of our own, and each has one core.
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
+        # Left alone, glibc hands each utterance's arrays back to the system, and faults them in again.
+        "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+        "MALLOC_MMAP_THRESHOLD_": str(8 << 20),
     }
 
 

@@ -10,7 +10,7 @@ from hubbub.frontend.settings import Frontend, Rate
 from hubbub.lang.settings import Lm, Stress
 from hubbub.options import Presets, options
 from hubbub.recognition.settings import Decoding
-from hubbub.training.settings import Training
+from hubbub.training.settings import Rescorer, Training
 
 
 @options
@@ -19,7 +19,7 @@ class System:
 
     PRESETS: ClassVar[Presets] = {
         "best": {
-            "train": Training(speeds=(0.8, 0.9, 1.0, 1.1, 1.2)),
+            "train": Training(speeds=(0.9, 1.0, 1.1), network=Rescorer()),
             "decode": Decoding(
                 beam=16.0,
                 max_active=8000,

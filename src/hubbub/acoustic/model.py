@@ -11,6 +11,7 @@ import numpy as np
 
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
+from hubbub.acoustic.network import Network
 from hubbub.arrays import Flags, Floats, bounds_of
 from hubbub.kaldi.objects import (
     BINARY,
@@ -54,6 +55,7 @@ class AcousticModel:
 
     groups: Mapping[str, Mixtures] = field(default_factory=dict)
     """The same Gaussians, fitted to each group of speakers."""
+    network: Network | None = None
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -62,6 +64,8 @@ class AcousticModel:
         Mixtures(self.gmm, self.unadapted).save(self.hmms, folder / "final.mdl")
         for number, mixtures in enumerate(self.groups.values(), 1):
             mixtures.save(self.hmms, folder / f"group{number}.mdl")
+        if self.network:
+            self.network.save(folder / "final.net")
         if self.groups:
             (folder / "groups.json").write_text(json.dumps(list(self.groups)))
 
@@ -70,10 +74,11 @@ class AcousticModel:
         gmm, unadapted = Mixtures.load(folder / "final.mdl")
         names = json.loads(path.read_text()) if (path := folder / "groups.json").exists() else []
         groups = {name: Mixtures.load(folder / f"group{n}.mdl") for n, name in enumerate(names, 1)}
-        return cls(Hmms.load(folder), gmm, read_matrix(folder / "final.mat"), unadapted, groups)
+        network = Network.load(path) if (path := folder / "final.net").exists() else None
+        return cls(Hmms.load(folder), gmm, read_matrix(folder / "final.mat"), unadapted, groups, network)
 
     def marginal(self, kept: Flags) -> "AcousticModel":
-        """Over only some rows of the projection."""
+        """Over only some rows of the projection. Any network needs them all, and is left behind."""
         gmm, unadapted = Mixtures(self.gmm, self.unadapted).marginal(kept)
         groups = {name: mixtures.marginal(kept) for name, mixtures in self.groups.items()}
         return AcousticModel(self.hmms, gmm, self.projection[kept], unadapted, groups)

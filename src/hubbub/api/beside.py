@@ -9,7 +9,7 @@ from pathlib import Path
 from hubbub.corpus.entry import Entry
 from hubbub.corpus.formats import folder, textgrid
 from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading, best_coding
-from hubbub.corpus.recognise import _likely_tiers
+from hubbub.corpus.recognise import likely_tiers
 from hubbub.corpus.sources import split_folders
 
 TEXTS, GRID = (".txt", ".lab"), ".textgrid"
@@ -49,7 +49,7 @@ def read(path: Path, files: Sequence[Path], reading: Reading) -> Iterator[Entry]
         gridded -= set() if reading.settings.tiers else _by_stem(own, *TEXTS).keys()
         yield from folder.read(source, _Listed([file for file in own if _stem(file) not in gridded], reading))
         listed = _Listed([file for file in own if _stem(file) in gridded], reading)
-        tiers = reading.settings.tiers or tuple(_likely_tiers(source, listed))
+        tiers = reading.settings.tiers or tuple(likely_tiers(source, listed))
         listed.settings = replace(reading.settings, tiers=tiers)
         for entry in textgrid.read(source, listed):
             gridded.discard(_stem(entry.audio) if isinstance(entry.audio, Path) else "")

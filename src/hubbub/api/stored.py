@@ -76,7 +76,7 @@ class Stored:
         """With the mixtures for a stranger, and no transform for any speaker."""
         old, decode = self.acoustic, replace(self.card.decode, adapt=False, mllr=False)
         groups = {name: Mixtures(own.unadapted or own.gmm, None) for name, own in old.groups.items()}
-        acoustic = replace(old, gmm=old.unadapted or old.gmm, unadapted=None, groups=groups)
+        acoustic = replace(old, gmm=old.unadapted or old.gmm, unadapted=None, groups=groups, network=None)
         return replace(self, card=replace(self.card, decode=decode), acoustic=acoustic)
 
     def decoder(self, graph: Fst) -> Decoder:

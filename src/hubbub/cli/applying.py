@@ -1,7 +1,6 @@
 """The flags that `transcribe`, `align`, `spot` and `assess` share."""
 
 import argparse
-import ctypes
 import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +13,6 @@ if TYPE_CHECKING:
     from hubbub.api import Model, Recordings
 
 SUFFIXES = {"text": ".txt", "json": ".json", "ctm": ".ctm", "srt": ".srt", "textgrid": ".TextGrid"}
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # of <malloc.h>
 
 
 def parser_for(
@@ -68,10 +66,6 @@ def add_transcripts(parser: argparse.ArgumentParser, text: str, file: str) -> No
 def load_model(args: argparse.Namespace) -> "Model":
     from hubbub.api import Model
 
-    # Left alone, glibc hands each utterance's arrays back to the system, and faults them in again.
-    mallopt = ctypes.CDLL(None).mallopt
-    mallopt(_TRIM_THRESHOLD, 64 << 20)
-    mallopt(_MMAP_THRESHOLD, 4 << 20)
     logging.basicConfig(format="%(message)s")
     return Model.load(args.model, lexicon=args.lexicon, encoding=args.encoding, cores=args.cores)
 

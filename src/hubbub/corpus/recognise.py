@@ -34,7 +34,7 @@ def recognise(folder: Path) -> dict[str, str | Path | list[str]]:
             "subfolder for each speaker, with a .txt transcript beside each audio file."
         )
     keys: dict[str, str | Path | list[str]] = {"format": name, "path": folder}
-    if name == "textgrid" and (tiers := _likely_tiers(folder, reading)):
+    if name == "textgrid" and (tiers := likely_tiers(folder, reading)):
         keys["tiers"] = tiers
     for key, patterns in _RESOURCES.items():
         found = [file for file in reading.files(folder) if any(fnmatch(file.name, p) for p in patterns)]
@@ -43,7 +43,7 @@ def recognise(folder: Path) -> dict[str, str | Path | list[str]]:
     return keys
 
 
-def _likely_tiers(folder: Path, reading: Reading) -> list[str]:
+def likely_tiers(folder: Path, reading: Reading) -> list[str]:
     """The tiers whose names do not mark them as another layer of annotation; none if there is no choice."""
     from hubbub.corpus.formats.textgrid import interval_tiers
 

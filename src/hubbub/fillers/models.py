@@ -68,9 +68,8 @@ def extended(model: AcousticModel, units: Sequence[Phone], added: Mixtures) -> A
     first = model.hmms.pdf_count
     hmms = _extended(model.hmms, units, range(first, first + len(added.gmm.bounds) - 1))
     gmm, unadapted = joined(Mixtures(model.gmm, model.unadapted))
-    return AcousticModel(
-        hmms, gmm, model.projection, unadapted, {n: joined(m) for n, m in model.groups.items()}
-    )
+    groups = {name: joined(mixtures) for name, mixtures in model.groups.items()}
+    return replace(model, hmms=hmms, gmm=gmm, unadapted=unadapted, groups=groups)
 
 
 def _extended(hmms: Hmms, units: Sequence[Phone], pdfs: Sequence[int]) -> Hmms:

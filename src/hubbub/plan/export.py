@@ -10,7 +10,7 @@ from hubbub.conditions.settings import CLEAN
 from hubbub.files import replacing, write_text
 from hubbub.plan.build import TESTED_SPLITS, Trial
 
-_ACOUSTIC_FILES = ("final.mdl", "final.alimdl", "final.mat", "tree", "topo")
+_ACOUSTIC_FILES = ("final.mdl", "final.alimdl", "final.mat", "final.net", "tree", "topo")
 _PHONE_FILES = ("phones.txt", "phones.json", "word_boundary.int")
 _RECORD = ".exported"
 

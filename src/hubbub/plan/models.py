@@ -11,7 +11,7 @@ from hubbub.lang.settings import Keywords, Stress
 from hubbub.plan.step import Step
 from hubbub.plan.steps import Align, Check, Choose, Disturb, Extract, Follow, Pronounce, Train
 from hubbub.system import System
-from hubbub.training.settings import FillerModels, Stage, Stored
+from hubbub.training.settings import FillerModels, Rescorer, Stage, Stored
 
 TRAINED_SPLITS = ("train",)
 TESTED_SPLITS = ("dev", "test")
@@ -46,7 +46,10 @@ class ModelPlan:
             before, step = steps[-1] if steps else None, Train(label=f"{label} {stage.name}", stage=stage)
             if not isinstance(stage, Stored):
                 features, lexicons = self._training_data(corpus, system, system.train.condition)
-                material, shards = system.train.material, self.config.shards or 1
+                material, shards = (
+                    system.train.material,
+                    (1 if isinstance(stage, Rescorer) else self.config.shards or 1),
+                )
                 step = replace(
                     step,
                     features=features,

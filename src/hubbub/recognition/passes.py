@@ -22,6 +22,7 @@ from hubbub.frontend.features import Features
 from hubbub.kaldi.fst import Fst
 from hubbub.kaldi.lattice import Lattice
 from hubbub.progress import progress
+from hubbub.recognition.rescoring import rescored
 from hubbub.recognition.settings import ACOUSTIC_SCALE, Decoding
 from hubbub.search.trellis import Beams
 from hubbub.search.viterbi import BestPath, Observations, Search
@@ -133,6 +134,9 @@ class Decoder:
             if not len(heard.bonus) or not (found := search.lattice(heard, beams)):
                 return None
             path, raw = found
+            if self._model.network and speech.voice(utterance).adapted >= bool(self._model.unadapted):
+                frames = heard.frames[path.views, np.arange(len(path.views))]
+                raw = rescored(raw, self._model.network, frames, self._model.hmms.pdf)
             lattice = raw.determinised(self._model.hmms.transitions, beams.lattice_beam, ACOUSTIC_SCALE)
             return utterance, lattice, path.views
 

@@ -36,6 +36,16 @@ class Questions:
     """Also ask about classes found by clustering. If not, single phones are added to yours."""
 
 
+@options
+class Rescorer:
+    """A small neural network, whose scores are mixed with those of the Gaussians in each lattice."""
+
+    name: ClassVar[str] = "network"
+
+    passes: Annotated[float, Gt(0), Le(100)] = 3.0
+    """How often it hears the training speech. A copy at another speed counts as a pass."""
+
+
 @dataclass(frozen=True)
 class Stage:
     """One stage of a recipe. A stage that only prepares the next one's alignment is kept small."""
@@ -72,7 +82,7 @@ class FillerModels:
     vowels: tuple[str, ...] = ()
 
 
-type Refinement = Map | FillerModels
+type Refinement = Map | FillerModels | Rescorer
 type AnyStage = Stage | Stored | Refinement
 
 
@@ -120,6 +130,8 @@ class Training:
     split_by: str | None = None
     """Also fit the mixtures to each value of this metadata column, such as `gender`. Decoding chooses
     among them for each speaker, by likelihood."""
+    network: Rescorer | None = None
+    """Also train a network to rescore the lattices. `{}` takes the defaults."""
     start: Path | None = None
     """A stored model's folder. It takes the place of the stages, and brings its front end."""
     adapt: bool = False
@@ -145,9 +157,10 @@ class Training:
             ),
             Stage(self.stage, True, self.leaves, self.gaussians, self.gaussians_per_state, self.questions),
         ]
-        later = (
+        later = [
             Map() if self.adapt else None,
+            self.network,
             fillers,
             Map(self.split_by) if self.split_by else None,
-        )
+        ]
         return [*([Stored(self.start)] if self.start else first), *(stage for stage in later if stage)]

@@ -18,8 +18,9 @@ from hubbub.training.em import Fitted, require_aligned, run_em, unadapted_mixtur
 from hubbub.training.events import aligned_labels, starting_pdfs
 from hubbub.training.flat_start import equal_alignment
 from hubbub.training.map import adapt_mixtures
+from hubbub.training.network import train_network
 from hubbub.training.schedule import Schedule
-from hubbub.training.settings import FillerModels, Map, Refinement, Stage
+from hubbub.training.settings import FillerModels, Map, Refinement, Rescorer, Stage
 from hubbub.training.spaces import Followed, MlltSpace, Space, SpeakerSpace, lda_statistics
 from hubbub.training.syllables import add_fillers
 from hubbub.training.trained import Trained
@@ -123,6 +124,10 @@ class Trainer:
         match stage:
             case Map():
                 model = adapt_mixtures(model, space, alignment, whole.groups(stage.column, data.chosen))
+            case Rescorer():
+                passes = stage.passes / max(len(set(data.speeds)), 1)
+                network, curve = train_network(space, model.hmms.pdf[alignment], model.hmms.pdf_count, passes)
+                return Trained(replace(model, network=network), alignment, before.rounds, curve)
             case FillerModels():
                 model = add_fillers(model, space, alignment, data, self.keywords, stage.vowels)
         return Trained(model, alignment, before.rounds)
