@@ -2,8 +2,8 @@
 
     ./run python benchmarks/large_vocabulary.py WORK/config.yaml MODEL FOLDER
 
-The config is one that against_kaldi.py laid out. A generated word joins the start of one of the model's words to the
-end of another. The real words keep their training counts, and each generated one counts a hundredth.
+The config is one that against_kaldi.py laid out. A generated word joins the start of one of the model's
+words to the end of another. Real words keep their training counts, and every word gains a hundredth.
 """
 
 import argparse

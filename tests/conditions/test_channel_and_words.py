@@ -30,7 +30,7 @@ def heard(tmp_path):
         replace(one, id=f"u{n}", metadata={"microphone": "far" if n % 4 else "near"}) for n in range(20)
     ]
 
-    def apply(sounds=Sounds(), **keys):  # noqa: B008
+    def apply(sounds=Sounds(), **keys):
         changed = apply_condition(
             utterances, "test", Condition(**keys), sounds, tmp_path / "out", Workers(), {"two"}
         )

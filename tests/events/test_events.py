@@ -17,7 +17,7 @@ from hubbub.text.normalise import normalise
 BREATH, SMACK, EITHER = ("breath",), ("smack",), ("breath", "smack")
 
 
-def tokens(line, settings=Events(), **own):  # noqa: B008
+def tokens(line, settings=Events(), **own):
     corpus = parse({"corpora": {"c": {"path": "c", "events": own}}}, "/").corpora["c"]
     return read_tags(normalise(line, corpus.reading.text), settings)
 

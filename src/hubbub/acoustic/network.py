@@ -15,7 +15,8 @@ _BATCH = 10_000
 
 def inputs(frames: Floats, at: Ints) -> Floats:
     """[frames, dim], [n] → [n, OFFSETS × dim]"""
-    return frames[np.clip(at[:, None] + OFFSETS, 0, len(frames) - 1)].reshape(len(at), -1)
+    windows: Floats = frames[np.clip(at[:, None] + OFFSETS, 0, len(frames) - 1)]
+    return windows.reshape(len(at), -1)
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,8 @@ def learn(training: Sequence[Rated]) -> Mapping:
     rated = [(r.measured, r.expert) for r in training if r.rating and r.measured and r.measured.phones]
     if sum(len(expert) for _, expert in rated) < FEWEST_RATED:
         raise InputError(
-            f"`phone_scores` rates under {FEWEST_RATED} phones of the training set that the model knows. Do its ids and phones match the corpus's?"
+            f"`phone_scores` rates under {FEWEST_RATED} phones of the training set that the model knows. "
+            "Do its ids and phones match the corpus's?"
         )
     features = [describe(measured) for measured, _ in rated]
     mapping = Mapping.fit(np.concatenate(features), np.concatenate([expert for _, expert in rated]))

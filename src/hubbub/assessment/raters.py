@@ -49,7 +49,7 @@ def rating_of(utterance: Utterance, ratings: dict[str, Rating]) -> Rating | None
 
 
 def share_out(phones: Sequence[str], words: Sequence[Ways]) -> list[tuple[str, ...]]:
-    """The rated `phones` cut into one run for each word, with the lexicon's stress where they agree with it."""
+    """The rated `phones` as one run for each word, with the lexicon's stress where they agree with it."""
     plain, expected, owners = list(map(bare, phones)), list[str](), list[int]()
     for number, ways in enumerate(words):
         ahead = plain[len(expected) :]

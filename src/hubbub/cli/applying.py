@@ -3,7 +3,7 @@
 import argparse
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hubbub.corpus.settings import MAX_RATE, MIN_RATE, RawAudio
 from hubbub.errors import InputError
@@ -73,7 +73,7 @@ def load_model(args: argparse.Namespace) -> "Model":
 def find_audio(args: argparse.Namespace, text: str | None = None) -> "Recordings":
     from hubbub.api import Recordings
 
-    speakers = args.speakers or "file"
+    speakers: Any = args.speakers or "file"
     return Recordings.find(*args.audio, text=text, speakers=speakers, channel=args.channel, raw=_raw(args))
 
 

@@ -63,7 +63,7 @@ class Delivery:
 
     def __call__(self, transcripts: Iterable[Transcript], tolerated: float = 0.0) -> int:
         """Returns the exit status: 1 if more than the `tolerated` share of utterances failed."""
-        counts, guessed, whole = Counter[str](), {}, []
+        counts, guessed, whole = Counter[str](), dict[str, tuple[str, ...]](), []
         for path, group in groupby(transcripts, key=lambda each: each.path):
             own = list(group)
             for each in own:

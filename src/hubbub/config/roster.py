@@ -99,9 +99,10 @@ class Roster:
             for corpus in set(system.train.corpora) - config.corpora.keys():
                 yield f"systems.{name}: there is no corpus `{corpus}`, only {', '.join(config.corpora)}"
             if system.train.speech and not config.trained_by(system):
-                yield f"systems.{name}: it needs a corpus with `native: {str(system.train.speech == 'native').lower()}`"
+                native = str(system.train.speech == "native").lower()
+                yield f"systems.{name}: it needs a corpus with `native: {native}`"
             if system.decode.supervised and not any(word in name for word in ("oracle", "supervised")):
-                yield f"systems.{name}: it adapts with transcripts, so its name must hold `supervised` or `oracle`"
+                yield f"systems.{name}: it reads transcripts, so its name must hold `supervised` or `oracle`"
             if following and following.switching == "given" and not following.labels and "oracle" not in name:
                 yield f"systems.{name}: it decodes with true labels, so its name must hold the word `oracle`"
 

@@ -20,7 +20,7 @@ def bare(phone: str) -> str:
 
 
 def find_vowels(phones: Iterable[str], given: Collection[str] = ()) -> set[str]:
-    """The bare vowels: those given, else those that start with a vowel letter of IPA, ARPAbet or a spelling."""
+    """The bare vowels: those given, else those that start with a vowel letter, in IPA or ARPAbet too."""
     roots = set(map(bare, phones))
     return set(map(bare, given)) or {
         root for root in roots if unicodedata.normalize("NFD", root)[0] in _VOWEL_LETTERS

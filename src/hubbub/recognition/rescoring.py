@@ -10,7 +10,7 @@ from hubbub.jit import kernel
 from hubbub.kaldi.lattice import RawLattice
 from hubbub.recognition.settings import ACOUSTIC_SCALE
 
-WEIGHT = 0.7
+WEIGHT = 0.5
 """The network's share of each acoustic score."""
 
 

@@ -47,7 +47,7 @@ def word_errors(
     utterances: Sequence[Utterance],
     vocabulary: Vocabulary,
 ) -> int:
-    """Of the paths whose utterance, `owners[n]`, is in one piece. `pieces` has each utterance's number of them."""
+    """Of the paths whose utterance, `owners[n]`, is in one piece. `pieces` counts each utterance's."""
     pairs = [
         (utterances[owner].words, [vocabulary.words[word] for word in path.words] if path else [])
         for path, owner in zip(paths, owners, strict=True)

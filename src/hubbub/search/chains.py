@@ -13,11 +13,11 @@ _NEVER = -1e30
 
 @kernel
 def scan(scores: Floats, columns: Ints, bounds: Ints, fillers: int, cost: float, floor: float) -> Floats:
-    """The keyword-and-filler network. Returns rows of (keyword chain, first frame, end, log-likelihood ratio).
+    """The keyword-and-filler network. Returns rows of (keyword chain, first frame, end, ratio).
 
     scores: [frames, pdfs]. Chain n has the `columns` from `bounds[n]` up to `bounds[n + 1]`. The first
-    `fillers` chains form a loop, in which each costs `cost`. A keyword may start wherever a filler ends, and its
-    ratio is against the best path through fillers alone. Of hits that overlap, only the best is kept.
+    `fillers` chains form a loop, in which each costs `cost`. A keyword may start wherever a filler ends. Its
+    log-likelihood ratio is against the best path through fillers alone. Of hits that overlap, the best stays.
     """
     total, start = np.full(len(columns), _NEVER), np.zeros(len(columns), np.int32)
     pending, hits, loop = np.zeros((len(bounds) - 1, 4)), [np.zeros(4)], 0.0
@@ -61,7 +61,7 @@ def state_means(scores: Floats, reference: Floats, columns: Ints, bounds: Ints, 
     means = np.empty(len(hits))
     for n in range(len(hits)):
         chain = columns[bounds[hits[n, 0]] : bounds[hits[n, 0] + 1]]
-        # Of the best path into each state: its total, its earlier states' means, and its lead and frames here.
+        # Of the best path into each state: its total, its earlier states' means, its lead and frames here.
         total, earlier = np.full(len(chain), _NEVER), np.zeros(len(chain))
         lead, frames = np.zeros(len(chain)), np.zeros(len(chain))
         total[0] = 0
@@ -77,7 +77,7 @@ def state_means(scores: Floats, reference: Floats, columns: Ints, bounds: Ints, 
 
 
 def compete(gmm: Gmm, frames: Floats, spans: Ints, rivals: Ints) -> tuple[Floats, Floats]:
-    """The log-likelihood of each span under each of its rival chains, and under each frame's best pdf of them.
+    """The log-likelihood of each span under each of its rival chains, and under each frame's best pdf.
 
     spans: [n, 2], first frame and end; rivals: [n, chains, states] of pdfs → [n, chains] and [n].
     """

@@ -81,7 +81,7 @@ class TrainingSet:
         )
 
     def part_of(self, team: Team) -> tuple[slice, slice]:
-        """A member's utterances among the chosen, and their frames. Speakers stay whole if there are enough."""
+        """A member's utterances among the chosen, and their frames. Speakers stay whole if they can."""
         starts = np.flatnonzero(np.diff(self.features.speakers[self.chosen], prepend=-1))
         bounds = bounds_of(self.lengths)
         for cuts in (np.append(starts, len(self.chosen)), np.arange(len(bounds))):

@@ -33,7 +33,7 @@ class _Adam(NamedTuple):
 
 
 def train_network(space: Space, pdfs: Ints, count: int, passes: float) -> tuple[Network, list[float]]:
-    """`pdfs` has one below `count` for each frame, or -1. Returns the mean log-posteriors along the way too."""
+    """`pdfs` has one below `count` for each frame, or -1. Also returns the curve of the log-posterior."""
     frames, aligned = space.features.frames, np.flatnonzero(pdfs >= 0).astype(np.uint32)
     sample = frames[:: len(frames) // 100_000 + 1]
     centre, scale = np.tile(sample.mean(axis=0), len(OFFSETS)), np.tile(1 / sample.std(axis=0), len(OFFSETS))
@@ -99,7 +99,7 @@ def _gradient(network: Network, values: Floats, pdfs: Ints) -> tuple[Floats, flo
     error /= error.sum(axis=1, keepdims=True)
     fit = float(np.log(error[rows, pdfs]).sum())
     error[rows, pdfs] -= 1
-    weights, biases = [], []
+    weights, biases = list[Floats](), list[Floats]()
     for n in reversed(range(len(layers))):
         weights.insert(0, (error.T @ layers[n]).ravel())
         biases.insert(0, error.sum(axis=0))

@@ -35,7 +35,7 @@ class Schedule:
         if stage.last:
             leaves, gaussians = stage.leaves or leaves, stage.gaussians or gaussians
             return cls(leaves, gaussians, 20, 14, (4, 9, 15), adapt, 0, per_state)
-        return cls(min(leaves // 2, 1000), min(gaussians // 3, 5400), 9, 7, (2, 5), adapt)
+        return cls(min(leaves // 2, 1500), min(gaussians // 3, 10_000), 9, 7, (2, 5), adapt)
 
     def gaussians_after(self, iteration: int, pdfs: int) -> int:
         """A geometric rise from one per pdf."""
