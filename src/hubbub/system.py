@@ -21,9 +21,9 @@ class System:
         "best": {
             "train": Training(speeds=(0.9, 1.0, 1.1), network=Rescorer()),
             "decode": Decoding(
-                beam=16.0,
-                max_active=8000,
-                lattice_beam=7.0,
+                beam=18.0,
+                max_active=16_000,
+                lattice_beam=8.0,
                 mllr=True,
                 pronunciation_probabilities=True,
                 silence_probabilities=True,

@@ -22,6 +22,10 @@ _FIRST_CAPACITY = 1 << 20
 """Links. Memory is swept when they run out, and doubled if that frees less than half."""
 
 
+MOST_LINKS = 40
+"""For each frame and view. A denser lattice gets a narrower beam, as it would take long to determinise."""
+
+
 class Observations(NamedTuple):
     """An utterance in one or more *views*, among which a path may switch as it goes."""
 
@@ -90,12 +94,15 @@ class Search:
         if not (trellis := self._run(heard, beams, self._start)):
             return None
         totals, endings, _ = self._endings(trellis)
-        loops.prune(trellis, views, totals - totals.min(), beams.lattice_beam)
-        now = trellis.progress[0]
+        now, beam = trellis.progress[0], beams.lattice_beam
+        loops.prune(trellis, views, totals - totals.min(), beam)
+        while now["links"] > MOST_LINKS * max(heard.bonus.size, 100) and beam > 1:
+            beam *= 0.9
+            loops.prune(trellis, views, totals - totals.min(), beam)
         links = trellis.links[: now["links"]]
         arcs = self._network.arcs[links["arc"]]
         finals = np.full(now["tokens"], np.inf)
-        finals[now["active"] :] = np.where(totals - totals.min() <= beams.lattice_beam, endings, np.inf)
+        finals[now["active"] :] = np.where(totals - totals.min() <= beam, endings, np.inf)
         # The first tokens, one per view, are all the lattice's start.
         sources = np.where(links["source"] < views, 0, links["source"])
         arcs["next"] = links["target"]
