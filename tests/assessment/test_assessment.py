@@ -18,7 +18,8 @@ def assessor(trained):
 
 def verdicts(trained, assessor, said, prompted):
     prompts = [[prompted if word == said else word for word in u.words] for u in trained.test.utterances]
-    return [w for own in assessor(trained.test.features, prompts) for w in own.words if w.word == prompted]
+    found = zip(trained.test.utterances, assessor(trained.test.features, prompts), strict=True)
+    return [own.words[n] for u, own in found for n, word in enumerate(u.words) if word == said]
 
 
 def test_words_said_as_prompted_are_mostly_accepted(trained, assessor):

@@ -17,6 +17,8 @@ from hubbub.workers import Workers
 
 MARGIN = 25.0
 """The log-likelihood by which another sound must win to count as heard instead."""
+SQUEEZED = 3
+"""Frames. A phone that loses, and got no more than it must have, was left out."""
 
 
 @dataclass(frozen=True)
@@ -79,9 +81,8 @@ class Assessor:
 
     def judge(self, measured: Measured) -> Assessment:
         sounds = np.array([*self.measure.sounds, ""])
-        heard = sounds[
-            np.where(measured.margin < -MARGIN, measured.rivals.argmax(axis=1), measured.sound)
-        ].tolist()
+        winners = np.where(measured.frames > SQUEEZED, measured.rivals.argmax(axis=1), -1)
+        heard = sounds[np.where(measured.margin < -MARGIN, winners, measured.sound)].tolist()
         scores = self.mapping(describe(measured)).tolist() if self.mapping and heard else [None] * len(heard)
         phones: list[list[PhoneVerdict]] = [[] for _ in measured.words]
         for word, mark, gop, score, sound in zip(
