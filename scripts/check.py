@@ -11,4 +11,4 @@ if TYPE_CHECKING:
 
 step: Check = snakemake.params.step
 with running(step, snakemake.log[0]):
-    log.info("%s", check(step.name, step.corpus, step.folder, snakemake.threads, step.rates))
+    log.info("%s", check(step.name, step.corpus, step.folder, snakemake.threads, step.rates, step.columns))

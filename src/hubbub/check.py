@@ -1,22 +1,32 @@
 """The workflow's first step and `hubbub check`: all that can be found wrong before any training."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 
 from hubbub.config.model import Corpus
+from hubbub.corpus.metadata import column_name
 from hubbub.corpus.prepare import Prepared, refuse, try_prepare
+from hubbub.corpus.selection import OWN_COLUMNS
 from hubbub.corpus.summary import summarise
 from hubbub.errors import InputError
 from hubbub.lang.overlap import check_overlap
 
 
-def check(name: str, corpus: Corpus, folder: Path, threads: int, rates: Sequence[int] = (16000,)) -> str:
+def check(
+    name: str,
+    corpus: Corpus,
+    folder: Path,
+    threads: int,
+    rates: Sequence[int] = (16000,),
+    columns: Mapping[str, str] = MappingProxyType({}),
+) -> str:
     """Write a corpus's manifests into `folder` and return its report, or raise all its problems at once.
 
-    `rates` are the sample rates of the front ends, in Hz.
+    `rates` are the sample rates of the front ends, in Hz, and `columns` is as in `Roster`.
     """
     prepared = try_prepare(corpus.reading, folder, threads)
-    problems = [*prepared.problems, *_unknown_breakdowns(corpus, prepared)]
+    problems = [*prepared.problems, *_unknown_breakdowns(corpus, prepared), *_lacking(columns, prepared)]
     sentences = {split: [u.words for u in utterances] for split, utterances in prepared.splits.items()}
     language: list[str] = []
     for lm in (corpus.lm, corpus.rescore_lm):
@@ -35,3 +45,10 @@ def _unknown_breakdowns(corpus: Corpus, prepared: Prepared) -> Iterator[str]:
     for column in corpus.breakdown:
         if prepared.splits["test"] and column.lower() not in known:
             yield f"`breakdown`: the test split has no `{column}`, only {', '.join(sorted(known))}."
+
+
+def _lacking(columns: Mapping[str, str], prepared: Prepared) -> Iterator[str]:
+    known = {*OWN_COLUMNS, *(column for u in prepared.splits["train"] for column in u.metadata)}
+    for column, system in columns.items():
+        if prepared.splits["train"] and column_name(column) not in known:
+            yield f"The system `{system}` needs `{column}`, but no `speakers` table gives it."

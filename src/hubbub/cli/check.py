@@ -25,12 +25,16 @@ def main(argv: Sequence[str]) -> int:
 
     from hubbub.check import check
 
-    rates = Roster.of(config).rates
+    roster = Roster.of(config)
     problems = []
     for name, corpus in config.corpora.items():
         with tempfile.TemporaryDirectory(prefix="hubbub-check-") as folder:
             try:
-                print(check(name, corpus, Path(folder), args.cores, rates).rstrip(), end="\n\n", flush=True)
+                print(
+                    check(name, corpus, Path(folder), args.cores, roster.rates, roster.columns).rstrip(),
+                    end="\n\n",
+                    flush=True,
+                )
             except InputError as error:
                 problems.append(str(error))
     if problems:

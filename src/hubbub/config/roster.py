@@ -55,6 +55,16 @@ class Roster:
     def rates(self) -> tuple[int, ...]:
         return tuple(sorted({system.frontend.rate for system in self.systems.values()}))
 
+    @property
+    def columns(self) -> dict[str, str]:
+        """The metadata that every corpus's training split needs, each with a system that needs it."""
+        return {
+            column: name
+            for name, system in reversed(self.systems.items())
+            if not (system.train.corpora or system.train.speech)
+            for column in filter(None, (*system.train.select, system.train.split_by))
+        }
+
     def _admit(self, name: str, study: Study, config: Config) -> Iterator[str]:
         if problem := name_problem(name) or (name == "wer" and "that name is taken"):
             yield problem

@@ -8,7 +8,7 @@ from hubbub.corpus.tables import parse_number
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 
-_OWN_COLUMNS = ("id", "speaker", "recording", "duration")
+OWN_COLUMNS = ("id", "speaker", "recording", "duration")
 _TRUTH = {True: ("true", "yes", "y", "1"), False: ("false", "no", "n", "0")}
 
 
@@ -19,7 +19,7 @@ def select(utterances: Sequence[Utterance], where: Selection) -> list[Utterance]
         column = column_name(heading)
         values = {_value(u, column) for u in utterances} - {""}
         if not values:
-            known = sorted({*_OWN_COLUMNS, *(name for u in utterances for name in u.metadata)})
+            known = sorted({*OWN_COLUMNS, *(name for u in utterances for name in u.metadata)})
             raise InputError(f"Cannot select by `{heading}`: the columns are {', '.join(known)}.")
         accepted = {value for value in values if _meets(column, value, wanted)}
         chosen = [u for u in chosen if _value(u, column) in accepted]
@@ -30,7 +30,7 @@ def select(utterances: Sequence[Utterance], where: Selection) -> list[Utterance]
 
 
 def _value(utterance: Utterance, column: str) -> str:
-    return str(getattr(utterance, column)) if column in _OWN_COLUMNS else utterance.metadata.get(column, "")
+    return str(getattr(utterance, column)) if column in OWN_COLUMNS else utterance.metadata.get(column, "")
 
 
 def _meets(column: str, value: str, wanted: Value | tuple[Value, ...] | Range) -> bool:

@@ -29,7 +29,14 @@ class ModelPlan:
         """For each corpus, its training manifests in each condition that is trained on."""
         self.checks = {
             name: self.add(
-                Check(label=name, settings=corpus.reading, name=name, corpus=corpus, rates=self.roster.rates)
+                Check(
+                    label=name,
+                    settings=corpus.reading,
+                    name=name,
+                    corpus=corpus,
+                    rates=self.roster.rates,
+                    columns=self.roster.columns,
+                )
             )
             for name, corpus in config.corpora.items()
         }

@@ -27,6 +27,7 @@ class Check(Step):
     name: str = field(compare=False)
     corpus: Corpus = field(compare=False)
     rates: tuple[int, ...] = field(compare=False)
+    columns: dict[str, str] = field(compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

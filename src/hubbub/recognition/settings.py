@@ -20,7 +20,7 @@ class Decoding:
     max_active: Annotated[int, Ge(10), Le(1_000_000)] = 3000
     """The beam narrows so that about this many paths at most go on from a frame."""
     lattice_beam: Annotated[float, Gt(0), Le(15)] = 6.0
-    """Lattices hold the paths that cost at most this much more than the best, or less where they are dense."""
+    """Lattices hold the paths that cost at most this much more than the best, or less if dense."""
     adapt: bool | None = None
     """Learn an fMLLR transform for each speaker, without transcripts. By default, after the `sat` stage."""
     mllr: bool = False
