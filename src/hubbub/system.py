@@ -26,7 +26,6 @@ class System:
                 lattice_beam=8.0,
                 mllr=True,
                 pronunciation_probabilities=True,
-                silence_probabilities=True,
             ),
         }
     }

@@ -7,7 +7,7 @@ import pytest
 from hubbub.errors import InputError
 from hubbub.lang.lexicon import Lexicon, Pronunciation
 from hubbub.training.data import TrainingSet
-from hubbub.training.pronunciations import Usage
+from hubbub.training.pronunciations import with_probabilities
 from hubbub.training.settings import Material, Questions, Stage, WholeWords
 from hubbub.training.source import Source
 from hubbub.training.stages import Trainer
@@ -56,9 +56,9 @@ def test_a_subset_holds_a_share_of_each_selected_speaker(trained):
 
 def test_the_pronunciation_that_was_spoken_becomes_the_likelier(trained):
     stage, lexicon = trained.stages["sat"], trained.data.lexicon
-    usage = Usage.of(trained.data, stage.alignment, stage.model.hmms)
+
     doubled = Lexicon({"the": (*lexicon.entries["the"], Pronunciation(("DH", "IY")))})
-    spoken, never = usage.weighted(doubled, stage.model.hmms.phones).entries["the"]
+    spoken, never = with_probabilities(doubled, trained.data, stage.alignment, stage.model.hmms).entries[
+        "the"
+    ]
     assert spoken.probability == 1 and never.probability < 0.05
-    pauses = dict(zip(trained.vocabulary.words, usage.pause_probabilities(trained.vocabulary), strict=True))
-    assert pauses["today"] > 3 * pauses["the"]  # The synthesiser pauses between clauses.

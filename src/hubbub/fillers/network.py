@@ -8,7 +8,6 @@ import numpy as np
 
 from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.phones import UNKNOWN, PhoneSet
-from hubbub.arrays import Floats
 from hubbub.errors import InputError
 from hubbub.kaldi.fst import Fst, assemble, make_arcs
 from hubbub.lang.lexicon import Lexicon
@@ -33,15 +32,12 @@ def decoding_graph(
     hmms: Hmms,
     event_cost: float,
     filler: Filler = Filler(),
-    pauses: Floats | None = None,
 ) -> Fst:
     """HCLG, with any number of the filler's units before the grammar and after it."""
     _require_known(lexicon, hmms.phones)
     ways = filler.ways(hmms.phones)
     spellings = spell(lexicon, hmms.phones, event_cost, [ways] if ways else [])
-    return compile_graph(
-        _between(grammar, len(lexicon.entries) + 2) if ways else grammar, spellings, hmms, pauses
-    )
+    return compile_graph(_between(grammar, len(lexicon.entries) + 2) if ways else grammar, spellings, hmms)
 
 
 def filler_loop(hmms: Hmms, filler: Filler, event_cost: float) -> Fst:

@@ -125,7 +125,6 @@ class Plan(ModelPlan):
             event_cost=system.decode.event_cost,
             filler=filler,
             pronunciation_probabilities=system.decode.pronunciation_probabilities,
-            silence_probabilities=system.decode.silence_probabilities,
         )
         lattices = Decode(
             label=label,

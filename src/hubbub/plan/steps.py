@@ -180,7 +180,6 @@ class Graph(Step):
     event_cost: float
     filler: Fill | None = None
     pronunciation_probabilities: bool = False
-    silence_probabilities: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

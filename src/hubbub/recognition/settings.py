@@ -29,8 +29,7 @@ class Decoding:
     """Adapt with transcripts: each half of a speaker's utterances with those of the other half."""
     pronunciation_probabilities: bool = False
     """Learn from the training alignment how often a word takes each of its pronunciations."""
-    silence_probabilities: bool = False
-    """Learn from the training alignment how often a pause follows each word."""
+
     event_cost: Annotated[float, Ge(0), Le(100)] = 3.0
     """The cost of an event, in the language model's units. More gives fewer events."""
     lm_weight: Annotated[float, Gt(0), Le(1000)] | None = None

@@ -9,7 +9,7 @@ import numpy as np
 
 from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.phones import SILENCE, UNKNOWN, PhoneSet
-from hubbub.arrays import Floats, bounds_of
+from hubbub.arrays import bounds_of
 from hubbub.kaldi.binaries import run
 from hubbub.kaldi.fst import Fst, assemble, make_arcs, read_fst
 from hubbub.lang.lexicon import Lexicon
@@ -43,21 +43,11 @@ def spell(
     return Spellings.of([[(phones.spell([UNKNOWN]), WORD_COST)], *words, *extra, pause])
 
 
-def compile_graph(words: Fst, spellings: Spellings, hmms: Hmms, pauses: Floats | None = None) -> Fst:
-    """HCLG from G. A pause is a loop on a state of G, so it leaves the language model's history as it is.
-
-    `pauses` may give, for each word, the probability that a pause follows it.
-    """
+def compile_graph(words: Fst, spellings: Spellings, hmms: Hmms) -> Fst:
+    """HCLG from G. A pause is a loop on a state of G, so it leaves the language model's history as it is."""
     entered = np.union1d(words.arcs["next"], [words.start]).astype(np.int32)
     loops = make_arcs(len(spellings.bounds) - 2, 0, 0.0, entered)
     sources, arcs = np.concatenate([words.sources, entered]), np.concatenate([words.arcs, loops])
-    if pauses is not None:
-        targets, labels = words.arcs["next"], words.arcs["olabel"]
-        odds = np.bincount(targets, np.log(1 / pauses - 1)[labels] - PAUSE_COST, len(words.states))
-        arcs["weight"][len(labels) :] = (odds / np.bincount(targets, minlength=len(odds)).clip(1))[
-            entered
-        ].clip(0)
-        arcs["weight"][: len(labels)] -= np.where(labels > 0, np.log1p(-pauses)[labels], 0)
     return expand(substitute(assemble(sources, arcs, words.states["final"], words.start), spellings), hmms)
 
 
