@@ -31,7 +31,7 @@ class System:
     }
 
     preset: Literal["best"] | None = field(default=None, compare=False)
-    """Other defaults for the keys below. `best` spends more time for fewer errors."""
+    """Other defaults for the keys below. `best` takes much longer, and errs less on long recordings."""
     frontend: Frontend = Frontend()
     """How audio becomes features."""
     train: Training = Training()
