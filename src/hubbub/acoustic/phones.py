@@ -90,6 +90,10 @@ class PhoneSet:
             known.get((name, position)) or known.get((Phone(name).root, position)) or known[UNKNOWN, position]
         )
 
+    def knows(self, name: str) -> bool:
+        """Whether training saw this phone, with any stress."""
+        return self[self.number(name, "S")].name != UNKNOWN
+
     @cached_property
     def _numbers(self) -> dict[tuple[str, str], int]:
         numbered = [(number, phone) for number, phone in enumerate(self.phones, 1) if not phone.kind]

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from hubbub.acoustic.phones import UNKNOWN
 from hubbub.api.stored import Stored
 from hubbub.errors import InputError
 from hubbub.lang.build import MAX_WORD_LENGTH
@@ -66,7 +65,7 @@ class Pronouncer:
     def _checked(self, lexicon: Lexicon, path: Path) -> dict[str, tuple[Pronunciation, ...]]:
         """A large dictionary may hold a rare phone that training never saw, but most must be the model's."""
         phones = self._stored.acoustic.hmms.phones
-        foreign = {name for name in lexicon.phones if phones[phones.number(name, "S")].name == UNKNOWN}
+        foreign = {name for name in lexicon.phones if not phones.knows(name)}
         unusable = [
             word for word, ways in lexicon.entries.items() if any(foreign & {*w.phones} for w in ways)
         ]

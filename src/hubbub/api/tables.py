@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hubbub.api.transcript import Span, Transcript
-from hubbub.files import replacing, write_text
+from hubbub.files import write_text
 from hubbub.scoring.tsv import Value, write_tsv
 
 FILES = PHONES, DOUBTFUL, GUESSED = "phones.tsv", "doubtful.tsv", "guessed.txt"
@@ -37,12 +37,10 @@ class Tables:
         return f"{len(done):,} of {len(self._transcripts):,} utterances, {doubtful:,} of them with doubts"
 
     def write(self, folder: Path) -> None:
-        with replacing(folder / PHONES) as draft:
-            header = [*_PLACE, "word_number", "word", "phone", "start", "end", "duration", "doubtful"]
-            write_tsv(draft, header, (row for each in self._transcripts for row in _phones(each)))
-        with replacing(folder / DOUBTFUL) as draft:
-            rows = ([*_place(each), f"{d.start:.3f}", f"{d.end:.3f}", d.label] for each, d in self.doubts)
-            write_tsv(draft, [*_PLACE, "start", "end", "cause"], rows)
+        header = [*_PLACE, "word_number", "word", "phone", "start", "end", "duration", "doubtful"]
+        write_tsv(folder / PHONES, header, (row for each in self._transcripts for row in _phones(each)))
+        rows = ([*_place(each), f"{d.start:.3f}", f"{d.end:.3f}", d.label] for each, d in self.doubts)
+        write_tsv(folder / DOUBTFUL, [*_PLACE, "start", "end", "cause"], rows)
         guessed = {word: phones for each in self._transcripts for word, phones in each.guessed.items()}
         lines = (
             f"{w}\t{' '.join(own)}\n" if own else f"# no pronunciation: {w}\n"

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hubbub.cli.applying import find_audio, load_model, parser_for
-from hubbub.text.files import read_lines
 
 
 def main(argv: Sequence[str]) -> int:
@@ -26,10 +25,9 @@ def main(argv: Sequence[str]) -> int:
 
     from hubbub.api.formats import as_rows
     from hubbub.cli.delivery import Delivery
+    from hubbub.lang.keywords import listed
+    from hubbub.lang.settings import Keywords
 
-    keywords = [
-        *args.keyword,
-        *(line for _, line in (read_lines(args.file, args.encoding) if args.file else ())),
-    ]
+    keywords = listed(Keywords(words=tuple(args.keyword), file=args.file), args.encoding)
     model, recordings = load_model(args), find_audio(args)
     return Delivery(args, recordings, as_rows)(model.spot_all(recordings, keywords, args.threshold))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hubbub.acoustic.hmm import Hmms
-from hubbub.acoustic.phones import UNKNOWN, PhoneSet
+from hubbub.acoustic.phones import PhoneSet
 from hubbub.errors import InputError
 from hubbub.kaldi.fst import Fst, assemble, make_arcs
 from hubbub.lang.lexicon import Lexicon
@@ -50,7 +50,7 @@ def filler_loop(hmms: Hmms, filler: Filler, event_cost: float) -> Fst:
 def _require_known(lexicon: Lexicon, phones: PhoneSet) -> None:
     """A few phones may be new to a model, but not most of those in the words."""
     counts = Counter(name for ways in lexicon.entries.values() for name in ways[0].phones)
-    unknown = [name for name, _ in counts.most_common() if phones[phones.number(name, "S")].name == UNKNOWN]
+    unknown = [name for name, _ in counts.most_common() if not phones.knows(name)]
     if 2 * sum(counts[name] for name in unknown) > counts.total():
         raise InputError(
             f"The model was not trained on the lexicon's phones, such as {' '.join(unknown[:8])}. "

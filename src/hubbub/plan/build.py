@@ -29,10 +29,7 @@ class Trial:
 
     @property
     def stages(self) -> list[Train]:
-        stages = [next(iter(self.scores.values())).lattices.model]
-        while stages[0].before:
-            stages.insert(0, stages[0].before)
-        return stages
+        return next(iter(self.scores.values())).lattices.model.lineage
 
 
 class Plan(ModelPlan):
@@ -169,9 +166,7 @@ class Plan(ModelPlan):
         return language, self.add(replace(language, lm=larger, words_from=language)) if larger else None
 
     def _backgrounds(self, label: str, corpus: str, system: System, model: Train) -> Follow | Train | None:
-        first = model
-        while first.before:
-            first = first.before
+        first = model.lineage[0]
         if isinstance(first.stage, Stored) and (first.stage.folder / "backgrounds.json").exists():
             return first
         return model.backgrounds or self.follow(label, corpus, system, model)

@@ -45,11 +45,17 @@ class ModelPlan:
         return cast(T, self.steps.setdefault((step.rule, step.key), step))
 
     def stages(
-        self, label: str, corpus: str, system: System, keywords: tuple[Keywords, ...] = ()
+        self,
+        label: str,
+        corpus: str,
+        system: System,
+        keywords: tuple[Keywords, ...] = (),
+        count: int | None = None,
     ) -> list[Train]:
+        """All of them, or the first `count`."""
         steps: list[Train] = []
         fillers = FillerModels(self.config.corpora[corpus].vowels) if system.needs_fillers else None
-        for stage in system.train.stages(fillers):
+        for stage in system.train.stages(fillers)[:count]:
             before, step = steps[-1] if steps else None, Train(label=f"{label} {stage.name}", stage=stage)
             if not isinstance(stage, Stored):
                 features, lexicons = self._training_data(corpus, system, system.train.condition)
@@ -126,21 +132,14 @@ class ModelPlan:
         """By the default recipe's triphones, so that every system is tested on the same audio."""
         usual = System()
         features = self.features(corpus, CLEAN, splits, usual.frontend)
-        before = None
-        for stage in usual.train.stages()[:2]:
-            data, lexicons = self._training_data(corpus, usual, CLEAN)
-            step = Train(
-                label=f"{corpus} {stage.name}", features=data, lexicons=lexicons, stage=stage, before=before
-            )
-            before = self.add(replace(step, shards=self.config.shards or 1))
-        assert before
+        model = self.stages(corpus, corpus, usual, count=2)[-1]
         lexicons = (self.lexicon(corpus, splits),)
         return self.add(
             Align(
                 label=features.label,
                 features=(features,),
                 lexicons=lexicons,
-                model=before,
+                model=model,
                 shards=self.shards,
             )
         )

@@ -131,6 +131,11 @@ class Train(Transcribed):
     def rounds(self) -> int:
         return rounds(self.stage)
 
+    @property
+    def lineage(self) -> list["Train"]:
+        """The stages from the first to this one."""
+        return [*(self.before.lineage if self.before else ()), self]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Align(Transcribed):

@@ -103,6 +103,11 @@ class TrainingSet:
         return {name: values[among] == name for name in names}
 
     @property
+    def copies(self) -> int:
+        """How often each utterance occurs, at different speeds."""
+        return max(len(set(self.speeds)), 1)
+
+    @property
     def lengths(self) -> Ints:
         return np.diff(self.features.bounds)[self.chosen]
 
@@ -122,12 +127,12 @@ class TrainingSet:
 
     def _whole_words(self) -> Iterator[Phone]:
         if settings := self.material.whole_words:
-            entries = self.lexicon.entries
+            entries, fewest = self.lexicon.entries, settings.fewest * self.copies
             counts = Counter(
                 t for n in self.chosen for t in self.transcripts[n] if isinstance(t, str) and t in entries
             )
             for word, count in sorted(counts.most_common(MOST_WHOLE_WORDS)):
-                if count >= settings.fewest * max(len(set(self.speeds)), 1):
+                if count >= fewest:
                     phones = min(len(way.phones) for way in entries[word])
                     yield Phone(word, "S", min(settings.states, settings.per_phone * phones), kind=WHOLE_WORD)
 

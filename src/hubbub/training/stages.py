@@ -125,7 +125,7 @@ class Trainer:
             case Map():
                 model = adapt_mixtures(model, space, alignment, whole.groups(stage.column, data.chosen))
             case Rescorer():
-                passes = stage.passes / max(len(set(data.speeds)), 1)
+                passes = stage.passes / data.copies
                 network, curve = train_network(space, model.hmms.pdf[alignment], model.hmms.pdf_count, passes)
                 return Trained(replace(model, network=network), alignment, before.rounds, curve)
             case FillerModels():
