@@ -9,6 +9,7 @@ from hubbub.corpus.metadata import column_name
 from hubbub.corpus.prepare import Prepared, refuse, try_prepare
 from hubbub.corpus.selection import OWN_COLUMNS
 from hubbub.corpus.summary import summarise
+from hubbub.digests import Digests
 from hubbub.errors import InputError
 from hubbub.lang.overlap import check_overlap
 
@@ -25,7 +26,7 @@ def check(
 
     `rates` are the sample rates of the front ends, in Hz, and `columns` is as in `Roster`.
     """
-    prepared = try_prepare(corpus.reading, folder, threads)
+    prepared = try_prepare(corpus.reading, folder, threads, Digests())
     problems = [*prepared.problems, *_unknown_breakdowns(corpus, prepared), *_lacking(columns, prepared)]
     sentences = {split: [u.words for u in utterances] for split, utterances in prepared.splits.items()}
     language: list[str] = []

@@ -1,9 +1,13 @@
+import os
+import time
+
 import pytest
 
 from hubbub.corpus.freshness import changed
 from hubbub.corpus.selection import select
 from hubbub.corpus.settings import CorpusSettings, Range, Splitting, Subsets
 from hubbub.corpus.utterance import Utterance
+from hubbub.digests import Digests
 from hubbub.errors import InputError
 
 
@@ -113,21 +117,22 @@ def test_a_selection_that_cannot_match_says_what_there_is():
 )
 def test_any_edit_to_the_corpus_makes_it_stale(bench, edit):
     bench.folders(3, 2)
-    assert changed(bench.out)
+    assert changed(bench.out, Digests())
     bench.prepare()
-    assert not changed(bench.out)
+    assert not changed(bench.out, Digests())
     edit(bench)
-    assert changed(bench.out)
+    assert changed(bench.out, Digests())
 
 
 def test_a_run_inside_the_corpus_neither_reads_its_own_output_nor_touches_the_users(bench):
     bench.folders()
+    (bench.root / ".snakemake").mkdir()
     bench.out = bench.root / "work" / "corpus"
     own = bench.text("work/corpus/converted/mine.wav", "the user's")
     first = bench.prepare()
     bench.audio("results/sample.wav")
     bench.text("results/sample.txt", "not speech")
-    assert not changed(bench.out)
+    assert not changed(bench.out, Digests())
     assert bench.prepare() == first
     assert own.read_text() == "the user's"
 
@@ -136,3 +141,26 @@ def test_a_run_inside_the_corpus_neither_reads_its_own_output_nor_touches_the_us
 def test_contradictory_keys_are_refused(keys):
     with pytest.raises(ValueError, match=r"`path`|`encoding"):
         CorpusSettings(**keys)
+
+
+def test_only_a_change_of_content_makes_the_corpus_stale(bench):
+    bench.folders(3, 2)
+    transcript, digests = bench.text("s0/s0u0.txt", "left"), Digests()
+    bench.prepare()
+    transcript.touch()
+    time.sleep(0.05)
+    assert not changed(bench.out, digests) and str(transcript) in digests.cache
+    before = transcript.stat()
+    transcript.write_text("rite")
+    os.utime(transcript, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert changed(bench.out, digests)
+
+
+@pytest.mark.parametrize("name", ["work", "logs", "results"])
+def test_a_speaker_named_like_the_output_is_read_and_watched(bench, name):
+    bench.folders(3, 2)
+    bench.prepare()
+    bench.audio(f"{name}/new.wav")
+    bench.text(f"{name}/new.txt", "new")
+    assert changed(bench.out, Digests())
+    assert name in set.union(*speakers(bench.prepare()).values())

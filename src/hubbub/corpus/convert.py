@@ -5,6 +5,7 @@ import hashlib
 import os
 import signal
 import subprocess
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO
@@ -12,8 +13,8 @@ from typing import IO
 import soundfile
 
 from hubbub.corpus.entry import Command
-from hubbub.corpus.freshness import signature
 from hubbub.corpus.settings import RawAudio
+from hubbub.digests import file_digest
 
 # No playlist or concatenation format is here: through those, a file could make FFmpeg open others.
 _DEMUXERS = "nistsphere,shn,wav,w64,aiff,au,caf,flac,mp3,aac,mov,ogg,matroska,asf,amr,wv"
@@ -28,8 +29,10 @@ class BadAudioError(Exception):
 class Converter:
     """Keeps each converted file under a digest of its source, so that it is made only once."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, earlier: Path | None = None) -> None:
+        """The conversions in the folder `earlier` serve too, and nothing there is changed."""
         self.folder = folder
+        self._earlier = earlier
         self._used: set[Path] = set()
 
     def decode(self, path: Path) -> Path:
@@ -42,7 +45,7 @@ class Converter:
                 [*command, "-c:a", "pcm_s16le", "-rf64", "auto", "-f", "wav", f"file:{target}"], "unreadable"
             )
 
-        return self._once(f"{path} {signature(path)}", make)
+        return self._once(file_digest(path), make)
 
     def add_header(self, path: Path, raw: RawAudio) -> Path:
         """A WAV file of headerless audio."""
@@ -58,7 +61,7 @@ class Converter:
                 for block in source.blocks(1 << 20, dtype="int16"):
                     copy.write(block)
 
-        return self._once(f"{path} {signature(path)} {raw}", make)
+        return self._once(f"{file_digest(path)} {raw}", make)
 
     def run(self, command: Command, inputs: list[Path]) -> Path:
         """What a command writes. It is run again only if it, or a file that it names, has changed."""
@@ -67,7 +70,7 @@ class Converter:
             with target.open("wb") as file:
                 _run(["bash", "-o", "pipefail", "-c", command.line], "command failed", command.folder, file)
 
-        return self._once(f"{command} {[signature(path) for path in inputs]}", make)
+        return self._once(f"{command.line} {list(map(file_digest, inputs))}", make)
 
     def remove_unused(self) -> None:
         """Delete conversions of audio that has since changed or gone."""
@@ -76,10 +79,12 @@ class Converter:
 
     def _once(self, source: str, make: Callable[[Path], None]) -> Path:
         target = self.folder / f"{hashlib.sha256(os.fsencode(source)).hexdigest()[:32]}.wav"
+        if self._earlier and (self._earlier / target.name).exists():
+            return self._earlier / target.name
         self._used.add(target)
         if not target.exists():
             self.folder.mkdir(parents=True, exist_ok=True)
-            unfinished = target.with_suffix(".part")
+            unfinished = target.with_suffix(f".{threading.get_ident()}.part")  # Two files may be alike.
             try:
                 make(unfinished)
                 unfinished.replace(target)

@@ -1,14 +1,15 @@
-"""Whether a corpus has changed since it was prepared. Standard library only: every run asks."""
+"""Whether a corpus has changed since it was read. Standard library only: every run asks."""
 
 import json
 import os
-import stat
-import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from hubbub.digests import Digests, digest_of
+
 RECORD = "inputs.json"
-OUTPUT_FOLDERS = ("results", "work", "logs")  # what a run adds to a corpus that it is started in
+OUTPUT_FOLDERS = ("results", "work", "logs")
+"""What a run adds to the folder that it is started in."""
 
 
 def is_hidden(name: str) -> bool:
@@ -16,21 +17,19 @@ def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db")
 
 
-def _may_matter(name: str) -> bool:
-    """A new config, log or backup in a corpus's folder is no reason to train again."""
-    return not (is_hidden(name) or name in OUTPUT_FOLDERS or name.endswith((".yaml", ".log", ".out", "~")))
+def users_own(names: Collection[str]) -> list[str]:
+    """Of the names in one folder, those that are neither hidden nor the output of a run in that folder."""
+    ours = OUTPUT_FOLDERS if ".snakemake" in names else ()
+    return sorted(name for name in names if not is_hidden(name) and name not in ours)
 
 
-def signature(path: str | Path) -> str:
-    """Size and time for a file, a digest of its names for a folder, and nothing for what is missing."""
+def signature(path: str, digests: Digests) -> str:
+    """The digest of a file or of a folder's names, and nothing for what is missing."""
     try:
-        status = os.stat(path)  # noqa: PTH116 (a Path for each of a million files is slow)
-        if not stat.S_ISDIR(status.st_mode):
-            return f"{status.st_size} {status.st_mtime_ns}"
-        names = sorted(filter(_may_matter, os.listdir(path)))  # noqa: PTH208
-        return f"folder {zlib.crc32(os.fsencode('/'.join(names)))}"
+        names = os.listdir(path)  # noqa: PTH208 (a Path for each of a million files is slow)
     except (OSError, ValueError):
-        return ""
+        return digests(path)
+    return digest_of([name for name in users_own(names) if not name.endswith((".log", ".out", "~"))])
 
 
 def record(folder: Path, signatures: Mapping[str, str]) -> None:
@@ -38,10 +37,10 @@ def record(folder: Path, signatures: Mapping[str, str]) -> None:
     (folder / RECORD).write_text(json.dumps(signatures, indent=0, sort_keys=True), encoding="ascii")
 
 
-def changed(folder: Path) -> bool:
+def changed(folder: Path, digests: Digests) -> bool:
     """Whether anything that `prepare` read differs now. True as well if it never finished."""
     try:
         signatures = json.loads((folder / RECORD).read_bytes())
     except (OSError, ValueError):
         return True
-    return any(signature(path) != old for path, old in signatures.items())
+    return any(signature(path, digests) != old for path, old in signatures.items())

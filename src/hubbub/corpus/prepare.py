@@ -17,9 +17,11 @@ from hubbub.corpus.selection import select
 from hubbub.corpus.settings import SPLITS, CorpusSettings
 from hubbub.corpus.splits import complete_splits
 from hubbub.corpus.utterance import Utterance
+from hubbub.digests import Digests
 from hubbub.errors import InputError
 
 REJECTED = "rejected.tsv"
+CONVERTED = "converted"
 _SHOWN_PROBLEMS = 20
 
 
@@ -37,7 +39,7 @@ class Prepared:
 
 def prepare(settings: CorpusSettings, folder: Path, threads: int = 1) -> Prepared:
     """Write the manifests of train, dev and test, and rejected.tsv, or raise all problems as one error."""
-    prepared = try_prepare(settings, folder, threads)
+    prepared = try_prepare(settings, folder, threads, Digests())
     refuse(prepared.problems)
     return prepared
 
@@ -52,12 +54,22 @@ def refuse(problems: Sequence[str], heading: str = "The corpus") -> None:
         raise InputError("\n".join([f"{heading} has {count}:", *lines]))
 
 
-def try_prepare(settings: CorpusSettings, folder: Path, threads: int) -> Prepared:
-    """As `prepare`, but return the problems, for a caller that has more to check."""
+def try_prepare(
+    settings: CorpusSettings,
+    folder: Path,
+    threads: int,
+    digests: Digests | None = None,
+    earlier: Path | None = None,
+) -> Prepared:
+    """As `prepare`, but return the problems, for a caller that has more to check.
+
+    With `digests`, it records what it read. `earlier` is the folder of a call whose conversions may serve.
+    """
     folder = folder.absolute()
     folder.mkdir(parents=True, exist_ok=True)
     (folder / freshness.RECORD).unlink(missing_ok=True)
-    reading, converter = Reading(settings, folder), Converter(folder / "converted")
+    reading = Reading(settings, folder, digests)
+    converter = Converter(folder / CONVERTED, earlier and earlier / CONVERTED)
     gathered = gather(reading)
     given: dict[str, list[Screened]] = {split: [] for split in SPLITS}
     screened = screen([entry for _, entry in gathered], reading, converter, threads)

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from hubbub.corpus.freshness import OUTPUT_FOLDERS, is_hidden, signature
+from hubbub.corpus.freshness import signature, users_own
 from hubbub.corpus.metadata import tidy_name
 from hubbub.corpus.settings import CorpusSettings
+from hubbub.digests import Digests
 from hubbub.errors import InputError
 from hubbub.text.files import read_lines
 
@@ -23,9 +24,15 @@ MAX_FILES = 5_000_000
 
 
 class Reading:
-    """One pass over a corpus. `output` is where its manifests will go."""
+    """One pass over a corpus.
 
-    def __init__(self, settings: CorpusSettings, output: Path | None = None) -> None:
+    `output` is where its manifests will go. With `digests`, it keeps the signature of all that it consults.
+    """
+
+    def __init__(
+        self, settings: CorpusSettings, output: Path | None = None, digests: Digests | None = None
+    ) -> None:
+        self._digests = digests
         self.settings = settings
         self.output = output
         self.problems: list[str] = []
@@ -37,9 +44,9 @@ class Reading:
     def exists(self, path: Path) -> bool:
         """Whether `path` is there. From now on a change to it makes the manifests stale."""
         name = str(path)
-        if name not in self.signatures:
-            self.signatures[name] = signature(name)
-        return bool(self.signatures[name])
+        if self._digests and name not in self.signatures:
+            self.signatures[name] = signature(name, self._digests)
+        return os.path.exists(name)  # noqa: PTH110 (unlike Path's, it takes a name that is too long)
 
     def lines(self, path: Path) -> Iterator[tuple[str, str]]:
         """Yield `file:line` and the text of each non-blank line."""
@@ -105,10 +112,10 @@ class Reading:
         except OSError as error:
             self.problems.append(f"{folder}: cannot be listed: {error.strerror}.")
             return []
-        started_here = self.output is not None and self.output.is_relative_to(folder)
-        if started_here or any(item.name == ".snakemake" for item in items):
-            items = [item for item in items if item.name not in OUTPUT_FOLDERS and Path(item) != self.output]
-        return sorted((item for item in items if not is_hidden(item.name)), key=lambda item: item.name)
+        by_name = {item.name: item for item in items}
+        if self.output and self.output.parent == folder:
+            by_name.pop(self.output.name, None)
+        return [by_name[name] for name in users_own(by_name)]
 
     def _walk(self, top: Path) -> list[Path]:
         files: list[Path] = []

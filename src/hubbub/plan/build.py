@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from hubbub.conditions.settings import CLEAN
 from hubbub.config.model import Config
 from hubbub.corpus.freshness import changed
+from hubbub.digests import Digests
 from hubbub.lang.settings import Keywords
 from hubbub.plan.models import TESTED_SPLITS, TRAINED_SPLITS, ModelPlan, label_in
 from hubbub.plan.steps import Assess, Decode, Extract, Fill, Follow, Graph, Language, Score, Spot, Train
@@ -44,7 +45,7 @@ class Plan(ModelPlan):
     def forget_changed_corpora(self) -> None:
         """Mark a corpus as unchecked if any of its files has changed, so that all that follows is redone."""
         for check in self.checks.values():
-            if check.done.exists() and changed(check.folder):
+            if check.done.exists() and changed(check.folder, Digests()):
                 check.done.unlink()
 
     def _trial(self, corpus: str, name: str) -> Trial:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from hubbub.corpus.freshness import signature
+from hubbub.digests import Digests
 from hubbub.plan.code import code_digest
 
 SCRATCH = Path("work/.scratch")
@@ -98,4 +99,4 @@ def _describe_fields(value: Any, watch: bool) -> object:
 
 def _fingerprint(path: Path) -> list[str]:
     """Of a file, or of a folder and all that it holds."""
-    return [signature(each) for each in (path, *sorted(path.rglob("*")))]
+    return [signature(str(each), Digests()) for each in (path, *sorted(path.rglob("*")))]
