@@ -38,7 +38,9 @@ class Utterance:
     id: str
     speaker: str
     words: tuple[str, ...]  # normalised, with event tags
+    optional: tuple[int, ...] = ()  # which words a recogniser may leave out; tags are not counted
     recording: str
+    file_and_channel: tuple[str, str] | None = None  # what the corpus's STM calls them, and so a CTM must
     start: float = 0.0  # seconds into the recording
     duration: float  # seconds
     channel: int | None = 0  # counted from 0; None for the mean of several
