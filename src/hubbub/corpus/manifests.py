@@ -7,6 +7,8 @@ from typing import Any
 
 from hubbub.corpus.utterance import Audio, Mark, Utterance
 
+_STM = "STM"  # No metadata has this key, as headings are in lower case.
+
 
 def manifest_paths(folder: Path, split: str) -> tuple[Path, Path, Path]:
     """A split's recordings, its supervisions, and the supervisions that have no usable audio.
@@ -73,6 +75,7 @@ def _supervision(utterance: Utterance) -> dict[str, Any]:
         tier: [[mark.label, utterance.start + mark.start, mark.end - mark.start, None] for mark in marks]
         for tier, marks in utterance.marks.items()
     }
+    stm = {"file_and_channel": utterance.file_and_channel, "optional": utterance.optional}
     return {
         "id": utterance.id,
         "recording_id": utterance.recording,
@@ -82,16 +85,19 @@ def _supervision(utterance: Utterance) -> dict[str, Any]:
         "text": " ".join(utterance.words),
         "speaker": utterance.speaker,
         "gender": utterance.metadata.get("gender"),
-        "custom": dict(sorted(utterance.metadata.items())),
+        "custom": dict(sorted(utterance.metadata.items())) | ({_STM: stm} if any(stm.values()) else {}),
     } | ({"alignment": alignment} if alignment else {})
 
 
 def _utterance(row: dict[str, Any], audio: Audio | None) -> Utterance:
+    stm = row["custom"].pop(_STM, {})
     return Utterance(
         id=row["id"],
         speaker=row["speaker"],
         words=tuple(row["text"].split()),
+        optional=tuple(stm.get("optional", ())),
         recording=row["recording_id"],
+        file_and_channel=tuple(stm["file_and_channel"]) if stm.get("file_and_channel") else None,
         start=row["start"],
         duration=row["duration"],
         channel=None if isinstance(row["channel"], list) else row["channel"],
