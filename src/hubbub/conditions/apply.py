@@ -81,7 +81,13 @@ def apply_condition(
         audio = Audio(folder / f"{number}.wav", rate, len(take.samples))
         soundfile.write(audio.path, at_level(take.samples, condition, random[5]), rate, "PCM_16")
         return replace(
-            take.utterance, recording=utterance.id, start=0.0, duration=audio.duration, channel=0, audio=audio
+            take.utterance,
+            recording=utterance.id,
+            start=0.0,
+            duration=audio.duration,
+            channel=0,
+            audio=audio,
+            file_and_channel=None,
         )
 
     for rate in {utterance.audio.rate for utterance in utterances if utterance.audio}:

@@ -24,6 +24,7 @@ def cut_words(
             u,
             id=f"{u.id}-{n:04}",
             words=(mark.label,),
+            optional=(),
             start=u.start + mark.start,
             duration=min(mark.end + _OVERHANG, u.duration) - mark.start,
             marks={WORD: (Mark(mark.label, 0.0, mark.end - mark.start),)},
