@@ -26,10 +26,10 @@ def generate(root: Path, utterances: int) -> None:
     rng = random.Random(0)
     words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 9))) for _ in range(VOCABULARY)]
     zipf = list(accumulate(1 / rank for rank in range(1, VOCABULARY + 1)))
-    audio = io.BytesIO()
-    noise = np.random.default_rng(0).normal(0, 0.1, int(RATE * DURATION))
-    soundfile.write(audio, noise, RATE, "ALAW", format="WAV")
     for index in range(utterances):
+        audio = io.BytesIO()
+        noise = np.random.default_rng(index).normal(0, 0.1, int(RATE * DURATION))
+        soundfile.write(audio, noise, RATE, "ALAW", format="WAV")
         path = root / f"speaker{index // PER_SPEAKER}" / f"utterance{index}.wav"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(audio.getvalue())
