@@ -3,12 +3,14 @@ import json
 import re
 import shutil
 
+import numpy as np
 import pytest
+import soundfile
 from praatio import textgrid
 
 from hubbub.api import Span, Transcript
 from hubbub.api.formats import as_srt, as_textgrid
-from hubbub.corpus.praat import read_grid
+from hubbub.corpus.praat import Grid, read_grid
 
 
 def table(path):
@@ -157,3 +159,59 @@ def test_spot_and_assess_print_a_line_for_each_word(hubbub, tiny, takes, tmp_pat
     assert goats[5] == "accepted" and list(map(float, goats[1:3])) == pytest.approx(
         [float(start), float(end)], abs=0.15
     )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["transcribe"], ["spot", "-k", "goats"], ["align", "--text", "goats"], ["assess", "--prompt", "goats"]],
+)
+def test_every_command_names_unusable_audio_and_hears_inverted_stereo(hubbub, tiny, takes, tmp_path, command):
+    speech = takes[4].samples
+    noise = np.random.default_rng(0).uniform(-1, 1, len(speech))
+    causes = {
+        "samples far outside": np.append(np.full(4000, 0.5) + noise[:4000] / 10, speech * 32768),
+        "digital silence": np.zeros(16000),
+        "too short": speech[8000:8800],
+        "full-scale noise": np.append(speech, noise),
+    }
+    for name, samples in {**causes, "inverted": np.column_stack([speech, -speech])}.items():
+        soundfile.write(tmp_path / f"{name}.wav", samples, 16000, "FLOAT")
+    done = hubbub(command[0], tiny, tmp_path, *command[1:])
+    assert done.status == 1 and all(f"{cause}.wav: {cause}" in done.err for cause in causes)
+    assert {row[0] for row in done.rows} == {str(tmp_path / "inverted.wav")} and "goats" in done.out
+
+
+def test_an_unknown_suffix_is_refused_unless_it_is_a_folders(hubbub, tiny, takes, tmp_path):
+    done = hubbub("transcribe", tiny, takes[4].path, "-o", tmp_path / "x.docx")
+    assert done.status == 1 and "writes no .docx files" in done.err and not list(tmp_path.iterdir())
+    (tmp_path / "run.2").mkdir()
+    for folder in (f"{tmp_path}/out.srt/", f"{tmp_path}/run.2"):
+        assert hubbub("transcribe", tiny, takes[4].path, "-o", folder).status == 0
+    assert [path.parent.name for path in sorted(tmp_path.glob("*/*.TextGrid"))] == ["out.srt", "run.2"]
+
+
+def test_names_stay_distinct_in_a_ctm_and_words_stay_text_in_a_table(hubbub, tiny, takes, tmp_path):
+    for name in ("a b", "a_b", ";;c"):
+        shutil.copy(takes[4].path, tmp_path / f"{name}.opus")
+    names = {line.split()[0] for line in hubbub("transcribe", tiny, tmp_path, "-f", "ctm").out.splitlines()}
+    assert len(names) == 3 and {"a_b", "_;c"} < names
+    assert hubbub("align", tiny, takes[4].path, "--text", f"=1+1 {takes[4].text}").rows[0][3] == "'=1+1"
+
+
+def test_a_ctm_keeps_the_file_and_channel_of_an_stm(hubbub, tiny, takes, tmp_path):
+    soundfile.write(tmp_path / "call.wav", np.column_stack([takes[4].samples[::-1], takes[4].samples]), 16000)
+    (tmp_path / "call.stm").write_text(f"call B ann 0 -1 {takes[4].text}")
+    lines = [line.split() for line in hubbub("align", tiny, tmp_path, "-f", "ctm").out.splitlines()]
+    assert [(line[0], line[1], line[4]) for line in lines] == [
+        ("call", "B", word) for word in takes[4].text.split()
+    ]
+
+
+@pytest.mark.parametrize("level", [0, 1e-3])
+def test_an_interval_with_only_a_tag_may_be_quiet(hubbub, tiny, takes, tmp_path, level):
+    quiet, seconds = np.random.default_rng(0).normal(0, level, 16000), len(takes[4].samples) / 16000
+    soundfile.write(tmp_path / "talk.wav", np.append(quiet, takes[4].samples), 16000)
+    grid = Grid(0, 1 + seconds).with_tier("Ann", [(0, 1, "{spn}"), (1, 1 + seconds, takes[4].text)])
+    (tmp_path / "talk.TextGrid").write_text(grid.text)
+    done = hubbub("align", tiny, tmp_path)
+    assert (done.status, done.err) == (0, "") and [row[3] for row in done.rows] == takes[4].text.split()

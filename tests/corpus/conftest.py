@@ -1,3 +1,5 @@
+import zlib
+
 import numpy as np
 import pytest
 import soundfile
@@ -23,10 +25,10 @@ class Bench:
         return self.root / name
 
     def audio(self, name, seconds=1.0, rate=16000, channels=1, **options):
-        """A tone of 200 Hz on the first channel and 400 Hz on the second, in a little noise."""
+        """A tone of 200 Hz on the first channel and 400 Hz on the second, in a little noise of its own."""
         time = np.arange(round(seconds * rate))[:, None] / rate
         samples = 0.3 * np.sin(2 * np.pi * 200 * np.arange(1, channels + 1) * time)
-        samples += np.random.default_rng(0).normal(0, 0.01, samples.shape)
+        samples += np.random.default_rng(zlib.crc32(name.encode())).normal(0, 0.01, samples.shape)
         with self.file(name).open("wb") as file:
             soundfile.write(file, samples, rate, **options)
         return self.root / name
@@ -42,12 +44,12 @@ class Bench:
         names = [f"u{index}" for index in range(6)]
         for name in names:
             self.audio(f"wav/{name}.wav")
-        own = {
+        usual = {
             "wav.scp": "".join(f"{name} wav/{name}.wav\n" for name in names),
             "text": "".join(f"{name} čaj {name}\n" for name in names),
             "utt2spk": "".join(f"{name} s{index // 2}\n" for index, name in enumerate(names)),
         }
-        for name, content in (own | {name.replace("_scp", ".scp"): c for name, c in files.items()}).items():
+        for name, content in (usual | {name.replace("_scp", ".scp"): c for name, c in files.items()}).items():
             self.text(name, content)
 
     def prepare(self, format="folder", **keys):

@@ -1,6 +1,9 @@
+import re
 import resource
 import shutil
 import subprocess
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -172,3 +175,82 @@ def test_audio_that_vanishes_later_is_an_input_error(corpus):
     path.unlink()
     with pytest.raises(InputError, match=r"x\.wav"):
         read_samples(utterance, 16000)
+
+
+def test_times_are_those_of_the_containers_timeline(corpus):
+    inputs = [
+        "-f",
+        "lavfi",
+        "-i",
+        "color=s=16x16:r=2:d=3",
+        "-itsoffset",
+        "1.5",
+        "-i",
+        corpus.root / "s0/s0u0.wav",
+    ]
+    subprocess.run(["ffmpeg", "-v", "error", *inputs, "-c:v", "mpeg4", corpus.root / "s0/x.mp4"], check=True)
+    samples = read_samples(corpus.utterances()["x"], 16000)
+    assert np.argmax(np.abs(samples) > 0.1) / 16000 == pytest.approx(1.5, abs=0.01)
+
+
+@pytest.mark.parametrize("suffix", ["mp3", "ogg", "flac", "wav"])
+def test_streams_joined_end_to_end_are_all_read(corpus, tmp_path, suffix):
+    parts = [tmp_path / f"{name}.{suffix}" for name in "ab"]
+    ffmpeg(corpus.root / "s0/s0u0.wav", parts[0])
+    ffmpeg(corpus.root / "s0/s0u1.wav", parts[1], "-ar", "44100", "-ac", "2")
+    corpus.file(f"s0/x.{suffix}").write_bytes(b"".join(part.read_bytes() for part in parts))
+    utterance = corpus.utterances()["x"]
+    assert utterance.duration == pytest.approx(2, abs=0.15)
+    assert pitch(replace(utterance, start=1.25, duration=0.5)) == 200
+
+
+def test_an_ogg_without_its_closing_page_is_read_to_its_end(corpus):
+    path = corpus.audio("s0/x.opus", 3.5, format="OGG", subtype="OPUS")
+    path.write_bytes(path.read_bytes().rpartition(b"OggS")[0])
+    assert corpus.utterances()["x"].duration == pytest.approx(3, abs=0.1)
+
+
+def test_a_wav_that_states_a_size_of_zero_is_read_to_its_end(corpus):
+    path = corpus.audio("s0/x.wav")
+    data = path.read_bytes()
+    path.write_bytes(data[:4] + bytes(4) + data[8:40] + bytes(4) + data[44:])
+    assert corpus.utterances()["x"].duration == 1
+
+
+@pytest.mark.parametrize(("name", "seconds"), [("late.mp4", 5.5), ("joined.mp3", 8), ("noeos.ogg", 4)])
+def test_real_containers_are_read_whole(corpus, shared, name, seconds):
+    shutil.copy(shared / "formats/audio" / name, corpus.root / f"s0/x{Path(name).suffix}")
+    assert corpus.utterances()["x"].duration == pytest.approx(seconds, abs=0.15)
+
+
+def test_clips_in_video_and_audiobook_containers_are_read_beside_a_broken_one(corpus):
+    for suffix in ("mov", "mkv", "m4b", "MKA"):
+        ffmpeg(corpus.audio(f"s0/{suffix}.wav"), corpus.root / f"s0/{suffix}.{suffix}")
+        (corpus.root / f"s0/{suffix}.wav").unlink()
+        corpus.text(f"s0/{suffix}.txt", suffix)
+    for broken in (None, "s0/x.mp4"):
+        shutil.rmtree(corpus.out, ignore_errors=True)
+        if broken:
+            corpus.text(broken, "not audio")
+        utterances = corpus.utterances()
+        assert [pitch(utterances[suffix]) for suffix in ("mov", "mkv", "m4b", "MKA")] == [200] * 4
+    assert corpus.causes()["x"].startswith("unreadable")
+
+
+def test_channels_that_cancel_out_are_not_averaged(corpus):
+    tone, rate = soundfile.read(corpus.audio("s0/x.wav"))
+    soundfile.write(corpus.root / "s0/x.wav", np.column_stack([tone, -0.9 * tone]), rate)
+    np.testing.assert_allclose(read_samples(corpus.utterances()["x"], rate), tone, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("x.wav", {}), ("x.flac", {}), ("x.opus", {"format": "OGG", "subtype": "OPUS"})]
+)
+def test_a_file_that_turns_into_noise_is_listed_and_a_loud_one_is_not(corpus, name, options):
+    tone, rate = soundfile.read(corpus.root / "s0/s0u0.wav")
+    noise = np.random.default_rng(0).uniform(-1, 1, rate)
+    soundfile.write(corpus.root / "s0" / name, np.concatenate([tone, noise]), rate, **options)
+    soundfile.write(corpus.root / "s0/s0u0.wav", np.clip(10 * tone, -1, 1), rate)
+    corpus.prepare()
+    assert corpus.causes().keys() == {"x"}
+    assert re.fullmatch(r"full-scale noise: from about (0\.9|1\.0) s", corpus.causes()["x"])

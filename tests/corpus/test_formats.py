@@ -5,9 +5,13 @@ import unicodedata
 import pytest
 from praatio import textgrid
 
+from hubbub.corpus.audio import read_samples
 from hubbub.corpus.recognise import recognise
 from hubbub.corpus.settings import Tier
+from hubbub.corpus.utterance import Mark
 from hubbub.errors import InputError
+from hubbub.scoring.annotations import write_ctm
+from hubbub.scoring.sclite import run_sctk
 
 
 def test_kaldi_lists_may_be_untidy(bench):
@@ -289,3 +293,167 @@ def test_a_lhotse_recipe_is_run_by_name(bench):
     splits = bench.prepare("lhotse", recipe="yesno")
     assert len(splits["test"]) == len(splits["train"]) + len(splits["dev"]) == 30
     assert (splits["test"][0].words[-2:], splits["test"][0].audio.path.parent) == (("no", "yes"), bench.root)
+
+
+def mlf_words(bench, *blocks):
+    blocks += ("yes",) * (3 - len(blocks))
+    for n in range(len(blocks)):
+        bench.audio(f"wav/{n}.wav")
+    bench.text("words.mlf", "#!MLF!#\n" + "".join(f'"*/{n}.lab"\n{b}\n.\n' for n, b in enumerate(blocks)))
+    return " ".join(bench.utterances("mlf")["0"].words)
+
+
+@pytest.mark.parametrize(
+    ("labels", "words"),
+    [
+        ("one -10.5\ntwo -3", "one two"),
+        ("0 900000 \"new york\"\n900000 1000000 'los angeles' -2.5", "new york los angeles"),
+        ("0 1 t -3.5 2 -9.1\n1 2 uw -1.0\n2 3 g -1.0 go", "2 go"),
+        ("0 1 t 2\n1 2 uw\n2 3 g go", "2 go"),
+        ("0 1 one 5\n1 2 two 7", "one two"),
+        ("0 1 s2 -1.0 g -3.0 go\n1 2 s3 -1.0\n2 3 s2 -1.0 ow -2.0", "go"),
+        ("0 100 7 -2.5\n100 8", "7 8"),
+        ("route 66 is long", "route 66 is long"),
+    ],
+)
+def test_mlf_lines_follow_htks_grammar(bench, labels, words):
+    assert mlf_words(bench, labels) == words
+
+
+def stm(bench, *lines, **keys):
+    """The lines are of a stereo recording, and follow three more."""
+    bench.audio("call.wav", 5, channels=2)
+    bench.audio("more.wav", 5)
+    bench.text("all.stm", "\n".join([*(f"more A s{n} {n} {n + 1} so" for n in range(3)), *lines]))
+    return {u.speaker: u for u in bench.utterances("stm", **keys).values() if u.recording == "call"}
+
+
+@pytest.mark.parametrize(("first", "second"), ["01", "12", "AB", "lr"])
+def test_stm_channels_are_each_speakers_own(bench, first, second):
+    utterances = stm(bench, f"call {first} ann 0 1 a", f"call {second} bob 0 1 b")
+    assert (utterances["ann"].channel, utterances["bob"].channel) == (0, 1)
+    assert utterances["bob"].file_and_channel == ("call", second)
+
+
+def test_stm_channels_that_cannot_be_known_are_refused(bench):
+    with pytest.raises(InputError, match="'agent' could be any"):
+        stm(bench, "call agent ann 0 1 a", "call client bob 0 1 b")
+
+
+def test_stm_gives_one_reading_and_marks_optional_words(bench):
+    text = "{ { ok / okay } / alright } (uh) (%HESITATION) we { really do / @ } go"
+    utterance = stm(bench, f"call A ann 0 2 {text}")["ann"]
+    assert utterance.words == ("ok", "uh", "[hesitation]", "we", "really", "do", "go")
+    assert utterance.optional == (1, 3, 4)
+
+
+@pytest.mark.parametrize("format", ["stm", "kaldi"])
+def test_sclite_scores_our_ctm_against_the_users_stm(bench, format):
+    turns = [("A", "ann", 0), ("A", "cy", 2), ("B", "bob", 1)]
+    reference = bench.text("all.stm", "".join(f"call {c} {s} {t} {t + 1} hi {s}\n" for c, s, t in turns))
+    bench.audio("call.wav", 4, channels=2)
+    bench.text("wav.scp", "r-A call.wav\nr-B call.wav\n")
+    bench.text("reco2file_and_channel", "r-A call A\nr-B call B\n")
+    bench.text("segments", "".join(f"{s} r-{c} {t} {t + 1}\n" for c, s, t in turns))
+    bench.text("text", "".join(f"{s} hi {s}\n" for _, s, _ in turns))
+    utterances = list(bench.utterances(format).values())
+    marks = [[Mark(word, n / 2, n / 2 + 0.4) for n, word in enumerate(u.words)] for u in utterances]
+    write_ctm(utterances, marks, bench.root / "our.ctm")
+    report = run_sctk(f"sclite -r {reference.name} stm -h our.ctm ctm -o pralign stdout", folder=bench.root)
+    assert report.count("Scores: (#C #S #D #I) 2 0 0 0") == 3
+
+
+@pytest.mark.parametrize(
+    ("headings", "last"), [("offset,duration", lambda n: 0.5), ("onset,offset", lambda n: n + 0.5)]
+)
+def test_a_tables_offset_is_the_start_unless_it_has_an_onset(bench, headings, last):
+    bench.audio("r.wav", 4)
+    rows = "".join(f"r.wav,{n},{last(n)},a\n" for n in range(3))
+    bench.text("list.csv", f"audio_filepath,{headings},text\n{rows}")
+    assert sorted((u.start, u.duration) for u in bench.utterances("table").values()) == [
+        (n, 0.5) for n in range(3)
+    ]
+
+
+def test_common_voices_spontaneous_speech_is_found_in_its_archive_and_read(bench):
+    rows = [("train", "a"), ("dev", "b"), ("test", "c"), ("unassigned", "d"), ("train", ""), ("", "")]
+    folder = "archive/sps-corpus-1.0-xx"
+    for n in range(len(rows)):
+        bench.audio(f"{folder}/audios/{n}.mp3")
+    lines = (f"s{n}\t{n}.mp3\t7\t{text}\t{split}\n" for n, (split, text) in enumerate(rows))
+    bench.text(
+        f"{folder}/ss-corpus-xx.tsv",
+        "client_id\taudio_file\tprompt_id\ttranscription\tsplit\n" + "".join(lines),
+    )
+    keys = recognise(bench.root)
+    assert keys == {"format": "table", "path": bench.root / folder}
+    assert [[u.id for u in split] for split in bench.prepare(**keys).values()] == [["0"], ["1"], ["2"]]
+    assert bench.prepared.left_out == {"in no split": 1, "no transcript": 2}
+
+
+def test_a_lhotse_supervision_over_several_files_has_the_samples_that_lhotse_loads(bench):
+    from lhotse import AudioSource, Recording, RecordingSet, SupervisionSegment, SupervisionSet
+
+    files = [([0], bench.audio("a.wav", 3)), ([1, 2], bench.audio("b.wav", 3, channels=2))]
+    sources = [AudioSource("file", channels, str(path)) for channels, path in files]
+    recording = Recording("r", sources, 16000, 48000, 3)
+    turns = [
+        SupervisionSegment(f"u{n}", "r", n, 1, c, text="a") for n, c in enumerate([[0, 2], [0, 1, 2], 2])
+    ]
+    RecordingSet([recording]).to_file(bench.root / "recordings.jsonl")
+    SupervisionSet(turns).to_file(bench.root / "supervisions.jsonl")
+    utterances = bench.utterances("lhotse")
+    for turn in turns:
+        expected = recording.load_audio(turn.channel, turn.start, turn.duration).mean(axis=0)
+        assert read_samples(utterances[turn.id], 16000) == pytest.approx(expected, abs=1e-6)
+
+
+def test_lhotse_cuts_of_overlapping_turns_are_read_beside_supervisions(bench):
+    from lhotse import CutSet, Recording, RecordingSet, SupervisionSegment, SupervisionSet
+
+    def manifests(name):
+        turns = [
+            SupervisionSegment(f"{name}{n}", name, n, 1.3, text="a", speaker=f"{name}{n}") for n in range(3)
+        ]
+        return RecordingSet([Recording.from_file(bench.audio(f"{name}.wav", 4))]), SupervisionSet(turns)
+
+    recordings, supervisions = manifests("r")
+    recordings.to_file(bench.root / "recordings_train.jsonl")
+    supervisions.to_file(bench.root / "supervisions_train.jsonl")
+    CutSet.from_manifests(recordings, supervisions).to_file(bench.root / "cuts_train.jsonl")
+    CutSet.from_manifests(*manifests("t")).trim_to_supervisions().to_file(bench.root / "cuts_test.jsonl")
+    test = bench.prepare("lhotse")["test"]
+    assert [(u.id, u.start, u.duration) for u in test] == [(f"t{n}", n, 1.3) for n in range(3)]
+    assert not bench.prepared.left_out and "cuts_train.jsonl" in bench.prepared.notes[0]
+
+
+def test_kaldi_audio_may_lie_in_an_archive(bench, kaldi):
+    bench.kaldi()
+    plain = bench.utterances("kaldi")
+    kaldi.folder = bench.root
+    kaldi("wav-copy scp:wav.scp ark,scp:wav.ark,copy.scp && mv copy.scp wav.scp && rm -r wav")
+    assert "u0 wav.ark:3\n" in (bench.root / "wav.scp").read_text()
+    for name, utterance in bench.utterances("kaldi").items():
+        assert utterance.duration == plain[name].duration
+        assert utterance.audio.path.read_bytes() == bench.audio(f"wav/{name}.wav").read_bytes()
+
+
+def test_a_pipe_may_cut_its_first_program_short_but_must_give_audio(bench):
+    lines = [f"u{n} (cat wav/u{n}.wav; yes) | head -c 32044 |\n" for n in range(5)]
+    bench.kaldi(wav_scp="".join([*lines, "u5 cat gone.wav | cat |"]))
+    assert bench.utterances("kaldi", allow_commands=True, max_rejected=1)["u0"].duration == 1
+    assert bench.causes().keys() == {"u5"} and "gone.wav: No such file" in bench.causes()["u5"]
+
+
+def test_praats_trigraphs_are_read_or_named(bench):
+    write_dialogue(bench)
+    path, tiers = bench.root / "talk.TextGrid", ("Žofie", "Jan")
+    text = path.read_text(encoding="utf-8")
+    bench.text(path.name, text.replace('"one"', r'''"caf\e' \c<aj stra\sse"'''))
+    assert bench.utterances("textgrid", tiers=tiers)["talk-Jan-00000950"].words == ("café", "čaj", "straße")
+    bench.text(path.name, text.replace('"one"', r'"sof\sw"'))
+    with pytest.raises(InputError, match=r"tier Jan, at 0.95 s: \\sw .* trigraphs"):
+        bench.prepare("textgrid", tiers=tiers)
+    path.write_bytes(b"ooBinaryFile\x08TextGrid\0\0")
+    with pytest.raises(InputError, match="binary TextGrid"):
+        bench.prepare("textgrid", tiers=tiers)

@@ -1,3 +1,4 @@
+import json
 import runpy
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,14 @@ from hubbub.errors import InputError
 rewrite = runpy.run_path(Path(__file__).parents[2] / "benchmarks" / "formats.py")["rewrite"]
 
 
+def supervisions(folder, split):
+    """Less the names that only an STM gives."""
+    rows = list(map(json.loads, manifest_paths(folder, split)[1].read_text().splitlines()))
+    for row in rows:
+        row["custom"].pop("STM", None)
+    return rows
+
+
 def assert_same_when_rewritten(splits, manifests, format, root, out):
     rewrite(splits, format, root)
     before = sorted(root.rglob("*"))
@@ -26,7 +35,7 @@ def assert_same_when_rewritten(splits, manifests, format, root, out):
         new = {u.id: u for u in again[split]}
         for old in splits[split][::10]:
             assert np.array_equal(read_samples(old, 16000), read_samples(new[old.id], 16000))
-        assert manifest_paths(out, split)[1].read_text() == manifest_paths(manifests, split)[1].read_text()
+        assert supervisions(out, split) == supervisions(manifests, split)
         assert all(replace(new[u.id].audio, path=u.audio.path) == u.audio for u in splits[split])
 
 

@@ -89,13 +89,46 @@ PEOPLE = [
     [
         ({}, "abc"),
         ({"Sex": "Female"}, "ac"),
-        ({"age": Range(min=10)}, "b"),
+        ({"native": (True, False), "age": Range(min=10)}, "b"),
         ({"age": (9, "thirties"), "duration": Range(max=1)}, "a"),
         ({"native": False}, "b"),
     ],
 )
 def test_selection_takes_values_lists_and_ranges(where, names):
     assert "".join(u.id for u in select(PEOPLE, where)) == names
+
+
+def test_a_range_over_a_value_that_is_no_number_names_its_row(bench):
+    bench.folders(5, 1)
+    bench.text("speakers.csv", "speaker,age,split\ns0,30,test\ns1,30,dev\ns2,NA,\ns3,21 years,\ns4,19,\n")
+    with pytest.raises(InputError, match=r"speakers\.csv:5: the `age` of s3u0 \(speaker s3\) is '21 years'"):
+        bench.prepare(select=Subsets(train={"age": Range(min=20)}))
+
+
+def test_an_utterance_too_long_to_score_is_refused_in_the_check(bench):
+    bench.folders(3, 1)
+    bench.audio("long/x.wav", 601, rate=4000)
+    bench.text("long/x.txt", "a " * 12_000 + "[cough]")
+    keys = {
+        "train": (bench.root / "s0", bench.root / "s1"),
+        "dev": bench.root / "s2",
+        "test": bench.root / "long",
+    }
+    assert len(bench.prepare(**keys)["test"][0].words) == 12_001
+    bench.text("long/x.txt", "a " * 12_001)
+    with pytest.raises(InputError, match=r"x\.txt: x has 12,001 words"):
+        bench.prepare(**keys)
+
+
+def test_too_many_rows_are_refused_before_any_is_read(bench, monkeypatch):
+    monkeypatch.setattr("hubbub.corpus.gather.MAX_UTTERANCES", 4)
+    for split in ("train", "test"):
+        bench.text(f"{split}.csv", "audio,text,start\n" + "r.wav,a,no time\n" * 2)
+    with pytest.raises(InputError, match="is not a time"):
+        bench.prepare("table")
+    bench.text("dev.csv", "audio,text,start\nr.wav,a,no time\n")
+    with pytest.raises(InputError, match="more than 4 utterances"):
+        bench.prepare("table")
 
 
 def test_a_selection_that_cannot_match_says_what_there_is():

@@ -102,3 +102,14 @@ def test_any_text_is_refused_or_survives_writing_and_loading(tmp_path_factory, c
 def test_a_written_lexicon_is_kaldis_lexiconp(tmp_path):
     write_lexicon(Lexicon({"ž": (Pronunciation(("ʒ", "e"), 0.5),)}), tmp_path / "l")
     assert (tmp_path / "l").read_text(encoding="utf-8") == "ž\t0.5\tʒ e\n"
+
+
+@pytest.mark.parametrize("gap", [" ", "\t"])
+def test_an_htk_dictionary_loses_its_output_symbols_and_pauses(read, gap):
+    lines = [
+        ("GO", "[GO]", "0.5", "g uw sp"),
+        ("GO", "[GO]", "0.25", "g ow sil"),
+        ("SENT-END", "[]", "sil"),
+        ("\\304\\215aj", "ch a j sp"),
+    ]
+    assert read("\n".join(map(gap.join, lines))) == {"go": {"g uw": 1, "g ow": 0.5}, "čaj": {"ch a j": 1}}

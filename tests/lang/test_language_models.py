@@ -215,3 +215,16 @@ def test_an4s_model_is_read_past_its_preamble(tmp_path, shared):
     model = Built(tmp_path, shared / "an4/etc/an4.lm", dev=[["rubout", "a"]])
     assert len(model.words) == 104
     assert model.figures["perplexity"] == pytest.approx(10**2.0253)
+
+
+def test_irstlms_own_format_is_refused_with_its_converter(tmp_path):
+    (path := tmp_path / "lm").write_text(f"iARPA\n\n{ARPA}")
+    with pytest.raises(InputError, match=r"lm:1: .*compile-lm"):
+        list(read_arpa(path, "utf-8"))
+
+
+def test_a_no_break_space_does_not_end_a_word(tmp_path):
+    (path := tmp_path / "lm").write_text(
+        "\\data\\\nngram 1=2\n\\1-grams:\n-1 10\u00a0000\n-2\tà\u00a0 -3\n\\end\\"
+    )
+    assert list(read_arpa(path, "utf-8")) == [(("10\u00a0000",), -1, 0), (("à\u00a0",), -2, -3)]

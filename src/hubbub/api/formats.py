@@ -2,16 +2,18 @@
 
 import json
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from hubbub.api.transcript import Span, Transcript
 from hubbub.corpus.praat import Grid
+from hubbub.corpus.tables import as_text_cell
 from hubbub.corpus.utterance import Mark
-from hubbub.scoring.annotations import ctm_line, with_tiers
+from hubbub.scoring.annotations import Place, ctm_line, numbered, with_tiers
 
 LINE = 42
 """Characters in a line of a subtitle, which has two at most."""
@@ -36,7 +38,9 @@ def as_rows(transcripts: Sequence[Transcript]) -> str:
 
 
 def _row(path: Path, *cells: str) -> str:
-    return "\t".join([str(path).translate({9: r"\t", 10: r"\n", 13: r"\r"}), *cells]) + "\n"
+    return (
+        "\t".join(map(as_text_cell, [str(path).translate({9: r"\t", 10: r"\n", 13: r"\r"}), *cells])) + "\n"
+    )
 
 
 def as_json(transcripts: Sequence[Transcript]) -> str:
@@ -53,10 +57,19 @@ def _fields(transcript: Transcript) -> dict[str, Any]:
     return fields | {"path": str(transcript.path), "verdicts": list(map(asdict, transcript.verdicts))}
 
 
-def as_ctm(transcripts: Sequence[Transcript], recording: str) -> str:
-    words = [(each.channel or 0, word) for each in transcripts for word in each.words]
+def as_ctm(
+    transcripts: Sequence[Transcript],
+    recording: str,
+    named: Mapping[str, Place | None] = MappingProxyType({}),
+) -> str:
+    """`named` has the file and channel of the utterances to which their corpus gives some."""
+    words = [
+        (named.get(each.utterance) or numbered(recording, each.channel), word)
+        for each in transcripts
+        for word in each.words
+    ]
     words.sort(key=lambda pair: (pair[0], pair[1].start))
-    return "".join(ctm_line(recording, channel, Mark(*word[:3]), word.score) for channel, word in words)
+    return "".join(ctm_line(place, Mark(*word[:3]), word.score) for place, word in words)
 
 
 def as_srt(transcripts: Sequence[Transcript], first: int = 1) -> str:

@@ -6,12 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from hubbub.api import beside
+from hubbub.corpus import sidecars
 from hubbub.corpus.entry import Entry
 from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading
-from hubbub.corpus.recognise import recognise
 from hubbub.corpus.settings import CorpusSettings, RawAudio
 from hubbub.errors import InputError
 from hubbub.scoring.annotations import file_name
@@ -68,22 +67,7 @@ class Recordings:
         settings = CorpusSettings(
             format="textgrid", path=Path(), tiers=tuple(tiers), channel=channel, raw=raw, encoding=encoding
         )
-        entries, grids, siblings = list[Entry](), dict[Path, Path](), beside.Siblings()
-        for path in map(Path, paths):
-            reading = Reading(settings, ignoring and _as_below(path, ignoring))
-            files = reading.files(path) if path.is_dir() else siblings.of(path)
-            if beside.has_transcripts(files):
-                entries += beside.read(path, files, reading)
-                grids |= beside.grids(files)
-            elif path.is_dir():
-                keys: dict[str, Any] = recognise(path)
-                own = tuple(tiers or keys.get("tiers", ())) if keys["format"] == "textgrid" else ()
-                reading = Reading(replace(settings, format=keys["format"], path=path, tiers=own))
-                entries += _gathered(reading)
-            else:
-                lack = "no transcript" if path.exists() else "missing audio"
-                entries.append(Entry(id=path.stem, origin=str(path), audio=path, left_out=lack))
-            _refuse(reading)
+        entries, grids = sidecars.find_transcribed(list(map(Path, paths)), settings, ignoring)
         return cls(_spoken_by(entries, speakers), settings, _folders(paths), grids | _grids(entries), True)
 
     @classmethod
@@ -96,10 +80,9 @@ class Recordings:
         corpora = load(Path(config)).corpora
         if corpus not in corpora and (corpus or len(corpora) > 1):
             raise InputError(f"{config}: name one of its corpora: {', '.join(corpora)}.")
-        reading = Reading(corpora[corpus or next(iter(corpora))].reading)
-        entries = _gathered(reading)
-        _refuse(reading)
-        return cls(_spoken_by(entries, speakers), reading.settings, (), _grids(entries), True)
+        settings = corpora[corpus or next(iter(corpora))].reading
+        entries = sidecars.read_corpus(settings)
+        return cls(_spoken_by(entries, speakers), settings, (), _grids(entries), True)
 
     @cached_property
     def names(self) -> dict[Path, Path]:
@@ -135,23 +118,12 @@ def _spoken_by(entries: Sequence[Entry], speakers: Speakers | None) -> list[Entr
     return [entry for own in files.values() for entry in sorted(own, key=lambda entry: entry.start)]
 
 
-def _gathered(reading: Reading) -> list[Entry]:
-    from hubbub.corpus.gather import gather
-
-    return [entry for _, entry in gather(reading)]
-
-
-def _refuse(reading: Reading) -> None:
-    if reading.problems:
-        from hubbub.corpus.prepare import refuse
-
-        refuse(reading.problems, "The input")
-
-
 def _grids(entries: Sequence[Entry]) -> dict[Path, Path]:
     """Those that the entries were read from."""
     origins = {path_of(entry): entry.origin.rpartition(", tier ")[0] for entry in entries}
-    return {audio: Path(origin) for audio, origin in origins.items() if origin.lower().endswith(beside.GRID)}
+    return {
+        audio: Path(origin) for audio, origin in origins.items() if origin.lower().endswith(sidecars.GRID)
+    }
 
 
 def _folders(paths: Sequence[Location]) -> list[Path]:
@@ -161,9 +133,3 @@ def _folders(paths: Sequence[Location]) -> list[Path]:
 def _whole(path: Path) -> Path:
     """Without `..`, and with links left as they are."""
     return Path(os.path.normpath(path.absolute()))
-
-
-def _as_below(top: Path, path: Path) -> Path | None:
-    """`path`, spelt as a walk from `top` would meet it."""
-    inside = top.resolve() in path.resolve().parents
-    return top / path.resolve().relative_to(top.resolve()) if inside else None

@@ -8,24 +8,16 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-import soundfile
-
 from hubbub.api.hearing import Ear, Heard, is_long
 from hubbub.api.recordings import Recordings, path_of
 from hubbub.api.stored import Stored
 from hubbub.api.tiers import Tiers, filled
 from hubbub.api.transcript import Span, Transcript
-from hubbub.corpus.convert import BadAudioError, Converter
-from hubbub.corpus.entry import Entry
-from hubbub.corpus.probe import open_audio
-from hubbub.corpus.reading import Reading
-from hubbub.corpus.screening import Screened, screen
-from hubbub.corpus.settings import CorpusSettings
-from hubbub.corpus.utterance import Utterance
+from hubbub.corpus.convert import Converter
+from hubbub.corpus.entry import OVERLAP, Entry
+from hubbub.corpus.screening import Screened, screen_for_model
+from hubbub.lang.words import spoken
 
-MOST_HOURS = 12
-"""Of a recording without a transcript."""
-OVERLAP = "overlapping speech"
 _OPEN_BYTES, _OPEN_FILES = 20_000_000, 500  # About so much is converted at a time.
 BATCH_SECONDS = 600
 """About so much audio is worked on at a time."""
@@ -47,7 +39,14 @@ def run(job: Job, stored: Stored, recordings: Recordings) -> Iterator[Transcript
     for numbers in _portions(recordings.entries):
         with tempfile.TemporaryDirectory(prefix="hubbub-") as folder:
             entries = [recordings.entries[n] for n in numbers]
-            items = _opened(entries, recordings, stored, Converter(Path(folder)))
+            items = screen_for_model(
+                entries,
+                recordings.settings,
+                stored.card.text,
+                Converter(Path(folder)),
+                stored.workers.count,
+                transcribed=recordings.transcribed,
+            )
             for place, found in _results(job, stored, items):
                 overlap = [Span(OVERLAP, found.start, found.end)] * (entries[place].left_out == OVERLAP)
                 done[numbers[place]] = replace(found, doubts=(*overlap, *found.doubts))
@@ -71,7 +70,7 @@ def _results(job: Job, stored: Stored, items: Sequence[Screened]) -> Iterator[tu
         heard = ear.hear([[items[place].utterance for place in own] for own in batch], stored.workers)
         found = job.find(model, heard) if len(heard.owners) else None
         for n, place in enumerate(chain.from_iterable(batch)):
-            silent = heard.utterances[n].words and not heard.pieces(n)
+            silent = spoken(heard.utterances[n].words) and not heard.pieces(n)
             failure = heard.failures.get(n, "no speech in the audio" if silent else "")
             yield place, filled(replace(_blank(items[place]), failure=failure), found[n] if found else ())
 
@@ -121,37 +120,3 @@ def _portions(entries: Sequence[Entry]) -> Iterator[list[int]]:
         portion += own
         sizes |= {path: path.stat().st_size if path.is_file() else 0 for path in paths}
     yield portion
-
-
-def _opened(
-    entries: list[Entry], recordings: Recordings, stored: Stored, converter: Converter
-) -> list[Screened]:
-    settings, text = recordings.settings, stored.card.text
-    if not recordings.transcribed:
-        return list(stored.workers.map(lambda entry: _whole(entry, settings, converter), entries))
-    # What training would leave out is aligned all the same.
-    entries = [replace(entry, left_out="") if entry.left_out == OVERLAP else entry for entry in entries]
-    text = replace(text, replace={**text.replace, **settings.text.replace})
-    reading = Reading(replace(settings, text=text, unintelligible=()))
-    return screen(entries, reading, converter, stored.workers.count)
-
-
-def _whole(entry: Entry, settings: CorpusSettings, converter: Converter) -> Screened:
-    """Unlike a corpus's audio, it may be silent, or last for hours."""
-    blank, channel = (
-        Utterance(id=entry.id, speaker="", words=(), recording="", duration=0, audio=None),
-        settings.channel,
-    )
-    try:
-        audio, file = open_audio(path_of(entry), settings.raw, converter)
-        file.close()
-        if audio.duration > MOST_HOURS * 3600:
-            raise BadAudioError(f"longer than {MOST_HOURS} hours, which is the limit")
-        if channel and channel > audio.channels:
-            raise BadAudioError(f"no such channel: number {channel} of {audio.channels}")
-    except BadAudioError as error:
-        return Screened(entry, blank, str(error))
-    except soundfile.LibsndfileError as error:
-        return Screened(entry, blank, f"unreadable: {error.error_string}")
-    own = channel - 1 if channel else None if audio.channels > 1 else 0
-    return Screened(entry, replace(blank, duration=audio.duration, channel=own, audio=audio))

@@ -27,7 +27,6 @@ def parser_for(
     add(
         "-o",
         "--output",
-        type=Path,
         metavar="PATH",
         help="a file such as out.srt, or a folder; default: print",
     )
@@ -79,11 +78,12 @@ def find_audio(args: argparse.Namespace, text: str | None = None) -> "Recordings
 
 def find_transcribed(args: argparse.Namespace) -> "Recordings":
     from hubbub.api import Recordings
+    from hubbub.corpus import sidecars
 
-    if any(path.suffix.lower() in (".txt", ".lab", ".textgrid") for path in args.audio):
+    if any(path.suffix.lower() in sidecars.SUFFIXES for path in args.audio):
         raise InputError("Name the audio only. Its transcript is found beside it, or has a flag: see --help.")
     if args.file:
-        return find_audio(args, " ".join(line for _, line in read_lines(args.file, args.encoding)))
+        return find_audio(args, "\n".join(line for _, line in read_lines(args.file, args.encoding)))
     if args.text is not None:
         return find_audio(args, args.text)
     if args.corpus or args.audio[0].suffix.lower() in (".yaml", ".yml"):
@@ -97,7 +97,7 @@ def find_transcribed(args: argparse.Namespace) -> "Recordings":
         channel=args.channel,
         raw=_raw(args),
         encoding=args.encoding,
-        ignoring=args.output,
+        ignoring=Path(args.output) if args.output else None,
     )
 
 

@@ -2,16 +2,18 @@
 
 import argparse
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 
 from hubbub.api import Recordings, Transcript, formats
+from hubbub.api.recordings import path_of
 from hubbub.cli.applying import SUFFIXES
 from hubbub.corpus.praat import read_grid
 from hubbub.errors import InputError
 from hubbub.files import replacing
+from hubbub.scoring.annotations import Place, distinct_names
 
 _ADVICE = {
     "no transcript": "no transcript: put a .txt, .lab or TextGrid beside it, or see --help",
@@ -31,16 +33,19 @@ class Delivery:
         tables: Sequence[str] = (),
     ) -> None:
         """`tables` names the files that the command adds to an output folder."""
-        self._recordings, self._as_text, output = recordings, as_text, args.output
-        suffixes = {suffix.lower(): name for name, suffix in SUFFIXES.items()} | {
-            ".tsv": "text",
-            ".jsonl": "json",
-        }
-        implied = suffixes.get(output.suffix.lower()) if output and not output.is_dir() else None
+        self._recordings, self._as_text = recordings, as_text
+        output = Path(args.output) if args.output else None
+        implied = _implied_format(args.output) if output else None
         self.folder: Path | None = None if implied else output
         self._file: Path | None = output if implied else None
         self._format = args.format or implied or ("textgrid" if self.folder else "text")
-        self._distinct = len({path.stem for path in recordings.names}) == len(recordings.names)
+        distinct = len({path.stem for path in recordings.names}) == len(recordings.names)
+        names = {path: path.stem if distinct else str(name) for path, name in recordings.names.items()}
+        in_ctm = distinct_names(names.values())
+        self._ctm_names = {path: in_ctm[name] for path, name in names.items()}
+        self._places: dict[Path, dict[str, Place | None]] = defaultdict(dict)
+        for entry in recordings.entries:
+            self._places[path_of(entry)][entry.id] = entry.file_and_channel
         if self._format in ("srt", "textgrid") and not self.folder and len(recordings.names) > 1:
             raise InputError(
                 f"A {SUFFIXES[self._format]} file holds one recording. Name a folder with --output."
@@ -98,9 +103,7 @@ class Delivery:
 
     def _render(self, path: Path, transcripts: Sequence[Transcript]) -> str:
         if self._format == "ctm":
-            return formats.as_ctm(
-                transcripts, path.stem if self._distinct else str(self._recordings.names[path])
-            )
+            return formats.as_ctm(transcripts, self._ctm_names[path], self._places[path])
         if self._format == "textgrid":
             own = self._recordings.grids.get(path)
             return formats.as_textgrid(
@@ -109,6 +112,20 @@ class Delivery:
         if self._format == "srt":
             return formats.as_srt(transcripts)
         return formats.as_json(transcripts) if self._format == "json" else self._as_text(transcripts)
+
+
+def _implied_format(output: str) -> str | None:
+    """None for a folder."""
+    path = Path(output)
+    if output.endswith("/") or path.is_dir() or not path.suffix:
+        return None
+    known = {suffix.lower(): name for name, suffix in SUFFIXES.items()} | {".tsv": "text", ".jsonl": "json"}
+    if path.suffix.lower() not in known:
+        raise InputError(
+            f"--output {output}: hubbub writes no {path.suffix} files, only {', '.join(known)}. "
+            "For a folder of that name, end it with /."
+        )
+    return known[path.suffix.lower()]
 
 
 def _refuse_overwriting(targets: Sequence[Path], inputs: Sequence[Path | str], allowed: bool) -> None:

@@ -58,10 +58,16 @@ def mono_blocks(
         file.seek(first)
     frames = round(duration * file.samplerate)
     for offset in range(0, frames, size):
-        block = file.read(min(size, frames - offset), dtype="float32", always_2d=True)
-        if file.subtype in ("FLOAT", "DOUBLE"):
-            np.nan_to_num(block, copy=False, posinf=1, neginf=-1)
+        block = read_block(file, min(size, frames - offset))
         yield block.mean(axis=1) if channel is None else np.ascontiguousarray(block[:, channel])
+
+
+def read_block(file: soundfile.SoundFile, frames: int) -> Samples:
+    """The next [frames, channels], all finite."""
+    block: Samples = file.read(frames, dtype="float32", always_2d=True)
+    if file.subtype in ("FLOAT", "DOUBLE"):
+        np.nan_to_num(block, copy=False, posinf=1, neginf=-1)
+    return block
 
 
 def _resampled(blocks: Iterator[Samples], source: int, target: int) -> Iterator[Samples]:

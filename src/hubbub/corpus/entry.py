@@ -7,6 +7,12 @@ from pathlib import Path
 
 from hubbub.corpus.settings import RawAudio
 
+OPTIONAL = "\x1f"
+"""In a text, it stands on both sides of words that a recogniser may leave out."""
+UNKNOWN_SIDE = -1
+OVERLAP = "overlapping speech"
+UNASSIGNED = "in no split"
+
 
 @dataclass(frozen=True, slots=True)
 class Command:
@@ -14,6 +20,33 @@ class Command:
 
     line: str
     folder: Path
+
+    def __str__(self) -> str:
+        return self.line
+
+
+@dataclass(frozen=True, slots=True)
+class ArchiveMember:
+    """A WAV file inside a Kaldi archive."""
+
+    path: Path
+    offset: int  # bytes
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.offset}"
+
+
+@dataclass(frozen=True, slots=True)
+class SeparateChannels:
+    """Channels that are no one file's. Each is given by its source and its place there."""
+
+    channels: tuple[tuple[Path | Command, int], ...]
+
+    def __str__(self) -> str:
+        return " + ".join(f"{source} (channel {channel + 1})" for source, channel in self.channels)
+
+
+type AudioSource = Path | Command | ArchiveMember | SeparateChannels
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,7 +56,7 @@ class Entry:
     id: str
     origin: str  # file and line, for messages
     text: str = ""
-    audio: Path | Command | None = None
+    audio: AudioSource | None = None
     raw: RawAudio | None = None  # if the corpus itself describes headerless audio
     speaker: str = ""  # by default the recording
     recording: str = ""  # by default the id
@@ -31,8 +64,16 @@ class Entry:
     end: float | None = None  # seconds; None for the end of the recording
     channel: int | None = None  # counted from 0
     side: int | None = None  # a call's side: the channel, unless the file holds that side alone
+    file_and_channel: tuple[str, str] | None = None  # as an STM names them
     metadata: Mapping[str, str] = field(default_factory=dict)
     left_out: str = ""  # why this is no material for training or testing
+
+    @property
+    def command(self) -> Command | None:
+        """A command that must run to get the audio."""
+        audio = self.audio
+        sources = [source for source, _ in audio.channels] if isinstance(audio, SeparateChannels) else [audio]
+        return next((source for source in sources if isinstance(source, Command)), None)
 
 
 def name_segments(entries: Sequence[Entry]) -> Iterator[Entry]:

@@ -3,12 +3,13 @@
 import os
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hubbub.corpus.entry import Command, Entry
-from hubbub.corpus.formats.registry import load_format
+from hubbub.corpus.channels import with_sides
+from hubbub.corpus.entry import UNASSIGNED, AudioSource, Entry
+from hubbub.corpus.formats.registry import ListFormat, load_format
 from hubbub.corpus.metadata import SPEAKER_TABLES, read_metadata, tidy, tidy_name
 from hubbub.corpus.reading import Reading
 from hubbub.corpus.sources import SPLIT_NAMES, find_sources
@@ -19,49 +20,63 @@ MAX_UTTERANCES = 2_000_000
 
 def gather(reading: Reading) -> list[tuple[str, Entry]]:
     """Each entry with its split. A `split` column can move an entry out of training, never into it."""
-    speakers = _Table(reading.settings.speakers or _own_speaker_table(reading), "speaker", reading)
-    utterances = _Table(reading.settings.utterances, "id", reading)
-    gathered = []
+    speakers = _MetadataTable(reading.settings.speakers or _find_speaker_table(reading), "speaker", reading)
+    utterances = _MetadataTable(reading.settings.utterances, "id", reading)
+    splits, entries = [], []
     for split, entry in _entries(reading):
+        reading.note_origin(entry.metadata, entry.origin)
         name = tidy_name(entry.id)
         recording = tidy_name(entry.recording) or name
-        own = tidy(entry.metadata) | utterances.row(name)
-        speaker = own.pop("speaker", tidy_name(entry.speaker)) or recording
-        metadata = speakers.row(speaker) | own
-        named = metadata.pop("split", "train")
-        if named.lower() not in SPLIT_NAMES:
+        metadata = tidy(entry.metadata) | utterances.row(name)
+        speaker = metadata.pop("speaker", tidy_name(entry.speaker)) or recording
+        metadata = speakers.row(speaker) | metadata
+        named = metadata.pop("split", "train").lower()
+        left_out = entry.left_out or (UNASSIGNED if named == "unassigned" else "")
+        if named not in SPLIT_NAMES and not left_out:
             reading.problems.append(
-                f"The `split` of speaker {speaker} is {named!r}: write train, dev or test."
+                f"The `split` of speaker {speaker} is {named!r}: write train, dev, test or unassigned."
             )
-        entry = replace(entry, id=name, recording=recording, speaker=speaker, metadata=metadata)
-        gathered.append((SPLIT_NAMES.get(named.lower(), split) if split == "train" else split, entry))
-        if len(gathered) > MAX_UTTERANCES:
-            raise InputError(f"The corpus has more than {MAX_UTTERANCES:,} utterances, which is the limit.")
-    speakers.report_gaps({entry.speaker for _, entry in gathered if not entry.left_out}, reading)
-    utterances.report_gaps({entry.id for _, entry in gathered if not entry.left_out}, reading)
-    _refuse_commands([entry for _, entry in gathered], reading)
-    _refuse_respelt_speakers([entry for _, entry in gathered], reading)
-    return _without_repeats(gathered, reading)
+        splits.append(SPLIT_NAMES.get(named, split) if split == "train" else split)
+        entries.append(
+            replace(
+                entry, id=name, recording=recording, speaker=speaker, metadata=metadata, left_out=left_out
+            )
+        )
+        _refuse_too_many(len(entries))
+    if all(entry.left_out for entry in entries):  # A corpus that assigns nothing leaves the splits to us.
+        entries = [replace(e, left_out="") if e.left_out == UNASSIGNED else e for e in entries]
+    speakers.report_gaps({entry.speaker for entry in entries if not entry.left_out}, reading)
+    utterances.report_gaps({entry.id for entry in entries if not entry.left_out}, reading)
+    _refuse_commands(entries, reading)
+    _refuse_respelt_speakers(entries, reading)
+    return _without_repeats(zip(splits, with_sides(entries), strict=True), reading)
 
 
 def _entries(reading: Reading) -> Iterator[tuple[str, Entry]]:
     format_ = load_format(reading.settings.format)
-    for split, sources in find_sources(reading, format_.sources).items():
-        for source in sources:
-            known, count = len(reading.problems), 0
-            try:
-                for entry in format_.read(source, reading):
-                    count += 1
-                    yield split, entry
-            except InputError as error:
-                reading.problems.append(str(error))
-            if not count and len(reading.problems) == known:
-                reading.problems.append(
-                    f"{source} lists no utterances in `{reading.settings.format}` format."
-                )
+    found = find_sources(reading, format_.sources)
+    sources = [(split, source) for split in found for source in found[split]]
+    if isinstance(format_, ListFormat):
+        _refuse_too_many(sum(format_.count(source, reading) for _, source in sources))
+    for split, source in sources:
+        problems = len(reading.problems)
+        is_empty = True
+        try:
+            for entry in format_.read(source, reading):
+                is_empty = False
+                yield split, entry
+        except InputError as error:
+            reading.problems.append(str(error))
+        if is_empty and len(reading.problems) == problems:
+            reading.problems.append(f"{source} lists no utterances in `{reading.settings.format}` format.")
 
 
-def _own_speaker_table(reading: Reading) -> Path | None:
+def _refuse_too_many(count: int) -> None:
+    if count > MAX_UTTERANCES:
+        raise InputError(f"The corpus has more than {MAX_UTTERANCES:,} utterances, which is the limit.")
+
+
+def _find_speaker_table(reading: Reading) -> Path | None:
     """A speaker table at the top of the corpus, or beside its training part."""
     settings = reading.settings
     train = settings.train[0] if isinstance(settings.train, tuple) and settings.train else settings.train
@@ -71,16 +86,19 @@ def _own_speaker_table(reading: Reading) -> Path | None:
     return next((folder / name for name in SPEAKER_TABLES if reading.exists(folder / name)), None)
 
 
-class _Table:
+class _MetadataTable:
     """An optional table of metadata. Spreadsheets drop the zeros that lead an id, so those do not count."""
 
     def __init__(self, path: Path | None, key: str, reading: Reading) -> None:
-        self.path, self.key = path, key
+        self.path = path
+        self.key = key
         self.rows: dict[str, dict[str, str]] = {}
         if path:
             reading.exists(path)
             try:
-                self.rows = read_metadata(path, reading.settings.encoding, key)
+                for name, (number, row) in read_metadata(path, reading.settings.encoding, key).items():
+                    self.rows[name] = row
+                    reading.note_origin(row, f"{path}:{number}")
             except InputError as error:
                 reading.problems.append(str(error))
 
@@ -103,9 +121,9 @@ def _refuse_commands(entries: list[Entry], reading: Reading) -> None:
     if reading.settings.allow_commands:
         return
     for entry in entries:
-        if isinstance(entry.audio, Command):
+        if command := entry.command:
             reading.problems.append(
-                f"{entry.origin}: the audio of {entry.id} is a shell command (`{entry.audio.line[:80]}`). "
+                f"{entry.origin}: the audio of {entry.id} is a shell command (`{command.line[:80]}`). "
                 "If you trust this corpus to run code, set `allow_commands: true`."
             )
             return
@@ -123,7 +141,7 @@ def _refuse_respelt_speakers(entries: list[Entry], reading: Reading) -> None:
             )
 
 
-def _without_repeats(gathered: list[tuple[str, Entry]], reading: Reading) -> list[tuple[str, Entry]]:
+def _without_repeats(gathered: Iterable[tuple[str, Entry]], reading: Reading) -> list[tuple[str, Entry]]:
     """Drop an entry that is listed twice alike. Two that only share a name are a problem."""
     entries: dict[tuple[str, str], Entry] = {}
     recordings: dict[tuple[str, str], Entry] = {}
@@ -140,5 +158,5 @@ def _without_repeats(gathered: list[tuple[str, Entry]], reading: Reading) -> lis
     return [(split, entry) for (split, _), entry in entries.items()]
 
 
-def _label(audio: Path | Command) -> str:
+def _label(audio: AudioSource) -> str:
     return f"{zlib.crc32(os.fsencode(str(audio))):08x}"

@@ -44,17 +44,17 @@ def tidy(metadata: Mapping[str, str]) -> dict[str, str]:
     return {column: tidy_value(column, value) for column, value in named if value.strip()}
 
 
-def read_metadata(path: Path, encoding: str, key: str) -> dict[str, dict[str, str]]:
-    """The rows of a table by their `key`, which is `speaker` or `id`."""
+def read_metadata(path: Path, encoding: str, key: str) -> dict[str, tuple[int, dict[str, str]]]:
+    """The line numbers and rows of a table by their `key`, which is `speaker` or `id`."""
     if path.name == "SPEAKERS.TXT":
         rows = _librispeech_speakers(path, encoding)
     else:
         known = {key: (*HEADINGS[key], "id") if key == "speaker" else HEADINGS[key]}
         rows = read_table(path, encoding, known | {"split": HEADINGS["split"]}, [key])
-    table: dict[str, dict[str, str]] = {}
+    table: dict[str, tuple[int, dict[str, str]]] = {}
     for number, row in rows:
         name = tidy_name(row.pop(key))
-        if name and table.setdefault(name, tidy(row)) != tidy(row):
+        if name and table.setdefault(name, (number, tidy(row)))[1] != tidy(row):
             raise InputError(f"{path}:{number}: {name} is listed twice, with different values.")
     return table
 

@@ -17,6 +17,7 @@ from hubbub.text.files import read_lines
 
 Intervals = list[tuple[float, float, str]]  # start and end in seconds, and the label
 
+_BINARY = b"ooBinaryFile"
 # Both forms are one series of strings and free-standing numbers. All else is comment.
 _TOKEN = re.compile(r'"((?:[^"]++|"")*+)"|(?<![^\s=])([-+]?\.?\d[\d.]*+(?:[eE][-+]?\d++)?)(?!\S)|![^\n]*+')
 
@@ -40,7 +41,8 @@ class Grid:
     def with_tier(self, name: str, intervals: Iterable[tuple[float, float, str]]) -> "Grid":
         """With one more at the bottom. If its name is taken, it gains a number."""
         taken = {tier.name for tier in self.tiers}
-        name = next(own for n in count(1) if (own := f"{name} {n}" if n > 1 else name) not in taken)
+        names = (f"{name} {n}" if n > 1 else name for n in count(1))
+        name = next(free for free in names if free not in taken)
         tier = GridTier(name, self.start, self.end, list(self._tiled(intervals)))
         return replace(self, tiers=(*self.tiers, tier))
 
@@ -92,10 +94,13 @@ def read_interval_tiers(path: Path, encoding: str) -> list[tuple[str, Intervals]
 def read_grid(path: Path, encoding: str) -> Grid:
     try:
         with path.open("rb") as file:
-            # Praat itself saves UTF-16, with a byte-order mark, as soon as a label is not ASCII.
-            wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            head = file.read(len(_BINARY))
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    if head == _BINARY:
+        raise InputError(f"{path}: this is a binary TextGrid. Open it in Praat, and `Save as text file`.")
+    # Praat itself saves UTF-16, with a byte-order mark, as soon as a label is not ASCII.
+    wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     lines = [(1, ""), *read_lines(path, "utf-16" if wide else encoding, strip=False)]
     # A label may hold blank lines, so they are put back.
     tokens = _Tokens("".join("\n" * (n - before) + line for (before, _), (n, line) in pairwise(lines)))

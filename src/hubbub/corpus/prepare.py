@@ -8,17 +8,18 @@ from pathlib import Path
 
 from hubbub.corpus import freshness
 from hubbub.corpus.convert import Converter
-from hubbub.corpus.entry import Command
 from hubbub.corpus.gather import gather
 from hubbub.corpus.manifests import write_utterances
 from hubbub.corpus.reading import Reading
 from hubbub.corpus.screening import Screened, screen
 from hubbub.corpus.selection import select
-from hubbub.corpus.settings import SPLITS, CorpusSettings
+from hubbub.corpus.settings import MAX_SCORED_WORDS, SPLITS, CorpusSettings
 from hubbub.corpus.splits import complete_splits
+from hubbub.corpus.tables import as_text_cell
 from hubbub.corpus.utterance import Utterance
 from hubbub.digests import Digests
 from hubbub.errors import InputError
+from hubbub.text.normalise import is_event
 
 REJECTED = "rejected.tsv"
 CONVERTED = "converted"
@@ -86,6 +87,7 @@ def try_prepare(
     for split in (split for split in SPLITS if given[split]):
         judged = items[split] + (held_out if split == "train" else [])
         reading.problems += _too_many_rejected(split, judged, settings)
+    reading.problems += _too_long_to_score(items["dev"] + items["test"])
     if readable and not reading.problems:
         reading.problems += [
             _empty(split, items[split]) for split in SPLITS if not _has_speech(splits[split])
@@ -111,7 +113,9 @@ def _selected(split: str, items: list[Screened], reading: Reading) -> list[Scree
     if not (where := getattr(reading.settings.select, split)) or not items:
         return items
     try:
-        chosen = {utterance.id for utterance in select([item.utterance for item in items], where)}
+        chosen = {
+            utterance.id for utterance in select([item.utterance for item in items], where, reading.origins)
+        }
     except InputError as error:
         reading.problems.append(f"`select.{split}`: {error}")
         return items
@@ -148,9 +152,7 @@ def describe_causes(causes: Counter[str]) -> str:
 def _too_many_rejected(split: str, items: list[Screened], settings: CorpusSettings) -> list[str]:
     usable = [item for item in items if not item.left_out]
     rejected = [item for item in usable if item.rejected]
-    refused_commands = (
-        any(isinstance(i.entry.audio, Command) for i in rejected) and not settings.allow_commands
-    )
+    refused_commands = any(item.entry.command for item in rejected) and not settings.allow_commands
     if len(rejected) <= settings.max_rejected * len(usable) or refused_commands:
         return []
     return [
@@ -160,7 +162,22 @@ def _too_many_rejected(split: str, items: list[Screened], settings: CorpusSettin
     ]
 
 
+def _too_long_to_score(items: list[Screened]) -> list[str]:
+    long = (item for item in items if len(item.utterance.words) > MAX_SCORED_WORDS and not item.left_out)
+    counts = ((item.entry, sum(not is_event(word) for word in item.utterance.words)) for item in long)
+    return [
+        f"{entry.origin}: {entry.id} has {count:,} words, and at most {MAX_SCORED_WORDS:,} can be scored as "
+        "one utterance. Divide its recording into segments."
+        for entry, count in counts
+        if count > MAX_SCORED_WORDS
+    ]
+
+
 def _empty(split: str, items: list[Screened]) -> str:
+    if len(causes := {item.left_out for item in items}) == 1 and (cause := causes.pop()).startswith(
+        "also in"
+    ):
+        return f"Nothing is left of the {split} split: all its {len(items):,} utterances are {cause}."
     left_out = describe_causes(_causes(item.left_out for item in items))
     advice = f"Left out: {left_out}." if left_out else "Each split needs an utterance with audio and words."
     return f"The {split} split has no transcribed speech. {advice}"
@@ -173,8 +190,5 @@ def _write_rejected(path: Path, items: Mapping[str, list[Screened]]) -> None:
         for split, item in ((name, each) for name in SPLITS for each in items[name]):
             if item.left_out or item.rejected:
                 outcome = "left out" if item.left_out else "rejected" if split == "train" else "all deleted"
-                audio = item.entry.audio.line if isinstance(item.entry.audio, Command) else item.entry.audio
-                cells = [item.entry.id, outcome, item.left_out or item.rejected, str(audio or "")]
-                # A spreadsheet would run a cell that starts like a formula.
-                cells = [f"'{cell}" if cell.startswith(tuple("=+-@")) else cell for cell in cells]
-                table.writerow([split, *cells, item.entry.origin])
+                cells = [item.entry.id, outcome, item.left_out or item.rejected, str(item.entry.audio or "")]
+                table.writerow(map(as_text_cell, [split, *cells, item.entry.origin]))

@@ -3,22 +3,41 @@
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 from hubbub.corpus.freshness import signature, users_own
-from hubbub.corpus.metadata import tidy_name
+from hubbub.corpus.metadata import column_name, tidy, tidy_name
 from hubbub.corpus.settings import CorpusSettings
 from hubbub.digests import Digests
 from hubbub.errors import InputError
 from hubbub.text.files import read_lines
 
 HEADERLESS = (".raw", ".pcm", ".alaw", ".al", ".ulaw", ".ul")
+CONTAINERS = (
+    *(".m4a", ".m4b", ".mka", ".wma", ".webm", ".mp4", ".mov", ".mkv", ".m4v"),
+    *(".3gp", ".avi", ".wmv", ".mpg", ".mpeg", ".mts", ".flv", ".ogv"),
+)
+"""These have a timeline of their own, on which the audio may start late."""
 # Best first: where one recording lies in two codings, the earlier is taken.
 AUDIO_SUFFIXES = (
-    *(".wav", ".flac", ".sph", ".nist", ".wv1", ".aiff", ".aif", ".au", ".w64", ".caf"),
+    *(
+        ".wav",
+        ".flac",
+        ".sph",
+        ".nist",
+        ".wv1",
+        ".aiff",
+        ".aif",
+        ".aifc",
+        ".au",
+        ".w64",
+        ".caf",
+        ".wv",
+        ".shn",
+    ),
     *HEADERLESS,
-    *(".opus", ".ogg", ".oga", ".m4a", ".aac", ".mp3", ".wma", ".webm", ".mp4"),
+    *(".opus", ".ogg", ".oga", *CONTAINERS[:1], ".aac", ".mp3", ".mp2", ".ac3", ".amr", *CONTAINERS[1:]),
 )
 MAX_FILES = 5_000_000
 
@@ -38,6 +57,10 @@ class Reading:
         self.problems: list[str] = []
         self.notes: list[str] = []
         self.signatures: dict[str, str] = {}
+        self.origins: dict[tuple[str, str], str] = {}
+        """For a column that `select` asks about and one of its values, the first line that has it."""
+        subsets = vars(settings.select).values()
+        self._selected = {column_name(heading) for selection in subsets for heading in selection}
         self._files: dict[Path, list[Path]] = {}
         self._audio: dict[Path, dict[str, list[Path]]] = {}
 
@@ -56,6 +79,20 @@ class Reading:
                 yield f"{path}:{number}", line
         except InputError as error:
             self.problems.append(str(error))
+
+    def count_lines(self, path: Path) -> int:
+        """The lines that are not blank. A fault in the file is for its reader to report."""
+        try:
+            return sum(1 for _ in read_lines(path, self.settings.encoding))
+        except InputError:
+            return 0
+
+    def note_origin(self, metadata: Mapping[str, str], origin: str) -> None:
+        """Remember where metadata stands, in case `select` cannot use it."""
+        if self._selected:
+            for column, value in tidy(metadata).items():
+                if column in self._selected:
+                    self.origins.setdefault((column, value), origin)
 
     def children(self, folder: Path) -> list[Path]:
         """The files and subfolders of a folder, in order, without hubbub's own output."""

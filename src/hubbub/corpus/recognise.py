@@ -13,6 +13,8 @@ _RESOURCES = {
     "lexicon": ("lexicon.txt", "*.dic", "*.dict"),
     "lm": ("*.arpa", "*.arpa.gz", "*.lm", "*.lm.gz"),
 }
+_DEPTH = 4
+_MAX_FOLDERS = 200  # that are tried at each depth
 _NOT_SPEECH = re.compile(r"phon|syll|segment|note|comment|transl|gloss|tone|event|noise", re.IGNORECASE)
 _WORD_LEVEL = re.compile(r"\bwords?$", re.IGNORECASE)
 
@@ -27,12 +29,7 @@ def recognise(folder: Path) -> dict[str, str | Path | list[str]]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder.")
     reading = Reading(CorpusSettings(path=folder))
-    name = next((name for name in FORMAT_NAMES if load_format(name).sources(folder, reading)), None)
-    if name is None:
-        raise InputError(
-            f"{folder} is in none of the known layouts ({', '.join(FORMAT_NAMES)}). The simplest is a "
-            "subfolder for each speaker, with a .txt transcript beside each audio file."
-        )
+    name, folder = _find_corpus(folder, reading)
     keys: dict[str, str | Path | list[str]] = {"format": name, "path": folder}
     if name == "textgrid" and (tiers := likely_tiers(folder, reading)):
         keys["tiers"] = tiers
@@ -41,6 +38,28 @@ def recognise(folder: Path) -> dict[str, str | Path | list[str]]:
         if len(found) == 1:
             keys[key] = found[0]
     return keys
+
+
+def _find_corpus(top: Path, reading: Reading) -> tuple[str, Path]:
+    """The format and folder of the corpus at `top` or, as an archive unpacks, a few folders below."""
+    folders = [top]
+    for _ in range(_DEPTH):
+        found = [(name, folder) for folder in folders if (name := _format_of(folder, reading))]
+        if len(found) > 1:
+            names = ", ".join(str(folder.relative_to(top)) for _, folder in found[:12])
+            raise InputError(f"{top} holds {len(found):,} corpora. Name one of them: {names}.")
+        if found:
+            return found[0]
+        folders = [child for folder in folders for child in reading.children(folder) if child.is_dir()]
+        folders = folders[:_MAX_FOLDERS]
+    raise InputError(
+        f"{top} is in none of the known layouts ({', '.join(FORMAT_NAMES)}). The simplest is a "
+        "subfolder for each speaker, with a .txt transcript beside each audio file."
+    )
+
+
+def _format_of(folder: Path, reading: Reading) -> str | None:
+    return next((name for name in FORMAT_NAMES if load_format(name).sources(folder, reading)), None)
 
 
 def likely_tiers(folder: Path, reading: Reading) -> list[str]:

@@ -15,6 +15,8 @@ FormatName = Literal[
 ]
 SPLITS = ("train", "dev", "test")
 MIN_RATE, MAX_RATE = 4_000, 384_000  # Hz
+MAX_SCORED_WORDS = 12_000
+"""In one utterance. sclite takes 9 bytes for each reference word × hypothesis word: 1.3 GB here."""
 
 HeldOut = Annotated[float, Gt(0), Lt(0.5)]
 Sources = Path | tuple[Path, ...] | None

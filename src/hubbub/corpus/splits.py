@@ -8,6 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
+from hubbub.corpus.copies import find_copies
 from hubbub.corpus.screening import Screened
 from hubbub.corpus.settings import Splitting
 from hubbub.corpus.utterance import Utterance
@@ -56,13 +57,11 @@ def _hold_out(items: list[Screened], seconds: float, seed: int) -> tuple[list[Sc
 
 
 def _without(items: list[Screened], others: Sequence[Screened], split: str) -> list[Screened]:
-    """Leave out items whose very audio is in another split: scoring on it would flatter the model."""
-
-    def stretch(item: Screened) -> tuple[object, ...]:
-        return item.utterance.audio, item.utterance.start, item.utterance.channel
-
-    taken = {stretch(item) for item in others if item.utterance.audio}
-    return [replace(item, left_out=f"also in {split}") if stretch(item) in taken else item for item in items]
+    """Leave out items whose very speech is in another split: scoring on it would flatter the model."""
+    copies = find_copies(items, others)
+    return [
+        replace(item, left_out=f"also in {split}") if n in copies else item for n, item in enumerate(items)
+    ]
 
 
 def speakers_of(team: Team, utterances: Sequence[Utterance]) -> range:

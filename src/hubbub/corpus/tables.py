@@ -13,6 +13,8 @@ from hubbub.text.files import MAX_LINE, read_lines
 
 _DELIMITERS = "\t,;|"
 _TITLE_ROWS = 20  # how far down the headings may stand
+_FORMULA = re.compile(r"\s*[=+\-@]")
+_SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?(e[+-]?\d+)?")
 
 Headings = Mapping[str, Sequence[str]]
 """For each column that a reader knows: the headings that it goes by, best first."""
@@ -29,6 +31,11 @@ def parse_number(text: str) -> float | None:
     except ValueError:
         return None
     return number if math.isfinite(number) else None
+
+
+def as_text_cell(text: str) -> str:
+    """With an apostrophe in front if a spreadsheet would run it as a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
 def plain_heading(heading: str) -> str:

@@ -18,19 +18,16 @@ NEVER = -99.0  # ARPA's log10 of zero.
 MAX_ORDER = 9
 MAX_NGRAMS = 200_000_000
 HEADER_BYTES = 256  # Room for the counts of MAX_ORDER orders, which are known only at the end.
+_FIELD = re.compile(r"\S+", re.ASCII)  # As in Kaldi, a no-break space is part of its word.
 
 
 def read_arpa(path: Path, encoding: str, rename: Mapping[str, str] | None = None) -> Iterator[Entry]:
     """The file's n-grams, shortest first; with `rename`, in its words, and only those that it can spell."""
-    lines = read_lines(path, encoding)
-    if not any(line.strip() == "\\data\\" for _, line in lines):
-        raise InputError(
-            f"{path}: no `\\data\\` line, so this is no ARPA file. Convert a binary model to ARPA; "
-            "to train on a text, write `lm: {text: FILE}`."
-        )
+    lines = read_lines(path, encoding, strip=False)
+    _skip_preamble(path, lines)
     order = promised = 0
     for number, line in lines:
-        fields = line.split()
+        fields = line.split() if line.isascii() else _FIELD.findall(line)
         if fields[0][0] == "\\":
             if fields == ["\\end\\"]:
                 return
@@ -63,6 +60,21 @@ def read_arpa(path: Path, encoding: str, rename: Mapping[str, str] | None = None
                 continue
             yield ngram, weight if weight > NEVER else NEVER, backoff if backoff > NEVER else NEVER
     raise InputError(f"{path}: the file stops before `\\end\\`. It may have been cut short in copying.")
+
+
+def _skip_preamble(path: Path, lines: Iterator[tuple[int, str]]) -> None:
+    for number, line in lines:
+        if line.strip() == "\\data\\":
+            return
+        if (kind := line.split()[:1]) in (["iARPA"], ["qARPA"]):
+            raise InputError(
+                f"{path}:{number}: this is IRSTLM's {kind[0]}, whose numbers are not ARPA's. "
+                "Convert it with `compile-lm --text=yes IN OUT`."
+            )
+    raise InputError(
+        f"{path}: no `\\data\\` line, so this is no ARPA file. Convert a binary model to ARPA; "
+        "to train on a text, write `lm: {text: FILE}`."
+    )
 
 
 def write_arpa(entries: Iterable[Entry], path: Path) -> int:

@@ -1,13 +1,14 @@
-"""Users' lexicon files, in the styles of CMUdict, Sphinx, Kaldi and Montreal Forced Aligner."""
+"""Users' lexicon files, in the styles of CMUdict, Sphinx, Kaldi, HTK and Montreal Forced Aligner."""
 
 import re
 import sys
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from hubbub.corpus.htk import unescape
 from hubbub.errors import InputError
 from hubbub.lang.lexicon import Lexicon, Pronunciation, check_phone_count
 from hubbub.lang.words import headword, is_word
@@ -22,6 +23,9 @@ LATE_COMMENT = re.compile(r"\s(#|;;|//)")
 VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 HEADER = re.compile(r"(words?|orthography|spelling)\s+(prob\w*\s+)?(pron\w*|phon\w+|transcription|ipa)", re.I)
 QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")+)"(?![^\t])')
+OUTPUT_SYMBOL = re.compile(r"^(\S+)\s+\[[^\s\]]*\](?=\s+\S)")  # HTK's, as in `GO [GO] g uw sp`.
+OCTAL = re.compile(r"\\[23][0-7]{2}")
+PAUSES = ("sp", "sil")
 WORDY = re.compile(r"[A-Za-z][a-z]{3,}")  # Too long for a phone.
 _NO_NUMBER = re.compile(
     r"[-+]?(NaN|nan|NAN|inf|Inf|Infinity)|#?N/A|[０-９]*[．，][０-９]+"
@@ -35,11 +39,19 @@ class _Line:
     number: int
     token: str
     fields: tuple[str, ...]
+    has_output_symbol: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    number: int
+    cells: list[str]  # as tabs part them
+    has_output_symbol: bool
 
 
 def read_dictionary(path: Path, text: TextSettings, encoding: str) -> Lexicon:
     """The file's entries under normalised words; those that become the same word are its variants."""
-    lines = list(_lines(path, encoding))
+    lines = _without_pauses(list(_lines(path, encoding)))
     weighted = _is_weighted(lines)
     found: dict[str, dict[tuple[str, ...], float]] = {}
     faults = []
@@ -50,13 +62,13 @@ def read_dictionary(path: Path, text: TextSettings, encoding: str) -> Lexicon:
         elif not 0 < probability <= 1 or (len(phones) > 1 and _NO_NUMBER.fullmatch(phones[0])):
             faults.append(f"{path}:{line.number}: a probability must be above 0 and at most 1.")
         elif word := headword(line.token, text):
-            ways = found.setdefault(word, {})
-            ways[phones] = max(probability, ways.get(phones, 0.0))
+            variants = found.setdefault(word, {})
+            variants[phones] = max(probability, variants.get(phones, 0.0))
     if faults:
         more = [f"{path}: {len(faults)} such lines in all."] if len(faults) > MAX_FAULTS_SHOWN else []
         advice = "A lexicon line holds a word and then its phones, all parted by spaces or tabs."
         raise InputError("\n".join([*faults[:MAX_FAULTS_SHOWN], *more, advice]))
-    lexicon = Lexicon({word: _scaled(ways) for word, ways in found.items()})
+    lexicon = Lexicon({word: _scaled(variants) for word, variants in found.items()})
     check_phone_count(lexicon.phones, str(path), "Put a space between the phones of a word.")
     return lexicon
 
@@ -67,18 +79,37 @@ def _lines(path: Path, encoding: str) -> Iterator[_Line]:
     if len(rows) > MAX_ENTRIES:
         raise InputError(f"{path}: a lexicon is limited to {MAX_ENTRIES:,} lines.")
     _refuse_other_tables(path, rows)
-    tabbed = _most([len(cells) > 1 and len(cells[0].split()) == 1 for _, cells in rows])
-    for number, cells in rows:
+    tabbed = _most([len(row.cells) > 1 and len(row.cells[0].split()) == 1 for row in rows])
+    for row in rows:
         # In a table, `new york<TAB>n u j ɔ k` is a phrase, which no single token can match.
-        if tabbed and len(cells) > 1 and len(cells[0].split()) > 1:
+        if tabbed and len(row.cells) > 1 and len(row.cells[0].split()) > 1:
             continue
-        token, *fields = " ".join(cells).split()
+        token, *fields = " ".join(row.cells).split()
+        if OCTAL.search(token):
+            try:
+                token = unescape(token, encoding)
+            except UnicodeError:
+                raise InputError(
+                    f"{path}:{row.number}: its octal escapes are not {encoding}. Set the `encoding` key."
+                ) from None
         if is_word(token := VARIANT.sub("", token)):
-            yield _Line(number, token, tuple(map(sys.intern, fields)))
+            yield _Line(row.number, token, tuple(map(sys.intern, fields)), row.has_output_symbol)
 
 
-def _rows(path: Path, encoding: str) -> Iterator[tuple[int, list[str]]]:
-    """The number and tab-separated cells of each line that is no comment or header."""
+def _without_pauses(lines: list[_Line]) -> list[_Line]:
+    """HTK's dictionaries end each word with a pause, which hubbub allows after any word unasked."""
+    paused = [bool(line.fields) and line.fields[-1] in PAUSES for line in lines]
+    if not (_most(paused) or any(line.has_output_symbol for line in lines)):
+        return lines
+    return [
+        replace(line, fields=line.fields[:-1]) if has_pause else line
+        for line, has_pause in zip(lines, paused, strict=True)
+        if not has_pause or not all(map(DECIMAL.fullmatch, line.fields[:-1]))  # `SENT-END [] sil` is no word.
+    ]
+
+
+def _rows(path: Path, encoding: str) -> Iterator[_Row]:
+    """Each line that is no comment or header."""
     for number, line in read_lines(path, encoding):
         if COMMENT.match(line):
             continue
@@ -86,12 +117,13 @@ def _rows(path: Path, encoding: str) -> Iterator[tuple[int, list[str]]]:
         if '"' in line:
             line = QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line)
         if line.strip() and not HEADER.fullmatch(line):
-            yield number, [cell for cell in line.split("\t") if cell.strip()]
+            line, symbols = OUTPUT_SYMBOL.subn(r"\1", line) if "[" in line else (line, 0)
+            yield _Row(number, [cell for cell in line.split("\t") if cell.strip()], symbols > 0)
 
 
-def _refuse_other_tables(path: Path, rows: list[tuple[int, list[str]]]) -> None:
+def _refuse_other_tables(path: Path, rows: list[_Row]) -> None:
     """Stop at a spreadsheet export whose separators, notes or title would pass for words and phones."""
-    sample = [cells for _, cells in rows[:SAMPLE]]
+    sample = [row.cells for row in rows[:SAMPLE]]
     texts = [[cell for cell in cells[1:] if not _is_number(cell.strip())] for cells in sample]
     wordy = [any(map(WORDY.fullmatch, " ".join(cells).split()[1:])) for cells in sample]
     if _most([bool(re.match(r"[^\s,;]+[,;]\S", cells[0])) for cells in sample]):
@@ -102,7 +134,7 @@ def _refuse_other_tables(path: Path, rows: list[tuple[int, list[str]]]) -> None:
         cause = "this line looks like a title. Remove it, or put `#` before it."
     else:
         return
-    raise InputError(f"{path}:{rows[0][0]}: the lexicon cannot be read, as {cause}")
+    raise InputError(f"{path}:{rows[0].number}: the lexicon cannot be read, as {cause}")
 
 
 def _most(votes: list[bool]) -> bool:
@@ -132,6 +164,8 @@ def _split(fields: tuple[str, ...], weighted: bool) -> tuple[float, tuple[str, .
     return float(fields[0].replace(",", ".")), fields[numbers:]
 
 
-def _scaled(ways: dict[tuple[str, ...], float]) -> tuple[Pronunciation, ...]:
-    best = max(ways.values())
-    return tuple(Pronunciation(phones, probability / best) for phones, probability in sorted(ways.items()))
+def _scaled(variants: dict[tuple[str, ...], float]) -> tuple[Pronunciation, ...]:
+    best = max(variants.values())
+    return tuple(
+        Pronunciation(phones, probability / best) for phones, probability in sorted(variants.items())
+    )

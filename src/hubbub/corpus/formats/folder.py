@@ -69,4 +69,4 @@ def _is_one_line(path: Path) -> bool:
 def _text(path: Path, reading: Reading) -> str:
     lines = [line for _, line in reading.lines(path)]
     timed = [match[1] for line in lines if (match := _TIMED.fullmatch(line))]
-    return " ".join(timed if lines and len(timed) == len(lines) and lines[0].split()[0] == "0" else lines)
+    return "\n".join(timed if lines and len(timed) == len(lines) and lines[0].split()[0] == "0" else lines)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hubbub.corpus.entry import Command, Entry
+from hubbub.corpus.entry import ArchiveMember, AudioSource, Command, Entry
 from hubbub.corpus.metadata import tidy_name
 from hubbub.corpus.reading import Reading
 from hubbub.corpus.tables import parse_number
 
 _METADATA = re.compile(r"(spk|utt)2(?!(?:spk|utt|dur|num_frames|uniq)$)(\w+)")
-_SIDES = {"A": 0, "B": 1, "1": 0, "2": 1}
+_IN_ARCHIVE = re.compile(r"(.+):(\d{1,15})")
 
 Keyed = dict[str, tuple[str, str]]  # for each id: where it stands, and the rest of its line
 
@@ -26,6 +26,10 @@ def sources(folder: Path, reading: Reading) -> list[Path]:
     return []
 
 
+def count(source: Path, reading: Reading) -> int:
+    return reading.count_lines(source / "text")
+
+
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
     if not source.is_dir():
         reading.problems.append(f"{source}: give the folder that holds wav.scp and text, not a file.")
@@ -35,13 +39,18 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
     def keyed(name: str) -> Keyed:
         return _keyed(source / name, reading) if name in present or name == "text" else {}
 
-    texts, segments, sides = keyed("text"), keyed("segments"), keyed("reco2file_and_channel")
+    texts = keyed("text")
+    segments = keyed("segments")
+    sides = dict(_sides(keyed("reco2file_and_channel"), reading))
     listed = keyed("wav.scp")
     audio = {name: _audio(value, source, reading) for name, (_, value) in listed.items()}
     speakers = {name: tidy_name(speaker) for name, (_, speaker) in keyed("utt2spk").items()} or {
         tidy_name(name): speaker for speaker, (_, names) in keyed("spk2utt").items() for name in names.split()
     }
     columns = [(m[1], m[2], keyed(name)) for name in sorted(present) if (m := _METADATA.fullmatch(name))]
+    for _, column, table in columns:
+        for origin, value in table.values():
+            reading.note_origin({column: value}, origin)
 
     for name, (origin, text) in texts.items():
         speaker = speakers.get(name, "")
@@ -53,8 +62,9 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
         if name in segments:
             entry = _segment(entry, *segments[name], reading)
         if name in segments or not segments:
-            side = _SIDES.get(sides[entry.recording][1][-1:].upper()) if entry.recording in sides else None
-            entry = replace(entry, audio=audio.get(entry.recording), side=side)
+            entry = replace(
+                entry, audio=audio.get(entry.recording), file_and_channel=sides.get(entry.recording)
+            )
         yield entry
     for name, (origin, _) in (segments or listed).items():
         if name not in texts:
@@ -71,7 +81,16 @@ def _keyed(path: Path, reading: Reading) -> Keyed:
     return table
 
 
-def _audio(value: str, source: Path, reading: Reading) -> Path | Command | None:
+def _sides(table: Keyed, reading: Reading) -> Iterator[tuple[str, tuple[str, str]]]:
+    for recording, (origin, value) in table.items():
+        match value.rsplit(maxsplit=1):
+            case [file, channel]:
+                yield recording, (file, channel)
+            case _:
+                reading.problems.append(f"{origin}: expected `recording file channel`.")
+
+
+def _audio(value: str, source: Path, reading: Reading) -> AudioSource | None:
     if value.endswith("|"):
         # Recipes run in the folder above data/.
         root = source.parent.parent if source.parent.name == "data" else source.parent
@@ -81,6 +100,8 @@ def _audio(value: str, source: Path, reading: Reading) -> Path | Command | None:
         )
     if value[:1] in ("'", '"') and value[-1] == value[0]:
         value = value[1:-1]
+    if member := _IN_ARCHIVE.fullmatch(value):
+        return ArchiveMember(reading.audio_at(member[1], source), int(member[2]))
     return reading.audio_at(value, source) if value else None
 
 

@@ -1,33 +1,67 @@
-"""HTK master label files: a quoted file name, a word on each line, and a full stop."""
+"""HTK master label files: a quoted file name, a label on each line, and a full stop."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from hubbub.corpus.entry import Entry
+from hubbub.corpus.htk import unescape
 from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading
 from hubbub.corpus.sources import split_named
 
 _FILE = re.compile(r'"(.+)\.(?:lab|rec|wrd|txt)"', re.IGNORECASE)
-_ESCAPES = re.compile(r"(?:\\[0-3][0-7]{2})+")  # HTK writes each byte above 127 in octal
+_FIELD = re.compile(r"""(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+')(?!\S)|(?:\\.|\S)++""")
+_QUOTED = re.compile(r"""(["'])(.*)\1""")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d+)?")
 _BOUNDARIES = {"!enter", "!exit", "!null", "sent-start", "sent-end", "!sent_start", "!sent_end"}
 _PAUSES = {"sil", "sp"}  # dropped only from timed labels, as they are words in some languages
+
+
+@dataclass(frozen=True, slots=True)
+class _Label:
+    """A line of the form `[start [end]] name [score] {auxname [auxscore]}`."""
+
+    is_timed: bool
+    names: list[str]
+    """One for each level that starts here, such as state, phone and word."""
+    scores: list[str]
+
+    @classmethod
+    def parse(cls, line: str) -> "_Label":
+        fields = _FIELD.findall(line)
+        times = len(list(takewhile(_NUMBER.fullmatch, fields[: min(2, len(fields) - 1)])))
+        names: list[str] = []
+        scores: list[str] = []
+        after_name = False
+        for field in fields[times:]:
+            after_name = not (after_name and _NUMBER.fullmatch(field))
+            (names if after_name else scores).append(field)
+        return cls(times > 0, names, scores)
 
 
 def sources(folder: Path, reading: Reading) -> list[Path]:
     return reading.files(folder, ".mlf")
 
 
+def count(source: Path, reading: Reading) -> int:
+    return sum(line == "." for _, line in reading.lines(source))
+
+
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
     root = reading.settings.path or source
     root = root if root.is_dir() else root.parent
+    blocks = [(origin, pattern, _labels(lines)) for origin, pattern, lines in _blocks(source, reading)]
+    # HTK itself gives scores with decimals. Without any such, a whole number among words is one of them.
+    every_label = [label for _, _, labels in blocks for label in labels]
+    has_levels = any(len(label.names) > 1 for label in every_label)
+    numerals = has_levels and all(score.isdecimal() for label in every_label for score in label.scores)
     entries = []
-    for origin, pattern, labels in _blocks(source, reading):
+    for origin, pattern, labels in blocks:
         file = PurePosixPath(pattern.replace("\\", "/").rpartition("*/")[2])
         audio = reading.audio_named(str(file), source, root) or reading.audio_named(file.name, source, root)
-        text = _unescape(" ".join(_words(labels)), origin, reading)
+        text = _unescape(" ".join(_words(labels, numerals)), origin, reading)
         entries.append((file, Entry(id=file.name, origin=origin, text=text, audio=audio)))
     repeated = len({file.name for file, _ in entries}) < len(entries)
     # Folders name the speakers only if the corpus's audio lies in several, and they are not its splits.
@@ -58,26 +92,30 @@ def _blocks(source: Path, reading: Reading) -> Iterator[tuple[str, str, list[str
         yield origin, name[1], labels
 
 
-def _words(labels: list[str]) -> Iterator[str]:
-    """The words of lines of the form `[start [end]] label [score] [word]`, up to a second alternative."""
-    rows = []
-    for label in takewhile(lambda line: line != "///", labels):
-        fields = label.split()
-        times = len(list(takewhile(str.isdecimal, fields[: min(2, len(fields) - 1)])))
-        names = [fields[times], *(f for f in fields[times + 1 :] if not re.fullmatch(r"[-+\d.e]*\d", f))]
-        rows.append((times, names) if times else (0, [label]))
-    two_levels = any(len(names) > 1 for _, names in rows)  # phones, with each word beside its first
-    for times, names in rows:
-        word = names[-1].removeprefix('"').removesuffix('"')
-        pause = word.lower() in _BOUNDARIES or (times and word.lower() in _PAUSES)
-        if not pause and (len(names) > 1 or not two_levels):
+def _labels(lines: list[str]) -> list[_Label]:
+    """Those of the first alternative."""
+    labels = [_Label.parse(line) for line in takewhile(lambda line: line != "///", lines)]
+    match labels:
+        case [_Label(is_timed=False, names=[_, _, *_])]:  # Some scripts write a whole sentence on one line.
+            return [_Label.parse(word) for word in _FIELD.findall(lines[0])]
+    return labels
+
+
+def _words(labels: list[_Label], numerals: bool) -> Iterator[str]:
+    """The names of the highest level. With `numerals`, what stands in a score's place is a name too."""
+    rows = [label.names + label.scores * numerals for label in labels]
+    levels = max(map(len, rows), default=0)
+    for label, names in zip(labels, rows, strict=True):
+        word = quoted[2] if (quoted := _QUOTED.fullmatch(names[-1])) else names[-1]
+        is_pause = word.lower() in _BOUNDARIES or (label.is_timed and word.lower() in _PAUSES)
+        if len(names) == levels and not is_pause:
             yield word
 
 
 def _unescape(text: str, origin: str, reading: Reading) -> str:
     encoding = reading.settings.encoding
     try:
-        text = _ESCAPES.sub(lambda m: bytes(int(n, 8) for n in m[0].split("\\")[1:]).decode(encoding), text)
+        return unescape(text, encoding)
     except UnicodeError:
         reading.problems.append(f"{origin}: its octal escapes are not {encoding}. Set the `encoding` key.")
-    return re.sub(r"\\(.)", r"\1", text)
+        return text

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
-from typing import Protocol, cast, get_args
+from typing import Protocol, cast, get_args, runtime_checkable
 
 from hubbub.corpus.entry import Entry
 from hubbub.corpus.reading import Reading
@@ -20,6 +20,14 @@ class Format(Protocol):
 
     def read(self, source: Path, reading: Reading) -> Iterator[Entry]:
         """A source's utterances. Faults go to `reading.problems`, so that all are reported at once."""
+
+
+@runtime_checkable
+class ListFormat(Protocol):
+    """A layout whose utterances can be counted far more quickly than they can be read."""
+
+    def count(self, source: Path, reading: Reading) -> int:
+        """About how many utterances a source lists."""
 
 
 def load_format(name: str) -> Format:

@@ -44,12 +44,14 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
             continue
         text = transcript.split(",", 3)[-1]  # after the first, middle and last sample
         # SPEECON keeps each microphone in a file of its own, numbered by the suffix's last character.
-        own = f"{path.name[:-1]}{microphone}", fields.get("SRC", "").split(",")[0], f"{path.name[:-1]}A"
+        signals = f"{path.name[:-1]}{microphone}", fields.get("SRC", "").split(",")[0], f"{path.name[:-1]}A"
         yield Entry(
             id=names[path],
             origin=str(path),
             text=text,
-            audio=next(filter(None, (files.get((path.parent, name.strip().lower())) for name in own)), None),
+            audio=next(
+                filter(None, (files.get((path.parent, name.strip().lower())) for name in signals)), None
+            ),
             raw=reading.settings.raw or _coding(fields),
             speaker=fields.get("SCD") or fields.get("SES", ""),
             metadata={name: fields[key] for key, name in _METADATA.items() if key in fields},

@@ -17,6 +17,10 @@ def sources(folder: Path, reading: Reading) -> list[Path]:
     return [path for path in reading.children(lists) if path.suffix.lower() == ".fileids"]
 
 
+def count(source: Path, reading: Reading) -> int:
+    return reading.count_lines(source.with_suffix(".transcription"))
+
+
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
     fileids = source.with_suffix(".fileids") if source.suffix == ".transcription" else source
     root = source.parent.parent if source.parent.name == "etc" else source.parent

@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hubbub.corpus.entry import Entry, name_segments
+from hubbub.corpus.entry import OPTIONAL, Entry, name_segments
 from hubbub.corpus.reading import Reading
 from hubbub.corpus.sources import split_folders, split_named
 from hubbub.corpus.tables import parse_number
 
-_SIDES = {"a": 0, "b": 1} | {str(channel + 1): channel for channel in range(64)}
 _LABELS = re.compile(r"<([^<>\s]*)>(?:\s+|$)")
-_ALTERNATIVES = re.compile(r"\{\s*([^{}/]*)/[^{}]*\}")
+_ALTERNATIVES = re.compile(r"\{([^{}/]*/[^{}]*)\}")  # The innermost.
 _WORD_TAGS = re.compile(r"(?<=[^\\\s]);\S+")
-_NO_WORD = re.compile(r"(?<!\S)@(?!\S)")
+_OPTIONAL_WORD = re.compile(r"(?<!\S)\((\S+)\)(?!\S)")
+_HESITATION = re.compile(r"%hesitation\b", re.IGNORECASE)
+_NO_WORD = "@"
+_MAX_NESTING = 10
 
 
 def sources(folder: Path, reading: Reading) -> list[Path]:
@@ -22,6 +24,10 @@ def sources(folder: Path, reading: Reading) -> list[Path]:
     if any(split_named(file) == "train" for file in files):
         return files
     return [part for part in split_folders(folder, reading) if reading.files(part, ".stm")]
+
+
+def count(source: Path, reading: Reading) -> int:
+    return sum(map(reading.count_lines, reading.files(source, ".stm")))
 
 
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
@@ -37,7 +43,8 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
 
 def _entry(origin: str, line: str, reading: Reading) -> Entry | None:
     recording, channel, speaker, first, last, rest = [*line.split(maxsplit=5), *[""] * 5][:6]
-    start, end = parse_number(first), parse_number(last)
+    start = parse_number(first)
+    end = parse_number(last)
     if start is None or end is None:
         reading.problems.append(f"{origin}: expected `recording channel speaker start end words`.")
         return None
@@ -50,7 +57,7 @@ def _entry(origin: str, line: str, reading: Reading) -> Entry | None:
         recording=recording,
         start=start,
         end=None if end == -1 else end,
-        side=_SIDES.get(channel.lower()),
+        file_and_channel=(recording, channel),
         metadata=metadata,
         left_out="marked as not to be scored" if "ignore_time_segment_in_scoring" in text.lower() else "",
     )
@@ -64,5 +71,16 @@ def _words(text: str) -> tuple[str, dict[str, str]]:
         metadata["labels"] = labels[1]
         for gender in {"female", "male"}.intersection(labels[1].lower().split(",")):
             metadata["gender"] = gender
-    text = _WORD_TAGS.sub("", text)
-    return _ALTERNATIVES.sub(lambda match: _NO_WORD.sub("", match[1]), text), metadata
+    text = _HESITATION.sub("[hesitation]", _WORD_TAGS.sub("", text))
+    for _ in range(_MAX_NESTING):
+        text = _ALTERNATIVES.sub(_first_reading, text)
+    return _OPTIONAL_WORD.sub(rf"{OPTIONAL}\1{OPTIONAL}", text), metadata
+
+
+def _first_reading(alternatives: re.Match[str]) -> str:
+    """Its words are optional if another reading has none."""
+    first, *others = (reading.split() for reading in alternatives[1].split("/"))
+    words = [word for word in first if word != _NO_WORD]
+    if any(other in ([], [_NO_WORD]) for other in others):
+        words = [f"({word})" for word in words]
+    return f" {' '.join(words)} "

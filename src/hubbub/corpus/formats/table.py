@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from hubbub.corpus.channels import LETTERS
 from hubbub.corpus.entry import Entry, name_files, name_segments
 from hubbub.corpus.metadata import HEADINGS
 from hubbub.corpus.reading import Reading
@@ -21,7 +22,6 @@ _HEADINGS = HEADINGS | {
     "channel": ("channel",),
 }
 _REQUIRED = ("audio", "text")
-_CHANNELS = {"a": 0, "b": 1, "l": 0, "r": 1, "left": 0, "right": 1}
 
 
 def sources(folder: Path, reading: Reading) -> list[Path]:
@@ -31,13 +31,18 @@ def sources(folder: Path, reading: Reading) -> list[Path]:
     return usable or (tables if reading.settings.format == "table" else [])
 
 
+def count(source: Path, reading: Reading) -> int:
+    return reading.count_lines(source) - 1  # The headings.
+
+
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
     reading.exists(source)
     folder = source.parent
     clips = folder / "clips" if (folder / "clips").is_dir() else folder
     entries, files = [], []
     for number, row in read_table(source, reading.settings.encoding, _headings(reading), _REQUIRED):
-        origin, name = f"{source}:{number}", row.pop("audio")
+        origin = f"{source}:{number}"
+        name = row.pop("audio")
         try:
             entry = _entry(origin, row)
             if not Path(name).name:
@@ -48,6 +53,9 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
         file = reading.audio_at(name, clips)
         if not reading.exists(file):
             file = reading.audio_named(name, source, folder) or file
+        # Common Voice's spontaneous speech lists its clips before anyone has transcribed them.
+        if not entry.text and ("prompt_id" in row or source.name.startswith("ss-corpus")):
+            entry = replace(entry, left_out="no transcript")
         entries.append(entry)
         files.append(file)
     names = name_files(files, folder)
@@ -60,7 +68,7 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
 
 
 def _headings(reading: Reading) -> Headings:
-    return _HEADINGS | {name: (plain_heading(own),) for name, own in reading.settings.columns.items()}
+    return _HEADINGS | {name: (plain_heading(heading),) for name, heading in reading.settings.columns.items()}
 
 
 def _has_headings(path: Path, reading: Reading) -> bool:
@@ -72,8 +80,12 @@ def _has_headings(path: Path, reading: Reading) -> bool:
 
 
 def _entry(origin: str, row: dict[str, str]) -> Entry:
+    # NeMo's `offset` is the start. Beside an onset, it is the end.
+    if "offset" in row and (meaning := "end" if "start" in row else "start") not in row:
+        row[meaning] = row.pop("offset")
     has_both = "start" in row and "end" in row
-    start, end = _seconds(row.pop("start", "")), _seconds(row.pop("end", ""))
+    start = _seconds(row.pop("start", ""))
+    end = _seconds(row.pop("end", ""))
     if start is not None and end is None and (duration := _seconds(row.get("duration", ""))) is not None:
         end = start + duration
     if has_both and (start is None) != (end is None):
@@ -105,6 +117,6 @@ def _channel(cell: str) -> int | None:
     number = parse_number(cell)
     if number is not None and number >= 1 and number.is_integer():
         return int(number) - 1
-    if cell and cell.lower() not in _CHANNELS:
+    if cell and cell.lower() not in LETTERS:
         raise ValueError(f"{cell!r} is not a channel; count from 1, or write A or B")
-    return _CHANNELS.get(cell.lower())
+    return LETTERS.get(cell.lower())

@@ -6,12 +6,13 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from hubbub.corpus.entry import Entry, first_subfolder, name_files, name_segments
+from hubbub.corpus.entry import OVERLAP, Entry, first_subfolder, name_files, name_segments
 from hubbub.corpus.metadata import tidy_name
 from hubbub.corpus.praat import Intervals, read_interval_tiers
 from hubbub.corpus.reading import Reading
 from hubbub.corpus.settings import Tier
 from hubbub.corpus.sources import split_folders
+from hubbub.corpus.trigraphs import expand_trigraphs
 from hubbub.errors import InputError
 
 _SUFFIX = ".textgrid"
@@ -39,7 +40,9 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
                 speaker = speaker.replace(key, value)
             whole = Entry(id="", origin=f"{path}, tier {name}", audio=audio, speaker=speaker)
             whole = replace(whole, recording=recording, channel=tier.channel and tier.channel - 1)
-            entries += [replace(whole, start=start, end=end, text=text) for start, end, text in intervals]
+            for start, end, label in intervals:
+                text = _text(label, f"{whole.origin}, at {start:g} s", reading)
+                entries.append(replace(whole, start=start, end=end, text=text))
         yield from name_segments(_mark_overlaps(entries))
 
 
@@ -53,6 +56,20 @@ def interval_tiers(path: Path, reading: Reading) -> dict[str, Intervals]:
     except InputError as error:
         reading.problems.append(str(error))
     return tiers
+
+
+def _text(label: str, origin: str, reading: Reading) -> str:
+    text = reading.settings.text
+    if "\\" not in label or "\\" in text.letters or text.punctuation == "keep":  # X-SAMPA has backslashes.
+        return label
+    try:
+        return expand_trigraphs(label)
+    except KeyError as error:
+        reading.problems.append(
+            f"{origin}: {error.args[0]} looks like one of Praat's backslash trigraphs. In Praat, choose "
+            "`Convert entire TextGrid to Unicode`, and save it."
+        )
+        return label
 
 
 def _speech_tiers(path: Path, reading: Reading) -> dict[str, tuple[Tier, Intervals]]:
@@ -81,6 +98,6 @@ def _mark_overlaps(entries: list[Entry]) -> list[Entry]:
         for other in speaking:
             if entry.channel is None or entries[other].channel in (None, entry.channel):
                 for each in (index, other):
-                    entries[each] = replace(entries[each], left_out="overlapping speech")
+                    entries[each] = replace(entries[each], left_out=OVERLAP)
         speaking.append(index)
     return entries
