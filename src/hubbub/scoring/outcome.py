@@ -10,6 +10,7 @@ from pathlib import Path
 from hubbub.corpus.utterance import Mark, Utterance
 from hubbub.scoring.annotations import write_ctm
 from hubbub.scoring.errors import Alignment, ErrorCounts
+from hubbub.scoring.optional import without_optional
 from hubbub.scoring.sclite import align
 from hubbub.scoring.tsv import decimals, write_tsv
 from hubbub.text.normalise import is_event
@@ -72,7 +73,8 @@ def score(
         raise ValueError(f"Hypotheses for utterances outside the split: {sorted(strays)[:5]}")
     heard = [[word for word in hypotheses.get(u.id, ()) if not is_event(word.text)] for u in utterances]
     texts = [[word.text for word in words] for words in heard]
-    alignments = align([(u.words, text) for u, text in zip(utterances, texts, strict=True)])
+    pairs = list(map(without_optional, utterances, texts))
+    alignments = align(pairs)
     audio = sum(u.duration for u in utterances if u.audio is not None)
     outcome = Outcome(
         tuple(
@@ -92,8 +94,8 @@ def score(
         folder / "utterances.tsv",
         ("utterance", "speaker", *COUNT_COLUMNS, "reference", "hypothesis"),
         (
-            (u.id, u.speaker, *count_fields(scored.counts), " ".join(u.words), " ".join(text))
-            for u, scored, text in zip(utterances, outcome.utterances, texts, strict=True)
+            (u.id, u.speaker, *count_fields(scored.counts), *map(" ".join, pair))
+            for u, scored, pair in zip(utterances, outcome.utterances, pairs, strict=True)
         ),
     )
     (folder / "outcome.json").write_text(json.dumps(asdict(outcome)), encoding="utf-8")
