@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from hubbub.corpus.settings import MAX_SCORED_WORDS
 from hubbub.errors import InputError
 from hubbub.scoring.errors import Alignment, ErrorCounts
 from hubbub.text.normalise import is_event
@@ -13,8 +14,7 @@ from hubbub.text.normalise import is_event
 type Pair = tuple[Sequence[str], Sequence[str]]
 """A reference and a hypothesis."""
 
-LONGEST = 12_000
-"""Words in an utterance. sclite takes 9 bytes for each reference word × hypothesis word: 1.3 GB here."""
+LONGEST = MAX_SCORED_WORDS
 
 WORDS_PER_CALL = 400_000
 """sclite keeps about 1 kB for every word that it has read."""

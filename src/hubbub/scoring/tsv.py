@@ -2,17 +2,14 @@
 
 import csv
 import math
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from hubbub.corpus.tables import as_text_cell
 from hubbub.files import replacing
 
 type Value = str | int | float
 type Rows = Iterable[Sequence[Value]]
-
-_FORMULA = re.compile(r"\s*[=+\-@]")
-_SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?(e[+-]?\d+)?")
 
 
 def write_tsv(path: Path, header: Sequence[str], rows: Rows) -> None:
@@ -29,7 +26,7 @@ def decimals(value: float, places: int = 2) -> str:
 
 def _field(value: Value) -> str:
     if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value) else value
+        return as_text_cell(value)
     if math.isnan(value):
         return ""
     return str(int(value)) if float(value).is_integer() else f"{value:.6g}"
