@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hubbub.corpus.utterance import Mark, Utterance
-from hubbub.scoring.annotations import rttm_name
+from hubbub.scoring.annotations import places_of
 from hubbub.scoring.errors import Alignment
 from hubbub.text.files import MAX_LINE
 from hubbub.text.normalise import is_event
@@ -28,7 +28,8 @@ def read_marks(path: Path, utterance: Utterance) -> list[Mark]:
     if not path.exists():
         return []
     rttm = path.suffix == ".rttm"
-    place = "SPEAKER " * rttm + f"{rttm_name(utterance.recording)} {(utterance.channel or 0) + 1} "
+    [(recording, channel)] = places_of([utterance])
+    place = "SPEAKER " * rttm + f"{recording} {channel} "
     with path.open(encoding="utf-8") as file:
         rows = [line.removeprefix(place).split() for line in file if line.startswith(place)]
     marks = (
