@@ -3,9 +3,11 @@ import shutil
 
 import pytest
 
+from hubbub.acoustic.phones import Phone
 from hubbub.errors import InputError
 from hubbub.lang import build
 from hubbub.lang.dictionary import read_dictionary
+from hubbub.lang.graphemes import spell
 from hubbub.lang.settings import LexiconSettings
 from hubbub.text.settings import TextSettings
 
@@ -82,7 +84,7 @@ def test_options_that_cannot_work_are_refused(options):
 
 def test_a_script_with_too_many_signs_is_refused(make):
     with pytest.raises(InputError, match="limit is 500"):
-        make(" ".join(chr(0x4E00 + i) for i in range(600)))
+        make(" ".join(chr(0xA000 + i) for i in range(600)))
 
 
 def test_own_entries_replace_those_of_any_source(make):
@@ -147,11 +149,6 @@ def test_odd_words_do_not_shift_espeaks_batch(make):
 
 
 @needs_espeak
-def test_espeaks_language_switches_are_not_phones(make):
-    assert "(" not in make("football", lexicon="espeak", language="fr")["football"]
-
-
-@needs_espeak
 def test_a_misspelt_language_is_refused_with_the_near_ones(make):
     with pytest.raises(InputError, match=r"no `language: en-uss`.*en-us,"):
         make("cat", lexicon="espeak", language="en-uss")
@@ -161,3 +158,35 @@ def test_missing_espeak_says_how_to_install_it(make, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(InputError, match="apt install espeak-ng"):
         make("cat", lexicon="espeak", language="en")
+
+
+def test_a_tone_belongs_to_its_syllables_vowel_whose_tones_share_a_root(make):
+    found = make("ki˧tu˥ ma˥ ma˩ man˧˥ ma³⁵ a˥m̩˩")
+    assert list(found.values()) == ["a5 m̩1", "k i3 t u5", "m a35 n", "m a35", "m a5", "m a1"]
+    assert {Phone(name).root for name in ("a5", "a1", "a35")} == {"a"}
+
+
+def test_a_declared_letter_is_pronounced_except_by_a_model_from_before():
+    words, text = ["'ala", "ala", "ma:", "ז׳ק"], {"letters": "':"}
+    spelt = spell(words, LexiconSettings(), TextSettings(**text))
+    assert list(map(" ".join, spelt.values())) == ["' a l a", "a l a", "m a :", "ז׳ ק"]
+    before = spell([*words, "马"], LexiconSettings(), TextSettings.from_stored(text))
+    assert list(map(" ".join, before.values())) == ["a l a", "a l a", "m a", "ז ק", "马"]
+
+
+def test_han_characters_are_spelt_in_pinyin_and_so_stay_within_the_limit(make):
+    assert make("船 马 爱 绿 的") == {"船": "ch uan2", "马": "m a3", "爱": "ai4", "绿": "l ü4", "的": "d e5"}
+    found = make(" ".join(map(chr, range(0x4E00, 0x9FA6, 4))))
+    assert len({phone for phones in found.values() for phone in phones.split()}) < 250
+
+
+@needs_espeak
+@pytest.mark.parametrize(
+    ("language", "good", "bad"),
+    [("fr", "chat", "football"), ("ja", "やま", "山"), ("en-us", "café", "山"), ("en-us", "usb", "привет")],
+)
+def test_a_word_that_espeak_reads_in_another_language_or_by_letter_names_is_listed(
+    make, tmp_path, language, good, bad
+):
+    assert list(make(f"{good} {bad}", lexicon="espeak", language=language)) == [good]
+    assert (tmp_path / "guessed").read_text(encoding="utf-8") == f"# no pronunciation: {bad}\n"

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from hubbub.errors import InputError
@@ -47,3 +49,16 @@ def test_phones_that_only_own_entries_use_are_pointed_out(tmp_path):
 
 def test_longer_utterances_under_isolated_are_counted():
     assert "1 dev and test utterances" in check("isolated")
+
+
+@pytest.mark.skipif(not shutil.which("espeak-ng"), reason="espeak-ng is not installed")
+def test_words_that_espeak_cannot_read_are_named_and_many_stop_the_run():
+    report = check(splits={"train": [["やま"] * 19 + ["山"]]}, lexicon="espeak", language="ja")
+    assert "5.0% of the running words in train, such as '山'" in report
+    with pytest.raises(InputError, match=r"no ja pronunciation for 50\.0%"):
+        check(splits={"train": [["やま", "山"]]}, lexicon="espeak", language="ja")
+
+
+def test_extra_text_is_split_into_the_units_of_the_transcripts(tmp_path):
+    splits = {"train": [["看", "船"]], "test": [["河", "边"]]}
+    assert "lacks" not in check(Ngram(text=(write(tmp_path / "more", "去 河边"),)), splits)

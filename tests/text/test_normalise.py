@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hubbub.text.normalise import is_event, normalise
+from hubbub.text.normalise import is_event, join_words, normalise
 from hubbub.text.settings import TextSettings
 
 PLAIN = TextSettings()
@@ -45,11 +45,53 @@ def test_only_tags_are_events():
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.text() | st.text("aÉ1 '-.,:[]<>{}+\u0301\u200d\u00ad"))
+@given(st.text() | st.text("aÉ1 '-.,:[]<>{}+\u0301\u200d\u00ad") | st.text("זב׳'\" ˥\u200c我วั-ﬁ"))
 def test_any_text_gives_stable_words_and_keeps_its_digits(line):
     words = normalise(line, PLAIN)
     assert " ".join(words).split() == words
     assert normalise(unicodedata.normalize("NFD", line), PLAIN) == words
-    assert [c for c in "".join(words) if c.isdecimal()] == [c for c in line if c.isdecimal()]
+    assert [int(c) for c in "".join(words) if c.isdecimal()] == [int(c) for c in line if c.isdecimal()]
     spoken = [word for word in words if not is_event(word)]
-    assert all(normalise(word, PLAIN) == [word] for word in spoken)
+    assert all(normalise(word, PLAIN, whole_words=True) == [word] for word in spoken)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("ki˧tu˥, ma˥ ma˩.", "ki˧tu˥ ma˥ ma˩"),
+        ("\"בארה\"ב\" קולאז׳, קולאז' ג'ז 'שלום'", "בארה״ב קולאז׳ קולאז׳ ג׳ז שלום"),
+        ("क्\u200dया क्या", "क्या क्या"),
+        ("كتـــاب ﻛﺘﺎﺏ ﬁne ＯＫ അവന്\u200d", "كتاب كتاب fine ok അവൻ"),
+        ("ශ්\u200dරී", "ශ්\u200dරී"),
+        ("我们明天去河边看船。", "我 们 明 天 去 河 边 看 船"),
+        ("[笑声]我想用iPhone打3个电话给他们看看", "[笑声] 我 想 用 iphone 打 3 个 电 话 给 他 们 看 看"),
+        ("วันนี้อากาศดี", "วั น นี้ อ า ก า ศ ดี"),
+        ("我们 明天 去 河边", "我们 明天 去 河边"),
+    ],
+)
+def test_words_of_any_script_stay_whole_and_have_one_spelling(line, words):
+    assert normalise(line, PLAIN) == words.split()
+
+
+def test_a_model_stored_without_a_version_normalises_as_it_was_trained():
+    stored = TextSettings.from_stored(
+        {"case": "lower", "punctuation": "remove", "letters": "", "replace": {}}
+    )
+    line = 'ki˧tu˥ בארה"ב קולאז׳ क्\u200dया ﬁne 我们明天去河边看船。'
+    assert " ".join(normalise(line, stored)) == "ki tu בארה ב קולאז क्\u200dया ﬁne 我们明天去河边看船"
+    assert TextSettings.from_stored(vars(PLAIN)) == PLAIN
+
+
+def test_a_respelling_is_split_like_the_text_around_it():
+    assert normalise("12 个", TextSettings(unspaced="characters", replace={"12": "十二"})) == [
+        "十",
+        "二",
+        "个",
+    ]
+
+
+@pytest.mark.parametrize(
+    "line", ["我想用iphone打电话给他们 [laugh] 看看好不好", "วันนี้อากาศดี", "one čaj 3.5%", ""]
+)
+def test_joining_words_adds_no_space_that_their_script_lacks(line):
+    assert join_words(normalise(line, TextSettings(unspaced="characters"))) == line

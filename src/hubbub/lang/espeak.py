@@ -11,6 +11,8 @@ from hubbub.errors import InputError
 STRESS = {"ˈ": "1", "ˌ": "2"}
 BATCH = 2000  # Words a call.
 SWITCH = re.compile(r"\([a-z][-\w]*\)")  # As `(en)`, around a word that eSpeak takes for foreign.
+# In the trace: no rule fitted a letter, and its name was looked up.
+NAMED = re.compile(r"^Translate '(.)'\nFound: '", re.MULTILINE)
 # Brackets would let a word pass for eSpeak's phoneme input, and the rest would end a clause inside it.
 UNSPOKEN = re.compile(r"[][<>!?;()\x00-\x1f]|[.,:](?!\d)")
 
@@ -34,11 +36,36 @@ def check_espeak(language: str) -> None:
 
 
 def speak(words: Iterable[str], language: str) -> dict[str, tuple[str, ...]]:
-    """Each word's IPA phones, with stress as a trailing 1 or 2; no phones where eSpeak says nothing."""
+    """Each word's IPA phones, with stress as a trailing 1 or 2.
+
+    A word gets none if eSpeak says nothing, reads it in another language, or names one of its letters.
+    """
     check_espeak(language)
     todo = list(words)
+    unknown = _named_letters({letter for word in todo for letter in word}, language)
     lines = [line for i in range(0, len(todo), BATCH) for line in _transcribe(todo[i : i + BATCH], language)]
-    return dict(zip(todo, map(_phones, lines), strict=True))
+    return {
+        word: ()
+        if SWITCH.search(line) or unknown.intersection(word) or _is_spelt_out(word, line)
+        else _phones(line)
+        for word, line in zip(todo, lines, strict=True)
+    }
+
+
+def _is_spelt_out(word: str, line: str) -> bool:
+    """As English reads a Cyrillic word: each letter's name is a word."""
+    return word.isalpha() and word.islower() and not word.isascii() and len(line.split()) >= len(word) > 1
+
+
+def _named_letters(characters: set[str], language: str) -> set[str]:
+    """The letters that this language has no rule for, so that eSpeak says "Chinese letter" or the like."""
+    letters = sorted(
+        c for c in characters if not c.isascii() and unicodedata.category(c) in ("Ll", "Lu", "Lo")
+    )
+    if not letters:
+        return set()
+    trace = _run(["-q", "-s", "440", "-b", "1", "-X", "-v", language], "".join(f"{c}\n" for c in letters))
+    return set(NAMED.findall("\n".join(trace)))
 
 
 def _transcribe(words: list[str], language: str) -> list[str]:
@@ -55,8 +82,9 @@ def _transcribe(words: list[str], language: str) -> list[str]:
 
 
 def _phones(line: str) -> tuple[str, ...]:
-    phones, stress = [], ""
-    for symbol in re.findall(r"[ˈˌ]|[^\s_ˈˌ]+", SWITCH.sub("_", line)):
+    phones = []
+    stress = ""
+    for symbol in re.findall(r"[ˈˌ]|[^\s_ˈˌ]+", line):
         if symbol in STRESS:
             stress = STRESS[symbol]
         elif phone := symbol.replace("-", ""):  # A hyphen marks a vowel that takes no stress.

@@ -47,13 +47,14 @@ def restress(lexicon: Lexicon, settings: Stress, given_vowels: Collection[str] =
         }[settings.rule]
         return tuple(form.format(bare(p)) if n in stressed else bare(p) for n, p in enumerate(phones))
 
-    def distinct(ways: tuple[Pronunciation, ...]) -> tuple[Pronunciation, ...]:
+    def distinct(variants: tuple[Pronunciation, ...]) -> tuple[Pronunciation, ...]:
         likeliest = {
-            changed(way.phones): way.probability for way in sorted(ways, key=lambda w: w.probability)
+            changed(variant.phones): variant.probability
+            for variant in sorted(variants, key=lambda w: w.probability)
         }
-        return tuple(Pronunciation(*way) for way in likeliest.items())
+        return tuple(Pronunciation(*variant) for variant in likeliest.items())
 
-    return Lexicon({word: distinct(ways) for word, ways in lexicon.entries.items()})
+    return Lexicon({word: distinct(variants) for word, variants in lexicon.entries.items()})
 
 
 def _is_marked(phone: str) -> bool:

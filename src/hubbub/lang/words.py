@@ -22,7 +22,7 @@ def spoken(tokens: Iterable[str]) -> list[str]:
 
 def headword(token: str, text: TextSettings) -> str | None:
     """The word that a lexicon's or model's token stands for in transcripts; None if not exactly one."""
-    words = normalise(token, text) if is_word(token) else []
+    words = normalise(token, text, whole_words=True) if is_word(token) else []
     return words[0] if len(words) == 1 and is_word(words[0]) else None
 
 
