@@ -62,7 +62,7 @@ class Card:
                 frontend=Frontend(**stored["frontend"]),
                 decode=Decoding(**stored["decode"]),
                 backgrounds=stored.get("backgrounds") and Backgrounds(**stored["backgrounds"]),
-                text=TextSettings(**stored["text"]),
+                text=TextSettings.from_stored(stored["text"]),
                 train=stored["train"],
                 config=stored.get("config", {}),
                 spelling=(own := stored.get("spelling")) and LexiconSettings(**_tuples(own)),
