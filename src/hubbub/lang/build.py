@@ -17,6 +17,7 @@ from hubbub.lang.settings import LexiconSettings, Lm, Ngram, Stress
 from hubbub.lang.stress import restress
 from hubbub.lang.words import read_sentences, spoken
 from hubbub.text.settings import TextSettings
+from hubbub.text.unspaced import settled
 
 MAX_WORD_LENGTH = 100  # Characters. A longer token is a web address or unsegmented text, and gets no guess.
 
@@ -73,6 +74,8 @@ def build_lm(
     if isinstance(lm, Path):
         entries = ngrams.given(lm, text, encoding)
     elif isinstance(lm, Ngram):
+        sentences = list(sentences)
+        text = settled(text, map(" ".join, sentences))
         entries = ngrams.trained(chain(map(spoken, sentences), read_sentences(lm.texts, text, encoding)), lm)
     else:
         words = sorted(spoken(set(chain.from_iterable(sentences))))
