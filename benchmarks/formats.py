@@ -5,6 +5,7 @@ Run one with: hubbub run --configfile WORK/FORMAT.yaml --directory WORK/runs/FOR
 
 import argparse
 import csv
+import math
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
@@ -120,9 +121,21 @@ def praat(root: Path, split: str, utterances: Sequence[Utterance]) -> None:
         grid.save(str(path.with_suffix(".TextGrid")), "long_textgrid", includeBlankSpaces=True)
 
 
+def elan(root: Path, split: str, utterances: Sequence[Utterance]) -> None:
+    from pympi import Eaf
+
+    for u in utterances:
+        path = write_audio(root / split / f"{u.id}.wav", u)
+        document = Eaf()
+        document.add_linked_file(f"file:///elsewhere/{path.name}", mimetype="audio/x-wav")
+        document.get_parameters_for_tier("default")["PARTICIPANT"] = u.speaker
+        document.add_annotation("default", 0, math.ceil(u.duration * 1000), said(u))
+        document.to_file(str(path.with_suffix(".eaf")))
+
+
 WRITERS: dict[str, Writer] = {
     writer.__name__: writer
-    for writer in (kaldi, lhotse, sphinx, librispeech, folder, table, stm, mlf, speechdat)
+    for writer in (kaldi, lhotse, sphinx, librispeech, folder, table, stm, mlf, speechdat, elan)
 } | {"textgrid": praat}
 
 
