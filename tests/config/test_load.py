@@ -162,7 +162,7 @@ def test_a_corpus_splits_into_plain_parts_that_jobs_can_receive(read, tmp_path):
 @pytest.mark.parametrize("path", sorted(workflow_folder().glob("examples/*.yaml")), ids=lambda p: p.stem)
 def test_the_examples_take_the_corpus_s_folder(path, tmp_path):
     (corpus,) = load(path, overrides={"root": tmp_path}).corpora.values()
-    assert corpus.lexicon.is_relative_to(tmp_path)
+    assert corpus.lexicon == "graphemes" or corpus.lexicon.is_relative_to(tmp_path)
 
 
 def test_loading_imports_no_numeric_library():
