@@ -368,7 +368,8 @@ def test_sclite_scores_our_ctm_against_the_users_stm(bench, format):
 )
 def test_a_tables_offset_is_the_start_unless_it_has_an_onset(bench, headings, last):
     bench.audio("r.wav", 4)
-    rows = "".join(f"r.wav,{n},{last(n)},a\n" for n in range(3))
+    zero = "" if "duration" in headings else 0
+    rows = "".join(f"r.wav,{n or zero},{last(n)},a\n" for n in range(3))
     bench.text("list.csv", f"audio_filepath,{headings},text\n{rows}")
     assert sorted((u.start, u.duration) for u in bench.utterances("table").values()) == [
         (n, 0.5) for n in range(3)

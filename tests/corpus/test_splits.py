@@ -28,6 +28,51 @@ def test_one_speaker_is_split_by_utterance(bench):
     assert [len(utterances) for utterances in bench.prepare().values()] == [8, 1, 1]
 
 
+def unequal(bench, counts):
+    for speaker, count in enumerate(counts):
+        for n in range(count):
+            bench.audio(f"s{speaker}/s{speaker}u{n}.wav", 0.2, rate=4000)
+            bench.text(f"s{speaker}/s{speaker}u{n}.txt", f"{speaker} {n}")
+
+
+def test_two_voices_with_most_of_the_speech_are_split_by_utterance(bench):
+    unequal(bench, [48, 48] + [1] * 24)
+    splits = bench.prepare()
+    assert [len(utterances) for utterances in splits.values()] == [96, 12, 12]
+    assert len(speakers(splits)["train"]) > 17 and {"s0", "s1"} <= speakers(splits)["test"]
+    assert "as 80% of the speech is by 2 of 26 speakers" in bench.prepared.notes[0]
+    names = speakers(bench.prepare(split=Splitting(by="speaker")))
+    assert [len(each) for each in names.values()] == [16, 5, 5] and len(set.union(*names.values())) == 26
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_many_small_speakers_mostly_stay_in_training(bench, seed):
+    unequal(bench, [15] * 6 + [1] * 30)
+    names = speakers(bench.prepare(split=Splitting(seed=seed)))
+    assert len(names["train"]) >= 22 and sum(map(len, names.values())) == 36
+
+
+def test_by_says_what_is_held_out(bench):
+    bench.folders(10, 2)
+    assert (
+        speakers(splits := bench.prepare(split=Splitting(by="utterance")))["test"] & speakers(splits)["train"]
+    )
+
+
+def test_too_few_speakers_cannot_be_split_by_speaker(bench):
+    bench.folders(2, 5)
+    with pytest.raises(InputError, match=r"`split\.by`: too few speakers \(2\)"):
+        bench.prepare(split=Splitting(by="speaker"))
+
+
+def test_speakers_may_be_named_for_a_split(bench):
+    bench.folders()
+    names = speakers(bench.prepare(split=Splitting(dev=("s0",), test=("s1", "s4"))))
+    assert names == {"train": {"s2", "s3"}, "dev": {"s0"}, "test": {"s1", "s4"}}
+    with pytest.raises(InputError, match=r"`split\.test`: the training part has no speaker s9\. It has s0, "):
+        bench.prepare(split=Splitting(test=("s9",)))
+
+
 def test_too_little_speech_for_three_splits_is_refused(bench):
     bench.folders(1, 2)
     with pytest.raises(InputError, match="dev split has no transcribed speech"):

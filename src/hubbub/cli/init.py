@@ -14,12 +14,14 @@ from hubbub.config.names import safe_name
 from hubbub.errors import InputError
 
 _COMMENTS = {
-    "path": "its own splits are used; those it lacks are held out by speaker",
+    "path": "its own splits are used; those it lacks are held out",
+    "tiers": "those that seem to hold speech; take out any that holds a translation or notes",
     "lexicon": "a lexicon file, `graphemes`, or `espeak` with `language: cs`",
     "lm": "without it, an n-gram is trained on the training transcripts",
 }
 _HEAD = "# Relative paths start at this file. docs/config.md lists every key.\n\ncorpora:"
 _TAIL = """\
+    # split: {dev: [anna], test: [ben, cleo]}  # your own choice of speakers; or {by: utterance}
     # breakdown: [gender]  # results by any metadata
 
 # Without `systems` there is one, `default`. A list of values makes a system for each.

@@ -183,7 +183,8 @@ def _write(target: Path, rate: int, channels: int, blocks: Iterable[np.ndarray])
 
 def _decode(targets: dict[Path, Path], lenient: bool) -> None:
     """Decode each source into its target, in one call."""
-    inputs, outputs = [], []
+    inputs = []
+    outputs = []
     for number, (path, target) in enumerate(targets.items()):
         outputs += ["-map", f"{number}:a:0"]
         if path.suffix.lower() in CONTAINERS:

@@ -22,7 +22,8 @@ def gather(reading: Reading) -> list[tuple[str, Entry]]:
     """Each entry with its split. A `split` column can move an entry out of training, never into it."""
     speakers = _MetadataTable(reading.settings.speakers or _find_speaker_table(reading), "speaker", reading)
     utterances = _MetadataTable(reading.settings.utterances, "id", reading)
-    splits, entries = [], []
+    splits = []
+    entries = []
     for split, entry in _entries(reading):
         reading.note_origin(entry.metadata, entry.origin)
         name = tidy_name(entry.id)

@@ -21,11 +21,12 @@ _NOISY_SHARE = 0.125
 def choose_channel(file: soundfile.SoundFile, start: float, duration: float) -> int | None:
     """None for the mean of all channels. If they cancel out, as when one is inverted, the first loud one."""
     samples = np.concatenate(_windows(file, start, duration, _spread(8)), dtype=np.float64)
-    if not len(samples):
+    if len(samples) < 2:
         return None
-    powers = samples.var(axis=0)
+    covariance = np.cov(samples.T)
+    powers = covariance.diagonal()
     unrelated = powers.mean() / file.channels  # What the mean of unrelated channels has.
-    if samples.mean(axis=1).var() >= unrelated / 2:
+    if covariance.mean() >= unrelated / 2:  # What their mean has.
         return None
     return int(np.argmax(powers > powers.max() / 2))
 

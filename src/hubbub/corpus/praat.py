@@ -136,7 +136,8 @@ class _Tokens:
 
 
 def _grid(tokens: _Tokens) -> Grid:
-    string, number = tokens.string, tokens.number
+    string = tokens.string
+    number = tokens.number
     _file_type, object_class, first, last = string(), string(), number(), number()
     if object_class != "TextGrid":
         raise ValueError(f"it holds a {object_class}")

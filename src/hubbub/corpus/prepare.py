@@ -10,6 +10,7 @@ from hubbub.corpus import freshness
 from hubbub.corpus.convert import Converter
 from hubbub.corpus.gather import gather
 from hubbub.corpus.manifests import write_utterances
+from hubbub.corpus.orthography import describe_orthography
 from hubbub.corpus.reading import Reading
 from hubbub.corpus.screening import Screened, screen
 from hubbub.corpus.selection import select
@@ -76,7 +77,7 @@ def try_prepare(
     screened = screen([entry for _, entry in gathered], reading, converter, threads)
     for (split, _), item in zip(gathered, screened, strict=True):
         given[split].append(item)
-    items = complete_splits(given, settings.split)
+    items = complete_splits(given, reading)
     items = {split: _selected(split, items[split], reading) for split in SPLITS}
     _write_rejected(folder / REJECTED, items)
 
@@ -104,7 +105,7 @@ def try_prepare(
         rejected=_causes(item.rejected for item in everything),
         left_out=_causes(item.left_out for item in everything),
         examples=[_example(item) for item in firsts.values()],
-        notes=reading.notes,
+        notes=[*dict.fromkeys(reading.notes), *describe_orthography(everything, settings)],
         problems=reading.problems,
     )
 

@@ -1,11 +1,13 @@
 """Telling a corpus's format from its layout, for `hubbub init`."""
 
-import re
 from fnmatch import fnmatch
 from pathlib import Path
 
+from hubbub.corpus.entry import first_subfolder
+from hubbub.corpus.formats import elan, textgrid
 from hubbub.corpus.formats.registry import FORMAT_NAMES, load_format
-from hubbub.corpus.reading import Reading
+from hubbub.corpus.metadata import SPEAKER_TABLES
+from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading
 from hubbub.corpus.settings import CorpusSettings
 from hubbub.errors import InputError
 
@@ -15,15 +17,14 @@ _RESOURCES = {
 }
 _DEPTH = 4
 _MAX_FOLDERS = 200  # that are tried at each depth
-_NOT_SPEECH = re.compile(r"phon|syll|segment|note|comment|transl|gloss|tone|event|noise", re.IGNORECASE)
-_WORD_LEVEL = re.compile(r"\bwords?$", re.IGNORECASE)
+_DATA_FOLDERS = ("data", "corpus", "recordings", "sessions")
 
 
 def recognise(folder: Path) -> dict[str, str | Path | list[str]]:
     """The corpus keys that read `folder`, in the order to write them. Paths are absolute.
 
-    Always `format` and `path`. Also `tiers` for TextGrids that have several, and `lexicon` and `lm` where
-    the corpus holds exactly one such file.
+    Always `format` and `path`. Also `tiers` where annotation files have several, and `lexicon` and `lm`
+    where the corpus holds exactly one such file.
     """
     folder = folder.absolute()
     if not folder.is_dir():
@@ -31,7 +32,9 @@ def recognise(folder: Path) -> dict[str, str | Path | list[str]]:
     reading = Reading(CorpusSettings(path=folder))
     name, folder = _find_corpus(folder, reading)
     keys: dict[str, str | Path | list[str]] = {"format": name, "path": folder}
-    if name == "textgrid" and (tiers := likely_tiers(folder, reading)):
+    if name == "elan":
+        keys["path"] = _above_the_speakers(folder, reading)
+    if tiers := _proposed_tiers(name, folder, reading):
         keys["tiers"] = tiers
     for key, patterns in _RESOURCES.items():
         found = [file for file in reading.files(folder) if any(fnmatch(file.name, p) for p in patterns)]
@@ -58,16 +61,25 @@ def _find_corpus(top: Path, reading: Reading) -> tuple[str, Path]:
     )
 
 
+def _above_the_speakers(folder: Path, reading: Reading) -> Path:
+    """A subfolder such as `data` that holds everything would pass for the only speaker."""
+    below = {first_subfolder(file, folder) for file in reading.files(folder, elan.SUFFIX, *AUDIO_SUFFIXES)}
+    has_table = any((folder / name).exists() for name in SPEAKER_TABLES)
+    return (
+        folder / name
+        if len(below) == 1 and (name := below.pop()).lower() in _DATA_FOLDERS and not has_table
+        else folder
+    )
+
+
+def _proposed_tiers(format_name: str, folder: Path, reading: Reading) -> list[str]:
+    if format_name != "elan":
+        return textgrid.likely_tiers(folder, reading) if format_name == "textgrid" else []
+    documents = elan.read_documents(reading.files(folder, elan.SUFFIX), reading).values()
+    if all(len(document.tiers) < 2 for document in documents):
+        return []
+    return sorted({name for document in documents for name in elan.likely_tiers(document)})
+
+
 def _format_of(folder: Path, reading: Reading) -> str | None:
     return next((name for name in FORMAT_NAMES if load_format(name).sources(folder, reading)), None)
-
-
-def likely_tiers(folder: Path, reading: Reading) -> list[str]:
-    """The tiers whose names do not mark them as another layer of annotation; none if there is no choice."""
-    from hubbub.corpus.formats.textgrid import interval_tiers
-
-    grids = [list(interval_tiers(path, reading)) for path in reading.files(folder, ".textgrid")]
-    if all(len(names) < 2 for names in grids):
-        return []
-    speech = sorted({name for names in grids for name in names if not _NOT_SPEECH.search(name)})
-    return [name for name in speech if not _WORD_LEVEL.search(name)] or speech

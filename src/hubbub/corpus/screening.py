@@ -26,8 +26,10 @@ from hubbub.corpus.probe import open_audio
 from hubbub.corpus.reading import Reading
 from hubbub.corpus.settings import CorpusSettings
 from hubbub.corpus.utterance import Audio, Utterance
+from hubbub.text.markup import strip_markup
 from hubbub.text.normalise import is_event, normalise
 from hubbub.text.settings import TextSettings
+from hubbub.text.unspaced import settled
 from hubbub.workers import Workers
 
 MAX_DURATION = 3660  # seconds: an hour, and a minute's grace
@@ -66,8 +68,9 @@ def screen(
 ) -> list[Screened]:
     """Screen each entry, in order. Every audio file is probed once, however many utterances it holds."""
     settings = reading.settings
-    marks = {" ".join(words) for mark in settings.unintelligible if (words := normalise(mark, settings.text))}
-    screened = [_with_words(entry, settings.text, marks) for entry in entries]
+    text = settled(settings.text, (entry.text for entry in entries))
+    marks = {" ".join(words) for mark in settings.unintelligible if (words := normalise(mark, text))}
+    screened = [_with_words(entry, text, marks) for entry in entries]
     by_audio = defaultdict(list)
     for index, item in enumerate(screened):
         if not item.left_out:
@@ -114,7 +117,7 @@ def screen_for_model(
 def _with_words(entry: Entry, text: TextSettings, unintelligible: set[str]) -> Screened:
     tokens = [
         (token, number % 2 == 1)
-        for number, piece in enumerate(entry.text.split(OPTIONAL))
+        for number, piece in enumerate(strip_markup(entry.text, text).split(OPTIONAL))
         for token in normalise(piece, text)
     ]
     padded = f" {' '.join(token for token, _ in tokens)} "

@@ -11,8 +11,19 @@ from hubbub.text.settings import TextSettings
 
 # Each is a module of hubbub.corpus.formats. `hubbub init` takes the first that matches a folder.
 FormatName = Literal[
-    "kaldi", "lhotse", "sphinx", "librispeech", "stm", "mlf", "table", "speechdat", "textgrid", "folder"
+    "kaldi",
+    "lhotse",
+    "sphinx",
+    "librispeech",
+    "stm",
+    "mlf",
+    "table",
+    "speechdat",
+    "textgrid",
+    "elan",
+    "folder",
 ]
+TIERED_FORMATS = ("textgrid", "elan")
 SPLITS = ("train", "dev", "test")
 MIN_RATE, MAX_RATE = 4_000, 384_000  # Hz
 MAX_SCORED_WORDS = 12_000
@@ -57,14 +68,24 @@ class Subsets:
 
 @options
 class Splitting:
-    """How speakers are held out for a split that the corpus does not give."""
+    """How speech is held out for a split that the corpus does not give."""
 
-    dev: HeldOut = 0.1
-    """The share of the speech to hold out for tuning."""
-    test: HeldOut = 0.1
-    """The share of the speech to hold out for testing."""
+    by: Literal["speaker", "utterance"] | None = None
+    """What is held out. By default whole speakers, unless they are too few or too unequal."""
+    dev: HeldOut | tuple[str, ...] = 0.1
+    """The share of the speech to hold out for tuning, or a list of speakers."""
+    test: HeldOut | tuple[str, ...] = 0.1
+    """The share of the speech to hold out for testing, or a list of speakers."""
     seed: int = 0
-    """Another seed holds out other speakers."""
+    """Another seed holds out other speech."""
+
+    def __post_init__(self) -> None:
+        if (
+            isinstance(self.dev, tuple)
+            and isinstance(self.test, tuple)
+            and (both := {*self.dev} & {*self.test})
+        ):
+            raise ValueError(f"the speaker {min(both)} is in both `dev` and `test`")
 
 
 @options
@@ -81,11 +102,11 @@ class RawAudio:
 
 @options
 class Tier:
-    """A TextGrid tier that holds one speaker's words."""
+    """A TextGrid or ELAN tier that holds one speaker's words."""
 
     speaker: str | None = None
-    """The speaker's name, in which `{file}`, `{folder}` and `{tier}` are filled in. By default the tier's
-    name or, if that is a word such as `text`, the subfolder's or the file's."""
+    """The speaker's name, in which `{file}`, `{folder}` and `{tier}` are filled in. By default its
+    participant, or the tier's name or, if that is a word such as `text`, the subfolder's or the file's."""
     channel: Count | None = None
     """The speaker's audio channel, counted from 1."""
 
@@ -97,14 +118,13 @@ class CorpusSettings:
     format: FormatName = "folder"
     """The corpus's layout."""
     path: Path | None = None
-    """The whole corpus. Its own train, dev and test parts are used; those it lacks are held out by
-    speaker."""
+    """The whole corpus. Its own train, dev and test parts are used; those it lacks are held out."""
     train: Sources = None
     """In place of `path`: the training part, or a list of parts."""
     dev: Sources = None
-    """The part to tune on. Without it, training speakers are held out."""
+    """The part to tune on. Without it, training speech is held out."""
     test: Sources = None
-    """The part to report on. Without it, training speakers are held out."""
+    """The part to report on. Without it, training speech is held out."""
     audio: Path | None = None
     """The folder where the corpus's relative audio paths start, if it is not found unaided."""
     encoding: str = "utf-8"
@@ -117,7 +137,7 @@ class CorpusSettings:
     utterances: Path | None = None
     """A table with an `id` column and any metadata of utterances."""
     split: Splitting = field(default_factory=Splitting)
-    """How speakers are held out."""
+    """How speech is held out."""
     select: Subsets = field(default_factory=Subsets)
     """Subsets of the splits, by metadata."""
     channel: Count | None = None
@@ -129,7 +149,8 @@ class CorpusSettings:
     )
     """For `table`: your headings, where they are unusual, such as `{text: orthography}`."""
     tiers: tuple[str, ...] | dict[str, Tier] = ()
-    """For `textgrid`: the tiers that hold speech, as a list or with each one's speaker and channel."""
+    """For `textgrid` and `elan`: the tiers that hold speech, as a list or with each one's speaker and
+    channel."""
     unintelligible: tuple[str, ...] = ("<unin/>", "<inaudible_speech/>", "[unintelligible]", "[inaudible]")
     """Marks of speech that could not be transcribed. An utterance with one is left out and counted."""
     recipe: str | None = None
@@ -146,9 +167,13 @@ class CorpusSettings:
             raise ValueError("give either `path`, or `train` with optional `dev` and `test`")
         if self.recipe and (self.format != "lhotse" or not self.path):
             raise ValueError("`recipe` needs `format: lhotse` and `path`")
-        for key, owner in (("columns", "table"), ("tiers", "textgrid"), ("recipe_options", "lhotse")):
-            if getattr(self, key) and self.format != owner:
-                raise ValueError(f"`{key}` needs `format: {owner}`")
+        for key, formats in (
+            ("columns", ["table"]),
+            ("tiers", TIERED_FORMATS),
+            ("recipe_options", ["lhotse"]),
+        ):
+            if getattr(self, key) and self.format not in formats:
+                raise ValueError(f"`{key}` needs `format: {'` or `'.join(formats)}`")
         try:
             "".encode(self.encoding)
         except LookupError:

@@ -1,4 +1,4 @@
-"""Transcripts that lie beside their audio. Text files and TextGrids may mix in one folder."""
+"""Transcripts that lie beside their audio. Text files, TextGrids and ELAN files may mix in one folder."""
 
 import unicodedata
 from collections import defaultdict
@@ -9,36 +9,39 @@ from pathlib import Path
 from typing import Any
 
 from hubbub.corpus.entry import Entry
-from hubbub.corpus.formats import folder, textgrid
+from hubbub.corpus.formats import elan, folder, textgrid
 from hubbub.corpus.gather import gather
 from hubbub.corpus.prepare import refuse
 from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading, best_coding
-from hubbub.corpus.recognise import likely_tiers, recognise
-from hubbub.corpus.settings import CorpusSettings
+from hubbub.corpus.recognise import recognise
+from hubbub.corpus.settings import TIERED_FORMATS, CorpusSettings
 from hubbub.corpus.sources import split_folders
 
 TEXTS = (".txt", ".lab")
-GRID = ".textgrid"
+GRID = textgrid.SUFFIX
 SUFFIXES = (*TEXTS, GRID)
+"""Of the transcripts that are found by their audio's name alone. An ELAN file also links to its audio."""
 
 
 def find_transcribed(
     paths: Sequence[Path], settings: CorpusSettings, ignoring: Path | None
 ) -> tuple[list[Entry], dict[Path, Path]]:
-    """The utterances of audio files and folders, and the TextGrid of each audio file that has one.
+    """The utterances of audio files, ELAN files and folders, and each audio file's TextGrid.
 
     A folder without sidecar transcripts may be in any corpus format. `ignoring` is a folder of results.
     """
     entries: list[Entry] = []
     grids: dict[Path, Path] = {}
-    sidecars_in = cache(lambda parent: _by_stem(sorted(parent.glob("*")), *SUFFIXES))
+    sidecars_in = cache(lambda parent: _by_stem(sorted(parent.glob("*")), *SUFFIXES, elan.SUFFIX))
     for path in paths:
         reading = Reading(settings, ignoring and _as_below(path, ignoring))
         files = (
             reading.files(path) if path.is_dir() else [path, *sidecars_in(path.parent).get(_stem(path), ())]
         )
         audio = _by_stem(files, *AUDIO_SUFFIXES)
-        if audio.keys() & _by_stem(files, *SUFFIXES).keys():
+        if path.suffix.lower() == elan.SUFFIX and not path.is_dir():
+            entries += elan.read_files([path], path.parent, reading)
+        elif audio.keys() & _by_stem(files, *SUFFIXES, elan.SUFFIX).keys():
             for source in split_folders(path, reading) if path.is_dir() else [path.parent]:
                 below = (
                     files if source in (path, path.parent) else [f for f in files if f.is_relative_to(source)]
@@ -51,7 +54,7 @@ def find_transcribed(
             }
         elif path.is_dir():
             keys: dict[str, Any] = recognise(path)
-            tiers = tuple(settings.tiers or keys.get("tiers", ())) if keys["format"] == "textgrid" else ()
+            tiers = tuple(settings.tiers or keys.get("tiers", ())) if keys["format"] in TIERED_FORMATS else ()
             entries += read_corpus(replace(settings, format=keys["format"], path=keys["path"], tiers=tiers))
         else:
             lack = "no transcript" if path.exists() else "missing audio"
@@ -69,19 +72,24 @@ def read_corpus(settings: CorpusSettings) -> list[Entry]:
 
 
 def _read(source: Path, files: Sequence[Path], reading: Reading) -> Iterator[Entry]:
-    """A text file is taken before a TextGrid, unless tiers are named."""
+    """A TextGrid is taken before an ELAN file, and a text file before both unless tiers are named."""
     audio = _by_stem(files, *AUDIO_SUFFIXES)
-    gridded = _by_stem(files, GRID).keys() & audio.keys()
-    gridded -= set() if reading.settings.tiers else _by_stem(files, *TEXTS).keys()
-    yield from folder.read(source, _Listed([file for file in files if _stem(file) not in gridded], reading))
+    written = set() if reading.settings.tiers else set(_by_stem(files, *TEXTS))
+    gridded = (_by_stem(files, GRID).keys() & audio.keys()) - written
+    eafs = [paths[0] for stem, paths in _by_stem(files, elan.SUFFIX).items() if stem not in gridded | written]
     listed = _Listed([file for file in files if _stem(file) in gridded], reading)
-    tiers = reading.settings.tiers or tuple(likely_tiers(source, listed))
+    tiers = reading.settings.tiers or tuple(textgrid.likely_tiers(source, listed))
     listed.settings = replace(reading.settings, tiers=tiers)
-    for entry in textgrid.read(source, listed):
-        gridded.discard(_stem(entry.audio) if isinstance(entry.audio, Path) else "")
-        yield entry
-    for blank in filter(None, (best_coding(audio[stem]) for stem in sorted(gridded))):
-        yield Entry(id=blank.stem, origin=str(blank), audio=blank, left_out="no words in its TextGrid")
+    entries = [*textgrid.read(source, listed), *elan.read_files(eafs, source, reading)]
+    with_words = {_stem(entry.audio) for entry in entries if isinstance(entry.audio, Path)}
+    with_words |= {_stem(Path(entry.origin.rpartition(", tier ")[0])) for entry in entries}
+    annotated = gridded | set(map(_stem, eafs)) | with_words
+    yield from folder.read(source, _Listed([file for file in files if _stem(file) not in annotated], reading))
+    yield from entries
+    for stem in sorted(annotated - with_words):
+        if blank := best_coding(audio.get(stem, [])):
+            cause = f"no words in its {'TextGrid' if stem in gridded else 'ELAN file'}"
+            yield Entry(id=blank.stem, origin=str(blank), audio=blank, left_out=cause)
 
 
 def _as_below(top: Path, path: Path) -> Path | None:

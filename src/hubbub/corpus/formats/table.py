@@ -39,7 +39,8 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
     reading.exists(source)
     folder = source.parent
     clips = folder / "clips" if (folder / "clips").is_dir() else folder
-    entries, files = [], []
+    entries = []
+    files = []
     for number, row in read_table(source, reading.settings.encoding, _headings(reading), _REQUIRED):
         origin = f"{source}:{number}"
         name = row.pop("audio")
@@ -84,7 +85,8 @@ def _entry(origin: str, row: dict[str, str]) -> Entry:
     if "offset" in row and (meaning := "end" if "start" in row else "start") not in row:
         row[meaning] = row.pop("offset")
     has_both = "start" in row and "end" in row
-    start = _seconds(row.pop("start", ""))
+    from_zero = "start" in row and "end" not in row and row.get("duration")  # as NeMo reads an empty offset
+    start = _seconds(row.pop("start", "") or ("0" if from_zero else ""))
     end = _seconds(row.pop("end", ""))
     if start is not None and end is None and (duration := _seconds(row.get("duration", ""))) is not None:
         end = start + duration
