@@ -1,14 +1,17 @@
 """Read and check a corpus."""
 
-from typing import TYPE_CHECKING, Any
-
+from hubbub.runtime.log import log
 from hubbub.check import check
-from hubbub.plan.job import log, running
+from hubbub.plan.step import file_digests
+from typing import TYPE_CHECKING, Any
 from hubbub.plan.steps import Check
+from hubbub.runtime.job import Job
 
 if TYPE_CHECKING:
     snakemake: Any
 
-step: Check = snakemake.params.step
-with running(step, snakemake.log[0]):
-    log.info("%s", check(step.name, step.corpus, step.folder, snakemake.threads, step.rates, step.columns))
+job: Job[Check] = snakemake.params.job
+step = job.step
+with job.running(snakemake.log[0]):
+    report = check(step.name, step.corpus, step.folder, snakemake.threads, step.rates, step.columns, step.languages, file_digests())
+    log.info("%s", report)

@@ -1,59 +1,42 @@
 """Make the lattices of dev and test."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
-
-from hubbub.corpus.splits import speakers_of
+from hubbub.workers import Workers
+from hubbub.corpus.manifests import read_utterances
+from hubbub.lang.lexicon import load_lexicon
+from hubbub.inference.system import TrainedSystem
+from hubbub.evaluation.sets import EvaluationSet
+from hubbub.evaluation.decoding import DecodedSet, decode, join
+from hubbub.evaluation.tuning import tune_switch_cost
+from hubbub.inference.recogniser import Recogniser
+from hubbub.inference.words import WordDecoder
 from hubbub.kaldi.fst import read_fst
 from hubbub.lang.vocabulary import Vocabulary
-from hubbub.plan.job import running
-from hubbub.plan.listening import Listener
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 from hubbub.plan.steps import Decode
-from hubbub.recognition.decoding import Decoded, decode, join
-from hubbub.recognition.evaluation import Tracked
-from hubbub.recognition.switching import tune_switch_cost
-from hubbub.training.data import TrainingSet
-from hubbub.training.settings import Material
-from hubbub.training.source import Source
-from hubbub.workers import Workers
+from hubbub.runtime.job import Job
 
 if TYPE_CHECKING:
     snakemake: Any
 
-step: Decode = snakemake.params.step
-with running(step, snakemake.log[0], snakemake.params.get("member")) as team:
-    language, workers = step.graph.language, Workers(snakemake.threads)
-    listener = Listener(step, step.features, language.manifests.settings.encoding, workers)
-    model, names, decoder = (
-        listener.model,
-        listener.backgrounds.names,
-        listener.decoder(read_fst(step.graph.folder / "HCLG.fst")),
-    )
-    splits = {name: listener.split(step.features, name) for name in step.features.splits}
+job: Job[Decode] = snakemake.params.job
+step = job.step
+with job.running(snakemake.log[0]):
+    language = step.graph.language
+    encoding = language.manifests.settings.encoding
+    source = step.features.source()
 
-    def decode_own(name: str, switch_cost: float) -> Decoded:
-        split = splits[name]
-        if step.lexicon:
-            source = Source(
-                step.features.manifests.folder, step.features.folder, step.lexicon.folder / "lexicon.txt"
-            )
-            aligner = TrainingSet.load([source], Material(step.model.material.events), name).aligner(
-                model.hmms, workers
-            )
-            known = aligner(split.features.project(model.projection, workers), model.unadapted or model.gmm)
-            split = replace(split, known=known)
-        return decode(decoder, split, speakers_of(team, split.utterances), switch_cost, team.file(name))
+    def decode_shard() -> Iterator[DecodedSet]:
+        system = TrainedSystem.load(step.system(step.features))
+        recogniser = Recogniser(system, read_fst(step.graph.folder / "HCLG.fst"), Workers(snakemake.threads))
+        if step.tracking and step.tracking.fixed_switch_cost is None:
+            decoder = WordDecoder(system.acoustic.hmms, Vocabulary.read(language.folder / "words.txt"))
+            recogniser.system = tune_switch_cost(recogniser, EvaluationSet.load(source, "dev", system, encoding), decoder)
+        supervision = step.lexicon and load_lexicon(step.lexicon.folder / "lexicon.txt")
+        for split in step.features.splits:
+            part = job.shard.speakers(read_utterances(source.manifests, split))
+            speech = EvaluationSet.load(source, split, system, encoding, part)
+            yield decode(recogniser, speech, part.start, job.shard.file(split), supervision)
 
-    def decode_all() -> tuple[float, dict[str, Decoded]]:
-        cost = step.following.fixed_switch_cost if step.following else 0.0
-        if cost is None:
-            cost = tune_switch_cost(
-                decoder, splits["dev"], names, Vocabulary.read(language.folder / "words.txt")
-            )
-        return cost, {name: decode_own(name, cost) for name in splits}
-
-    results = team.hand_in(decode_all)
-    for name, split in splits.items():
-        timeline = join([parts[name] for _, parts in results], step.folder / f"{name}.lat")
-        if step.following:
-            Tracked(names, timeline, split.features.bounds, results[0][0]).save(step.folder / f"{name}.npz")
+    for split, *shards in zip(step.features.splits, *job.shard.gather(lambda: list(decode_shard())), strict=True):
+        join(shards, step.folder / f"{split}.lat")

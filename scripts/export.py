@@ -1,16 +1,16 @@
 """Store a system's model, and what it recognised."""
 
-from pathlib import Path
+from hubbub.export.results import export_details, export_model
 from typing import TYPE_CHECKING, Any
-
-from hubbub.plan.build import Trial
-from hubbub.plan.export import export_details, export_model
-from hubbub.plan.job import logged
+from hubbub.plan.results import Export
+from hubbub.runtime.job import Job
 
 if TYPE_CHECKING:
     snakemake: Any
 
-trial: Trial = snakemake.params.trial
-with logged(f"{trial.corpus}/{trial.name}", snakemake.log[0]):
-    export_details(trial, Path("results/details", trial.corpus, trial.name))
-    export_model(trial, Path(snakemake.output[0]).parent)
+job: Job[Export] = snakemake.params.job
+step = job.step
+with job.running(snakemake.log[0]):
+    model, details = step.folders
+    export_model(step, step.folder / model)
+    export_details(step, step.folder / details)

@@ -1,27 +1,27 @@
 """Compute features."""
 
-from typing import TYPE_CHECKING, Any
-
-from hubbub.corpus.manifests import read_utterances
-from hubbub.corpus.splits import speakers_of
-from hubbub.frontend.extract import Part, Playback, compute_part, join_parts
-from hubbub.plan.job import running
-from hubbub.plan.steps import Extract
 from hubbub.workers import Workers
+from hubbub.corpus.manifests import read_utterances
+from hubbub.frontend.extract import FeatureShard, Playback, extract_shard, store_features
+from hubbub.frontend.spectral import SpectralExtractor
+from typing import TYPE_CHECKING, Any
+from hubbub.plan.steps import Extract
+from hubbub.runtime.job import Job
 
 if TYPE_CHECKING:
     snakemake: Any
 
-step: Extract = snakemake.params.step
-with running(step, snakemake.log[0], snakemake.params.get("member")) as team:
+job: Job[Extract] = snakemake.params.job
+step = job.step
+with job.running(snakemake.log[0]):
+    extractor = SpectralExtractor(step.frontend)
+    playback = Playback(step.speed, step.through_rate)
     splits = {split: read_utterances(step.manifests.folder, split) for split in step.splits}
-    playback, workers = Playback(step.speed, step.through_rate), Workers(snakemake.threads)
 
-    def compute(split: str) -> Part:
-        own = speakers_of(team, splits[split])
-        return compute_part(
-            splits[split][own.start : own.stop], step.frontend, playback, team.file(split), workers
-        )
+    def extract(split: str) -> FeatureShard:
+        utterances = [splits[split][n] for n in job.shard.speakers(splits[split])]
+        return extract_shard(extractor, utterances, playback, job.shard.file(split), Workers(snakemake.threads))
 
-    for split, *parts in zip(splits, *team.hand_in(lambda: list(map(compute, splits))), strict=True):
-        join_parts(splits[split], parts, step.frontend, step.folder / split)
+    shards = job.shard.gather(lambda: {split: extract(split) for split in splits})
+    for split, utterances in splits.items():
+        store_features(utterances, [shard[split] for shard in shards], extractor.dim, step.folder / split)

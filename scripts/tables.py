@@ -1,33 +1,24 @@
 """Gather all scores into the tables and the report."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-from hubbub.plan.job import logged
+from hubbub.export.cells import cells_of
 from hubbub.report.page.document import write_report
 from hubbub.report.page.run import Run
-from hubbub.report.tables import Cell, write_tables
+from hubbub.report.tables import write_tables
+from typing import TYPE_CHECKING, Any
+from hubbub.plan.results import Tables
+from hubbub.runtime.results import retire
+from hubbub.runtime.job import Job
 
 if TYPE_CHECKING:
     snakemake: Any
 
-given = snakemake.params
-with logged("tables", snakemake.log[0]):
-    cells = [
-        Cell(
-            corpus,
-            system,
-            condition,
-            split,
-            folder=score and Path(score, split),
-            extras=tuple(Path(extra, split) for extra in extras),
-            manifests=manifests and Path(manifests),
-        )
-        for corpus, system, condition, score, manifests, extras in given.tested
-        for split in given.splits
-    ]
-    contests = write_tables(cells, given.breakdowns, Path(snakemake.output.tables[0]).parent, given.views)
-    corpora = {name: Path(folder) for name, folder in given.corpora.items()}
-    stages = {trial: [(name, Path(folder)) for name, folder in own] for trial, own in given.stages.items()}
-    run = Run(cells, contests, corpora, stages, given.views, given.rates)
-    write_report(run, given.samples, Path(snakemake.output.page))
+job: Job[Tables] = snakemake.params.job
+step = job.step
+with job.running(snakemake.log[0]):
+    cells = [cell for export in step.exports for cell in cells_of(export)]
+    breakdowns = {check.name: check.corpus.breakdown for check in step.corpora}
+    comparisons = write_tables(cells, breakdowns, step.folder / "tables", step.views)
+    corpora = {check.name: check.folder for check in step.corpora}
+    stages = {(each.corpus, each.name): [(s.stage.name, s.folder) for s in each.stages] for each in step.exports}
+    write_report(Run(cells, comparisons, corpora, stages, step.views, step.rates), step.samples, step.folder / "report.html")
+    retire([step, *step.needs], step.inputs)

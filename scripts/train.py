@@ -1,53 +1,29 @@
 """Train one stage."""
 
-import json
-import shutil
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
-
-from hubbub.acoustic.model import AcousticModel
-from hubbub.backgrounds.transforms import BackgroundModel
-from hubbub.events.labels import report_repairs
+from hubbub.workers import Workers
 from hubbub.lang.lexicon import load_lexicon
-from hubbub.plan.job import running
-from hubbub.plan.steps import Train
 from hubbub.training.data import TrainingSet
 from hubbub.training.settings import Stage, Stored
-from hubbub.training.spaces import Followed
-from hubbub.training.stages import Trainer
-from hubbub.training.trained import Trained
-from hubbub.workers import Workers
+from hubbub.training.stages import first_state, passes_of, result_of
+from hubbub.training.state import BackgroundTimeline, TrainingSpeech
+from hubbub.training.trained import TrainedStage
+from typing import TYPE_CHECKING, Any
+from hubbub.plan.steps import Train
+from hubbub.runtime.job import Job
 
 if TYPE_CHECKING:
     snakemake: Any
 
-step: Train = snakemake.params.step
-with running(step, snakemake.log[0], snakemake.params.get("member")) as team:
-    figures = {}
-    if isinstance(step.stage, Stored):
-        Trained(AcousticModel.load(step.stage.folder)).save(step.folder)
-        for path in step.stage.folder.glob("backgrounds.*"):
-            shutil.copyfile(path, step.folder / path.name)
-    else:
-        data, followed = TrainingSet.load(step.sources, step.material), None
-        if step.backgrounds:
-            transforms = BackgroundModel.load(step.backgrounds.folder).transforms
-            followed = Followed(
-                transforms, np.load(step.backgrounds.folder / "timeline.npy"), step.per_speaker
-            )
-        keywords = {
-            word for chosen in step.keywords for word in load_lexicon(chosen.folder / "lexicon.txt").entries
-        }
-        trainer = Trainer(data, Workers(snakemake.threads), team, followed, keywords)
-        trained = trainer(step.stage, Trained.load(step.before.folder) if step.before else None)
-        trained.save(step.folder)
-        failed = dict.fromkeys(f"{data.utterances[n].id}\n" for n in trained.unaligned(data))
-        (step.folder / "unaligned.txt").write_text("".join(failed), encoding="utf-8")
-        if trained.rounds and (not isinstance(step.stage, Stage) or step.stage.last):
-            utterances, transcripts = (
-                [data.utterances[n] for n in data.chosen],
-                [data.transcripts[n] for n in data.chosen],
-            )
-            figures = report_repairs(utterances, transcripts, trained.rounds, step.folder)
-    (step.folder / "figures.json").write_text(json.dumps(figures))
+job: Job[Train] = snakemake.params.job
+step = job.step
+with job.running(snakemake.log[0]):
+    assert not isinstance(step.stage, Stored)
+    data = TrainingSet.load(step.sources, step.material)
+    backgrounds = step.backgrounds and BackgroundTimeline.load(step.backgrounds.folder, step.per_speaker)
+    keywords = {word for each in step.keywords for word in load_lexicon(each.folder / "lexicon.txt").entries}
+    shard = job.shard
+    speech = TrainingSpeech(data, Workers(snakemake.threads), data.share(shard.number, shard.count), backgrounds, keywords)
+    state = first_state(speech, step.before and TrainedStage.load(step.before.folder))
+    trained = result_of(shard.run_passes(passes_of(step.stage, data.frame_count), speech, state))
+    trained.save(step.folder)
+    trained.report(data, step.folder, final=not isinstance(step.stage, Stage) or step.stage.last)

@@ -17,10 +17,10 @@ from hubbub.frontend.settings import Frontend
 from hubbub.lang.build import build_lexicon, build_lm
 from hubbub.lang.lexicon import write_lexicon
 from hubbub.lang.vocabulary import Vocabulary
-from hubbub.search.words import arpa_graph, compile_graph, spell
+from hubbub.search.graphs import arpa_graph, compile_graph, make_lexicon_fst
 from hubbub.training.data import TrainingSet
 from hubbub.training.settings import Material, Training
-from hubbub.training.source import Source
+from hubbub.frontend.source import Source
 from hubbub.training.stages import Trainer
 from hubbub.workers import Workers
 
@@ -82,7 +82,7 @@ def trained(tmp_path_factory):
         last.save(folder / stage.name)
     vocabulary, hmms = Vocabulary.of(lexicon), last.model.hmms
     graph = compile_graph(
-        arpa_graph(folder / "arpa", vocabulary, sentences), spell(lexicon, hmms.phones), hmms
+        arpa_graph(folder / "arpa", vocabulary, sentences), make_lexicon_fst(lexicon, hmms.phones), hmms
     )
     test = SimpleNamespace(utterances=splits["test"], features=features["test"])
     return SimpleNamespace(

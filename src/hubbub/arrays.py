@@ -21,3 +21,11 @@ def bounds_of(sizes: Ints | list[int]) -> Ints:
 def owners(bounds: Ints) -> Ints:
     """For each item, the group that holds it."""
     return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+
+
+def even_share(sizes: Ints, number: int, count: int) -> range:
+    """One of `count` runs of some items, which are about equal in total size."""
+    bounds = bounds_of(sizes)
+    middles = (bounds[:-1] + bounds[1:]) / 2
+    first, end = np.searchsorted(middles, bounds[-1] * np.array([number, number + 1]) / count)
+    return range(first, len(sizes) if number == count - 1 else end)

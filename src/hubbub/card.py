@@ -14,10 +14,10 @@ from hubbub.errors import InputError
 from hubbub.files import write_text
 from hubbub.frontend.settings import Frontend
 from hubbub.lang.settings import LexiconSettings, Stress
-from hubbub.recognition.settings import Decoding
+from hubbub.inference.settings import Decoding
 from hubbub.text.settings import TextSettings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FILE = "model.json"
 _TOOLS = ("kalpy-kaldi", "numpy", "numba", "lhotse", "snakemake")
 
@@ -39,8 +39,10 @@ class Card:
     spot_filler: str = "phones"
     spot_threshold: float | None = None
     """The score from which a keyword counts as found, if that was tuned on dev."""
-    files: tuple[str, ...] = ()
-    """The folder's other files. Many are optional, so the loss of one would pass unseen."""
+    unadapted_spot_threshold: float | None = None
+    """The same for a speaker with too little speech for a transform."""
+    files: Mapping[str, str | None] = field(default_factory=dict)
+    """The folder's other files, with their SHA-256. Format 2 has only their names, and format 1 not even those."""
 
     def write(self, folder: Path) -> None:
         from importlib.metadata import version
@@ -56,7 +58,8 @@ class Card:
             stored = json.loads(path.read_bytes())
             if stored["format_version"] > FORMAT_VERSION:
                 raise InputError(f"{path}: a later release of hubbub stored this model. Upgrade to use it.")
-            if lost := [name for name in stored.get("files", ()) if not (folder / name).is_file()]:
+            files = stored.get("files", ())
+            if lost := [name for name in files if not (folder / name).is_file()]:
                 raise InputError(f"{folder}: the model lacks {', '.join(lost)}. Copy its whole folder again.")
             return cls(
                 frontend=Frontend(**stored["frontend"]),
@@ -65,12 +68,13 @@ class Card:
                 text=TextSettings(**stored["text"]),
                 train=stored["train"],
                 config=stored.get("config", {}),
-                spelling=(own := stored.get("spelling")) and LexiconSettings(**_tuples(own)),
+                spelling=(spelling := stored.get("spelling")) and LexiconSettings(**_tuples(spelling)),
                 vowels=tuple(stored.get("vowels", ())),
                 stress=Stress(**stored.get("stress", {})),
                 spot_filler=stored.get("spot_filler", "phones"),
                 spot_threshold=stored.get("spot_threshold"),
-                files=tuple(stored.get("files", ())),
+                unadapted_spot_threshold=stored.get("unadapted_spot_threshold"),
+                files=files if isinstance(files, dict) else dict.fromkeys(files),
             )
         except OSError as error:
             raise InputError(

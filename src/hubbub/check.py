@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from types import MappingProxyType
 
 from hubbub.config.model import Corpus
 from hubbub.corpus.metadata import column_name
@@ -11,6 +10,7 @@ from hubbub.corpus.selection import OWN_COLUMNS
 from hubbub.corpus.summary import summarise
 from hubbub.digests import Digests
 from hubbub.errors import InputError
+from hubbub.lang.settings import LexiconSettings, Lm
 from hubbub.lang.overlap import check_overlap
 
 
@@ -19,24 +19,25 @@ def check(
     corpus: Corpus,
     folder: Path,
     threads: int,
-    rates: Sequence[int] = (16000,),
-    columns: Mapping[str, str] = MappingProxyType({}),
+    rates: Sequence[int],
+    columns: Mapping[str, str],
+    languages: Sequence[tuple[LexiconSettings, Lm]],
+    digests: Digests | None = None,
 ) -> str:
     """Write a corpus's manifests into `folder` and return its report, or raise all its problems at once.
 
-    `rates` are the sample rates of the front ends, in Hz, and `columns` is as in `Roster`.
+    `rates` are the sample rates of the front ends, in Hz, and the next two are as in `ExperimentGrid`.
     """
-    prepared = try_prepare(corpus.reading, folder, threads, Digests())
+    prepared = try_prepare(corpus.reading, folder, threads, digests)
     problems = [*prepared.problems, *_unknown_breakdowns(corpus, prepared), *_lacking(columns, prepared)]
     sentences = {split: [u.words for u in utterances] for split, utterances in prepared.splits.items()}
     language: list[str] = []
-    for lm in (corpus.lm, corpus.rescore_lm):
-        if lm is not None:
-            try:
-                lines = check_overlap(corpus.pronouncing, lm, sentences, corpus.reading.text, corpus.encoding)
-                language += [line for line in lines if line not in language]
-            except InputError as error:
-                problems += str(error).splitlines()
+    for lexicon, lm in languages:
+        try:
+            lines = check_overlap(lexicon, lm, sentences, corpus.reading.text, corpus.encoding)
+            language += [line for line in lines if line not in language]
+        except InputError as error:
+            problems += str(error).splitlines()
     refuse(problems, f"Corpus {name}")
     return "\n".join([f"Corpus {name}", "", *summarise(prepared, rates), *language, ""])
 

@@ -35,7 +35,8 @@ class Digests:
     def __init__(self, cache: dict[str, list[str]] | None = None) -> None:
         self.cache = cache or {}
         """For each path, the status that the file had, and its digest."""
-        self.has_grown = False
+        self.added: dict[str, list[str]] = {}
+        """The part of the cache that this object computed."""
 
     @classmethod
     def load(cls, path: Path) -> "Digests":
@@ -64,6 +65,5 @@ class Digests:
         except (OSError, ValueError):
             return ""
         if settled:
-            self.cache[name] = [signature, digest]
-            self.has_grown = True
+            self.cache[name] = self.added[name] = [signature, digest]
         return digest

@@ -6,9 +6,9 @@ This runs before the environment exists, so it keeps to the standard library of 
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import hashlib
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -61,11 +61,13 @@ def find() -> Path:
     for prefix in [folder] if folder else active:
         if satisfies(prefix, pins):
             return _shell_safe(prefix)
-    return ensure(folder or (_cache() if _installed() else workflow_folder() / ".env"), pins)
+    return ensure(folder or (cache_folder() if _installed() else workflow_folder() / ".env"), pins)
 
 
 def ensure(folder: Path, pins: Pins) -> Path:
     """Build the environment unless it is there, in a subfolder of its own that is named after the pins."""
+    import fcntl  # Windows lacks it, and must get as far as the message that says so.
+
     name = f"hubbub-{_digest(repr((sorted(pins.conda), sorted(pins.pip))))}"
     folder.mkdir(parents=True, exist_ok=True)
     prefix = _shell_safe(folder) / name
@@ -89,7 +91,7 @@ def ensure(folder: Path, pins: Pins) -> Path:
 def variables(prefix: Path) -> dict[str, str]:
     """The environment variables of a command in `prefix`, which its jobs inherit."""
     if _installed():  # The other packages beside ours were made for another Python.
-        source = _link(_PACKAGE, _cache() / "links" / _digest(str(_PACKAGE)) / "hubbub").parent
+        source = _link(_PACKAGE, cache_folder() / "links" / _digest(str(_PACKAGE)) / "hubbub").parent
     else:
         source = _shell_safe(_PACKAGE.parent) if os.pathsep in str(_PACKAGE) else _PACKAGE.parent
     return {
@@ -109,6 +111,7 @@ def variables(prefix: Path) -> dict[str, str]:
 def launch(command: Sequence[str]) -> NoReturn:
     """Replace this process by `command`, in the environment."""
     try:
+        require_supported_machine()
         prefix = find()
         environment = variables(prefix)
     except InputError as error:
@@ -129,6 +132,15 @@ def launch(command: Sequence[str]) -> NoReturn:
 def main() -> NoReturn:
     """The `hubbub` command of a pip installation."""
     launch(["hubbub", *sys.argv[1:]])
+
+
+def require_supported_machine() -> None:
+    """conda-forge builds kalpy and SCTK for no other."""
+    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+        raise InputError(
+            f"hubbub runs only on x86-64 Linux, and this is {platform.system()} on {platform.machine()}. "
+            "On Windows, use WSL. On a Mac or an Arm machine, use an x86-64 virtual machine or a server."
+        )
 
 
 def _install(prefix: Path, pins: Pins, lock: int) -> None:
@@ -177,7 +189,7 @@ def _shell_safe(folder: Path) -> Path:
     """`folder`, or a link to it: Snakemake and conda's scripts put the prefix in commands without quotes."""
     if _SHELL_SAFE.fullmatch(str(folder)):
         return folder
-    return _link(folder, _cache() / "links" / _digest(str(folder)))
+    return _link(folder, cache_folder() / "links" / _digest(str(folder)))
 
 
 def _link(target: Path, link: Path) -> Path:
@@ -196,7 +208,7 @@ def _installed() -> bool:
     return (_PACKAGE / "bundle").is_dir()
 
 
-def _cache() -> Path:
+def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "hubbub"
 
 

@@ -1,5 +1,6 @@
 """Writing a file so that no reader, and no later run, finds half of it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 def replacing(path: Path) -> Iterator[Path]:
     """A hidden draft beside `path`, which takes its place once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".draft-{path.name}")
+    draft = path.with_name(f".draft-{os.getpid()}-{path.name}")
     try:
         yield draft
         draft.replace(path)

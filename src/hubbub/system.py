@@ -9,7 +9,7 @@ from hubbub.fillers.settings import Fillers, Spotting
 from hubbub.frontend.settings import Frontend, Rate
 from hubbub.lang.settings import Lm, Stress
 from hubbub.options import Presets, options
-from hubbub.recognition.settings import Decoding
+from hubbub.inference.settings import Decoding
 from hubbub.training.settings import Rescorer, Training
 
 
@@ -87,7 +87,7 @@ class System:
         if not self.matched or condition == CLEAN:
             return self
         train = self.train if self.train.condition == CLEAN else replace(self.train, condition=condition)
-        following = self.backgrounds
-        if following and following.condition not in (None, CLEAN):
-            following = replace(following, condition=condition)
-        return replace(self, train=train, backgrounds=following)
+        tracking = self.backgrounds
+        if tracking and tracking.condition not in (None, CLEAN):
+            tracking = replace(tracking, condition=condition)
+        return replace(self, train=train, backgrounds=tracking)

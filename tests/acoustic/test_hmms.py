@@ -1,8 +1,8 @@
 import numpy as np
 
-from hubbub.acoustic.hmm import Visits
+from hubbub.acoustic.hmm import ContextAlignment
 from hubbub.acoustic.phones import UNKNOWN, PhoneSet
-from hubbub.acoustic.segments import word_marks
+from hubbub.acoustic.marks import word_marks
 
 
 def test_phones_know_their_place_in_the_word():
@@ -24,7 +24,7 @@ def test_a_phone_unseen_in_training_borrows_the_nearest_model():
 def test_alignments_move_to_a_new_tree_as_in_kaldi(kaldi_on_aligned, aligned, trained):
     new = trained.folder / "sat"
     expected = kaldi_on_aligned.integers(f"convert-ali mdl '{new}/final.mdl' '{new}/tree' ark:ali ark,t:-")
-    visits = Visits.of(aligned.alignment, aligned.features.bounds, aligned.model.hmms)
+    visits = ContextAlignment.of(aligned.alignment, aligned.features.bounds, aligned.model.hmms)
     np.testing.assert_array_equal(
         visits.alignment(trained.stages["sat"].model.hmms), np.concatenate(expected)
     )

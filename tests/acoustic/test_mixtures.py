@@ -6,13 +6,13 @@ from scipy.stats import norm
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.model import AcousticModel, decode_gmm
 from hubbub.acoustic.scorer import log_likelihoods, posteriors
-from hubbub.acoustic.statistics import Moments
+from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.acoustic.update import reestimate, split
 
 
 def moments_of(aligned, part=slice(None)):
     gmm, frames = aligned.model.gmm, aligned.features.frames[part]
-    return Moments.of(frames, posteriors(gmm, frames, aligned.pdfs[part]), len(gmm.weights))
+    return GmmAccumulator.of(frames, posteriors(gmm, frames, aligned.pdfs[part]), len(gmm.weights))
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -38,12 +38,12 @@ def test_likelihoods_equal_kaldis(kaldi, aligned):
 
 def test_statistics_equal_kaldis(kaldi_on_aligned, aligned):
     _, *parts = kaldi_on_aligned.matrices("gmm-acc-stats-ali --binary=false mdl ark:feats ark:ali -")
-    moments = moments_of(aligned)
+    accumulator = moments_of(aligned)
     np.testing.assert_allclose(
-        moments.counts, np.concatenate(parts[0::3], axis=1)[0], rtol=2e-3, atol=0.02
+        accumulator.counts, np.concatenate(parts[0::3], axis=1)[0], rtol=2e-3, atol=0.02
     )  # We leave out shares under 1e-4.
-    np.testing.assert_allclose(moments.sums[:, 0], np.concatenate(parts[1::3]), rtol=2e-3, atol=0.1)
-    np.testing.assert_allclose(moments.sums[:, 1], np.concatenate(parts[2::3]), rtol=2e-3, atol=0.5)
+    np.testing.assert_allclose(accumulator.sums[:, 0], np.concatenate(parts[1::3]), rtol=2e-3, atol=0.1)
+    np.testing.assert_allclose(accumulator.sums[:, 1], np.concatenate(parts[2::3]), rtol=2e-3, atol=0.5)
 
 
 def test_statistics_of_shards_add_up(aligned):
@@ -58,8 +58,8 @@ def test_statistics_of_shards_add_up(aligned):
 def test_the_update_equals_kaldis(kaldi_on_aligned, aligned):
     options = "--remove-low-count-gaussians=false --min-gaussian-occupancy=5"
     kaldi_on_aligned(f"gmm-acc-stats-ali mdl ark:feats ark:ali - | gmm-est {options} mdl - new")
-    expected, moments = decode_gmm((kaldi_on_aligned.folder / "new").read_bytes()), moments_of(aligned)
-    found, seen = reestimate(aligned.model.gmm, moments, min_count=0), moments.counts > 20
+    expected, accumulator = decode_gmm((kaldi_on_aligned.folder / "new").read_bytes()), moments_of(aligned)
+    found, seen = reestimate(aligned.model.gmm, accumulator, min_count=0), accumulator.counts > 20
     assert seen.sum() > 50
     np.testing.assert_allclose(found.means[seen], expected.means[seen], atol=2e-3)
     np.testing.assert_allclose(found.variances[seen], expected.variances[seen], rtol=5e-3)
@@ -67,7 +67,7 @@ def test_the_update_equals_kaldis(kaldi_on_aligned, aligned):
 
 def test_a_pdf_without_frames_becomes_the_gaussian_of_all_data():
     frames = np.random.default_rng(0).normal(3, 2, (500, 2)).astype(np.float32)
-    gmm = reestimate(Gmm.standard(2, 2), Moments.by_class(frames, np.zeros(500, int), 2))
+    gmm = reestimate(Gmm.standard(2, 2), GmmAccumulator.by_class(frames, np.zeros(500, int), 2))
     np.testing.assert_allclose(gmm.means[1], frames.mean(axis=0), rtol=1e-5)
     np.testing.assert_allclose(gmm.variances[1], frames.var(axis=0), rtol=1e-4)
 
@@ -87,6 +87,6 @@ def test_a_saved_model_loads_whole(trained):
     model, loaded = trained.stages["sat"].model, AcousticModel.load(trained.folder / "sat")
     assert loaded.hmms.phones == model.hmms.phones
     np.testing.assert_array_equal(loaded.hmms.cost, model.hmms.cost)
-    for ours, theirs in ((model.gmm, loaded.gmm), (model.unadapted, loaded.unadapted)):
+    for ours, theirs in ((model.gmm, loaded.gmm), (model.alignment_gmm, loaded.alignment_gmm)):
         np.testing.assert_allclose(theirs.means, ours.means, rtol=1e-5)
         np.testing.assert_allclose(theirs.variances, ours.variances, rtol=1e-5)

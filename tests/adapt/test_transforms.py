@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from hubbub.acoustic.scorer import posteriors
-from hubbub.acoustic.statistics import Moments
-from hubbub.adapt.affine import AffineStatistics, apply, compose, identity, mllt
-from hubbub.adapt.lda import LdaStatistics
-from hubbub.adapt.speaker import SpeakerAdapter
+from hubbub.acoustic.accumulator import GmmAccumulator
+from hubbub.adapt.affine import FmllrAccumulator, apply, compose, identity, mllt
+from hubbub.adapt.lda import LdaAccumulator
+from hubbub.adapt.speaker import FmllrEstimator
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +15,7 @@ def shares(aligned):
 
 @pytest.fixture(scope="module")
 def statistics(aligned, shares):
-    return AffineStatistics.of(aligned.model.gmm, aligned.features.frames, shares)
+    return FmllrAccumulator.of(aligned.model.gmm, aligned.features.frames, shares)
 
 
 def distortion(seed, dim=40):
@@ -32,9 +32,9 @@ def test_fmllr_equals_kaldis(kaldi_on_aligned, statistics):
 
 def test_mllt_equals_kaldis(kaldi_on_aligned, aligned, shares, statistics):
     command = "gmm-acc-mllt --rand-prune=0 mdl ark:feats ark:post acc; est-mllt --binary=false - acc"
-    moments = Moments.of(aligned.features.frames, shares, len(aligned.model.gmm.weights))
+    accumulator = GmmAccumulator.of(aligned.features.frames, shares, len(aligned.model.gmm.weights))
     np.testing.assert_allclose(
-        mllt(aligned.model.gmm, statistics, moments), kaldi_on_aligned.matrices(command)[0], atol=0.02
+        mllt(aligned.model.gmm, statistics, accumulator), kaldi_on_aligned.matrices(command)[0], atol=0.02
     )
 
 
@@ -42,7 +42,7 @@ def test_lda_equals_kaldis_up_to_sign(kaldi_on_aligned, aligned):
     [expected] = kaldi_on_aligned.matrices(
         "acc-lda mdl ark:feats ark:post acc; est-lda --binary=false --dim=10 - acc"
     )
-    found = LdaStatistics.of(aligned.features.frames, aligned.pdfs, aligned.model.hmms.pdf_count).projection(
+    found = LdaAccumulator.of(aligned.features.frames, aligned.pdfs, aligned.model.hmms.pdf_count).projection(
         10, np.eye(40)
     )
     np.testing.assert_allclose(
@@ -60,7 +60,7 @@ def test_each_sweep_raises_the_objective(statistics):
 
 
 def test_the_prior_alone_gives_the_transform_that_it_is_centred_on(aligned):
-    prior = AffineStatistics.expected(aligned.model.gmm).centred_on(distortion(1))
+    prior = FmllrAccumulator.expected(aligned.model.gmm).centred_on(distortion(1))
     np.testing.assert_allclose(prior.maximise(distortion(1)), distortion(1), atol=2e-3)
 
 
@@ -73,7 +73,7 @@ def test_composing_equals_applying_in_turn():
 @pytest.mark.parametrize("frames", [0, 5])
 def test_a_speaker_with_next_to_no_speech_stays_near_the_identity(aligned, frames):
     part = slice(100, 100 + frames)
-    adapter = SpeakerAdapter(aligned.model.hmms, aligned.model.gmm)
+    adapter = FmllrEstimator(aligned.model.hmms, aligned.model.gmm)
     [found] = adapter.estimate(
         aligned.features.frames[part], aligned.alignment[part], np.zeros(frames, int), None
     )

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from hubbub.assessment.assessor import Assessor
+from hubbub.assessment.verdicts import Assessor
 from hubbub.assessment.evaluation import learn, measure, report
-from hubbub.assessment.mapping import Mapping
+from hubbub.assessment.regressor import ScoreRegressor
 from hubbub.assessment.raters import Rating, read_ratings, share_out
 from hubbub.errors import InputError
 from hubbub.lang.lexicon import Lexicon, Pronunciation
@@ -50,12 +50,12 @@ def test_scores_learnt_from_training_speakers_agree_with_those_of_others(trained
     learn(
         measure(assessor, trained.data.utterances[:42], trained.data.features.part(range(42)), ratings)
     ).save(tmp_path)
-    assessor.mapping, rated = (
-        Mapping.load(tmp_path),
+    assessor.regressor, rated = (
+        ScoreRegressor.load(tmp_path),
         measure(assessor, trained.test.utterances, trained.test.features, ratings),
     )
     metrics = report(
-        rated, [r.measured and assessor.judge(r.measured) for r in rated], assessor.mapping, {"AH"}, tmp_path
+        rated, [r.likelihoods and assessor.judge(r.likelihoods) for r in rated], assessor.regressor, {"AH"}, tmp_path
     )
     assert metrics["phone_pcc"] > max(metrics["gop_pcc"], 0.7)
 
@@ -63,7 +63,7 @@ def test_scores_learnt_from_training_speakers_agree_with_those_of_others(trained
 def test_the_stored_trees_predict_what_was_fitted():
     features = np.random.default_rng(0).normal(size=(2000, 2)).astype(np.float32)
     scores = np.where(features[:, 1] > 0.5, 2.0, 0.5)
-    assert np.abs(Mapping.fit(features, scores)(features) - scores).mean() < 0.03
+    assert np.abs(ScoreRegressor.fit(features, scores)(features) - scores).mean() < 0.03
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -5,7 +5,7 @@ import soundfile
 from hubbub.frontend.features import Features, batches, splice
 from hubbub.frontend.projections import with_deltas
 from hubbub.frontend.settings import Frontend
-from hubbub.frontend.spectra import Analyser
+from hubbub.frontend.spectral import SpectralExtractor
 from hubbub.workers import Workers
 
 
@@ -15,17 +15,17 @@ def test_cepstra_equal_kaldis(kaldi, rate):
     soundfile.write(kaldi.folder / "a.wav", samples, rate)
     options = f"--use-energy=false --dither=0 --sample-frequency={rate}"
     [expected] = kaldi.matrices(f"echo a a.wav | compute-mfcc-feats {options} scp:- ark,t:-")
-    found = Analyser(Frontend(rate=rate))(samples.astype(np.float32) / 32768)
+    found = SpectralExtractor(Frontend(rate=rate))(samples.astype(np.float32) / 32768)
     np.testing.assert_allclose(found, expected, atol=0.01)
 
 
 def test_digital_silence_has_finite_cepstra():
-    assert np.isfinite(Analyser(Frontend())(np.zeros(1600, np.float32))).all()
+    assert np.isfinite(SpectralExtractor(Frontend())(np.zeros(1600, np.float32))).all()
 
 
 @pytest.mark.parametrize(("samples", "frames"), [(0, 0), (399, 0), (400, 1), (559, 1), (560, 2)])
 def test_only_whole_windows_make_frames(samples, frames):
-    assert Analyser(Frontend())(np.zeros(samples, np.float32)).shape == (frames, 13)
+    assert SpectralExtractor(Frontend())(np.zeros(samples, np.float32)).shape == (frames, 13)
 
 
 @pytest.mark.parametrize("length", [1, 3, 50])

@@ -5,7 +5,7 @@ import soundfile
 from hubbub.frontend.features import WINDOW
 from hubbub.frontend.projections import for_lda, heard_at, with_deltas
 from hubbub.frontend.settings import Frontend
-from hubbub.frontend.spectra import Analyser, normalised
+from hubbub.frontend.spectral import SpectralExtractor, normalised
 
 NOISE = np.random.default_rng(0).normal(0, 3000, 16000).astype(np.int16)
 SAMPLES = NOISE.astype(np.float32) / 32768
@@ -29,16 +29,16 @@ def test_filter_banks_and_log_energy_equal_kaldis(kaldi, spectrum):
     )
     [expected] = kaldi.matrices(f"echo a a.wav | compute-fbank-feats {options} scp:- ark,t:-")
     np.testing.assert_allclose(
-        Analyser(preset("ff16", type="fbank", energy="log", spectrum=spectrum))(SAMPLES), expected, atol=0.01
+        SpectralExtractor(preset("ff16", type="fbank", energy="log", spectrum=spectrum))(SAMPLES), expected, atol=0.01
     )
 
 
 def test_frequency_filtering_takes_the_difference_of_the_bands_either_side():
-    bands = Analyser(preset("ff16", type="fbank"))(SAMPLES)[:, 1:]
-    whole = Analyser(preset("ff16", end_points=True))(SAMPLES)[:, 1:]
+    bands = SpectralExtractor(preset("ff16", type="fbank"))(SAMPLES)[:, 1:]
+    whole = SpectralExtractor(preset("ff16", end_points=True))(SAMPLES)[:, 1:]
     np.testing.assert_allclose(whole[:, 1:-1], bands[:, 2:] - bands[:, :-2], atol=1e-4)
     np.testing.assert_allclose(whole[:, [0, -1]], bands[:, [1, -2]] * [1, -1], atol=1e-4)
-    np.testing.assert_allclose(Analyser(preset("ff16"))(SAMPLES)[:, 1:], whole[:, 1:-1], atol=1e-4)
+    np.testing.assert_allclose(SpectralExtractor(preset("ff16"))(SAMPLES)[:, 1:], whole[:, 1:-1], atol=1e-4)
 
 
 @pytest.mark.parametrize("matrix", [with_deltas, for_lda])
@@ -52,15 +52,15 @@ def test_the_rows_heard_at_a_lower_rate_ignore_what_lies_above_it():
     settings = preset("ff16")
     kept = heard_at(8000, with_deltas(settings), settings)
     whistle = 0.05 * np.sin(2 * np.pi * 5500 / 16000 * np.arange(16000, dtype=np.float32))
-    change = np.abs(Analyser(settings)(SAMPLES + whistle) - Analyser(settings)(SAMPLES))[:, 1:].mean(axis=0)
+    change = np.abs(SpectralExtractor(settings)(SAMPLES + whistle) - SpectralExtractor(settings)(SAMPLES))[:, 1:].mean(axis=0)
     assert kept.sum() == 3 * 11
     assert change[kept[:16]].max() < 0.01 < change[~kept[:16]].max()
 
 
 def test_normalising_over_speech_does_not_depend_on_the_pauses():
     settings = Frontend(cmvn_over="speech", unit_variance=True)
-    speech = Analyser(settings)(SAMPLES)
-    padded = np.concatenate([speech, Analyser(settings)(SAMPLES / 1000)])
+    speech = SpectralExtractor(settings)(SAMPLES)
+    padded = np.concatenate([speech, SpectralExtractor(settings)(SAMPLES / 1000)])
     np.testing.assert_allclose(
         normalised(padded, settings)[: len(speech)], normalised(speech, settings), atol=1e-4
     )

@@ -65,7 +65,7 @@ def test_a_user_writes_a_study_without_python(plan, tmp_path):
     (tmp_path / "sizes.yaml").write_text(
         "systems: {s: {train: {gaussians: [100, 200]}}}\ntables: [{title: Sizes}]"
     )
-    [view] = plan(studies=["sizes.yaml"]).roster.views["sizes"]
+    [view] = plan(studies=["sizes.yaml"]).grid.views["sizes"]
     assert view.systems == ("s_gaussians-100", "s_gaussians-200")
 
 
@@ -87,7 +87,7 @@ def test_a_preset_gives_defaults_that_other_keys_override(plan):
         systems={
             "s": {"preset": "best", "train": {"leaves": 99}, "frontend": {"preset": "ff16", "bands": 20}}
         }
-    ).roster.systems
+    ).grid.systems
     assert systems["s"].train.leaves == 99 and len(systems["s"].train.speeds) > 1
     assert (systems["s"].frontend.type, systems["s"].frontend.bands) == ("ff", 20)
 

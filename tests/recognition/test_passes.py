@@ -5,7 +5,7 @@ import numpy as np
 from hubbub.kaldi.lattice import best_words, weighted
 from hubbub.recognition.decoding import Split, decode
 from hubbub.recognition.passes import Decoder
-from hubbub.recognition.settings import Decoding
+from hubbub.inference.settings import Decoding
 from hubbub.scoring.sclite import count_errors
 from hubbub.training.settings import Map
 from hubbub.training.stages import Trainer

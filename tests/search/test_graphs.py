@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hubbub.kaldi.fst import assemble, make_arcs, read_fst, write_fst
-from hubbub.search.substitute import Spellings, substitute
+from hubbub.search.compose import LexiconFst, compose
 
 
 def paths(fst, state=None):
@@ -38,7 +38,7 @@ def test_substitution_keeps_every_path_and_its_cost(seed):
         for label in inputs:
             spelt = [(start + more, paid + extra) for start, paid in spelt for more, extra in ways[label - 1]]
         expected += [(symbols, outputs, total) for symbols, total in spelt]
-    found = sorted(paths(substitute(graph, Spellings.of(ways))))
+    found = sorted(paths(compose(graph, LexiconFst.of(ways))))
     assert [path[:2] for path in found] == [path[:2] for path in sorted(expected)]
     assert [path[2] for path in found] == pytest.approx([path[2] for path in sorted(expected)], abs=1e-4)
 
@@ -47,7 +47,7 @@ def test_sequences_share_their_beginnings_and_endings():
     graph = assemble(
         np.zeros(2, int), make_arcs(np.array([1, 2]), 0, 0.0, np.ones(2, int)), np.array([np.inf, 0]), 0
     )
-    assert len(substitute(graph, Spellings.of([[((1, 2, 3, 5, 6), 0)], [((1, 2, 4, 5, 6), 0)]])).arcs) == 6
+    assert len(compose(graph, LexiconFst.of([[((1, 2, 3, 5, 6), 0)], [((1, 2, 4, 5, 6), 0)]])).arcs) == 6
 
 
 def test_openfst_and_we_read_each_others_files(kaldi):

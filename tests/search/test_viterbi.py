@@ -100,7 +100,7 @@ def test_stock_kaldi_decodes_our_model_to_the_same_words_and_lattices(kaldi, tra
     expected = kaldi.integers(
         f"gmm-latgen-faster --beam=30 --lattice-beam=6 '{mdl}' HCLG.fst ark:feats ark:theirs ark,t:-"
     )
-    search = Search(trained.graph, model.hmms, model.unadapted)
+    search = Search(trained.graph, model.hmms, model.alignment_gmm)
     with (kaldi.folder / "ours").open("wb") as archive:
         for number, (frames, words) in enumerate(zip(utterances, expected, strict=True)):
             path, raw = search.lattice(Observations.plain(frames), Beams(30.0, lattice_beam=6.0))
@@ -119,8 +119,8 @@ def test_stock_kaldi_decodes_our_model_to_the_same_words_and_lattices(kaldi, tra
 def test_sweeping_and_growing_memory_change_nothing(trained, spoken, monkeypatch):
     model, utterances = spoken
     heard, beams = Observations.plain(np.concatenate(utterances[:4])), Beams(15.0, lattice_beam=5.0)
-    roomy, whole = Search(trained.graph, model.hmms, model.unadapted).lattice(heard, beams)
+    roomy, whole = Search(trained.graph, model.hmms, model.alignment_gmm).lattice(heard, beams)
     monkeypatch.setattr(viterbi, "_FIRST_CAPACITY", 2048)
-    cramped, swept = Search(trained.graph, model.hmms, model.unadapted).lattice(heard, beams)
+    cramped, swept = Search(trained.graph, model.hmms, model.alignment_gmm).lattice(heard, beams)
     np.testing.assert_array_equal(cramped.alignment, roomy.alignment)
     np.testing.assert_array_equal(swept.arcs, whole.arcs)

@@ -5,8 +5,8 @@ from hubbub.errors import InputError
 from hubbub.lang.keywords import most_frequent, pronounce_keywords
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.settings import Keywords
-from hubbub.spotting.merit import Judged
-from hubbub.spotting.spotter import Hit, Spotter
+from hubbub.spotting.fom import SpottingResult
+from hubbub.spotting.network import Hit, Spotter
 from hubbub.text.settings import TextSettings
 from hubbub.workers import Workers
 
@@ -52,7 +52,7 @@ def test_the_figure_of_merit_is_htks():
         for n, own in ((4, {WORD: marks}), (1, {}))
     ]
     spans = [(0, 1), (0.2, 0.8), (1.4, 1.6), (2.6, 3.4), (3, 4)]  # true, a repeat, true, no midpoint, true
-    judged = Judged.of(utterances, [[Hit("a", *span, -n) for n, span in enumerate(spans)], []], ["a"])
+    judged = SpottingResult.of(utterances, [[Hit("a", *span, -n) for n, span in enumerate(spans)], []], ["a"])
     assert [true for *_, true in judged.hits] == [True, False, True, False, True]
     assert judged.fom == pytest.approx((20 + 40 + 0.4 * 60) / 2.4)
     assert judged.at(-2) == pytest.approx({"hit_rate": 40, "false_alarms": 1 / 0.24})

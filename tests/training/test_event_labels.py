@@ -7,7 +7,7 @@ from hubbub.errors import InputError
 from hubbub.events.settings import Events
 from hubbub.training.data import TrainingSet
 from hubbub.training.settings import Material, Stage
-from hubbub.training.source import Source
+from hubbub.frontend.source import Source
 from hubbub.training.stages import Trainer
 from hubbub.workers import Workers
 

@@ -9,7 +9,7 @@ from hubbub.lang.lexicon import Lexicon, Pronunciation
 from hubbub.training.data import TrainingSet
 from hubbub.training.pronunciations import with_probabilities
 from hubbub.training.settings import Material, Questions, Stage, WholeWords
-from hubbub.training.source import Source
+from hubbub.frontend.source import Source
 from hubbub.training.stages import Trainer
 from hubbub.workers import Workers
 

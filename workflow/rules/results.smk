@@ -1,115 +1,29 @@
-# Everything under results/, where names are readable.
-
-from hubbub.conditions.settings import CLEAN
-from hubbub.plan.build import TESTED_SPLITS
+# Names under results/, for targets, for other workflows and for Snakemake's report.
+# The steps write these files themselves, as Snakemake would first delete whatever has their names.
 
 
 report: "../report/workflow.rst"
 
 
-def reported(wildcards):
-    steps = list(plan.checks.values())
-    for each in plan.trials.values():
-        steps += [*each.stages, *each.scores.values(), *each.extras]
-        steps += [score.lattices.features.manifests for score in each.scores.values()]
-    return list(dict.fromkeys(step.done for step in steps))
+TABLES = expand("results/tables/{name}.tsv", name="wer metrics speakers breakdown significance".split())
+VIEWS = expand("results/tables/{name}.{kind}", name=["wer", *plan.grid.views], kind=["md", "tex"])
 
 
-def tested(wildcards):
-    """Each corpus, system and condition, with the folders of its score, its manifests and its extras."""
-    rows = []
-    for each in plan.trials.values():
-        extras = {CLEAN: [str(step.folder) for step in each.extras]} if each.extras else {}
-        for condition in each.scores | extras:
-            score = each.scores.get(condition)
-            folders = score and str(score.folder), score and str(score.lattices.features.manifests.folder)
-            rows.append((each.corpus, each.name, condition, *folders, extras.get(condition, [])))
-    return rows
-
-
-def stage_folders(wildcards):
-    return {
-        key: [(step.stage.name, str(step.folder)) for step in each.stages]
-        for key, each in plan.trials.items()
-    }
-
-
-rule tables:
-    """Gather all scores into the tables and the report."""
+rule report_files:
     input:
-        reported,
+        jobs.markers([plan.tables]),
     output:
-        tables=report(
-            expand("results/tables/{name}.tsv", name="wer metrics speakers breakdown significance".split()),
-            caption="../report/tables.rst",
-            category="Tables",
-        ),
-        views=report(
-            expand("results/tables/{name}.{kind}", name=["wer", *plan.roster.views], kind=["md", "tex"]),
-            caption="../report/views.rst",
-            category="For a paper",
-        ),
-        page=report("results/report.html", caption="../report/page.rst", category="Report"),
-    log:
-        "logs/tables.log",
-    threads: 1
-    resources:
-        mem_mb=raised(2000),
-        runtime=raised(30),
+        report(update(TABLES), caption="../report/tables.rst", category="Tables"),
+        report(update(VIEWS), caption="../report/views.rst", category="For a paper"),
+        report(update("results/report.html"), caption="../report/page.rst", category="Report"),
     params:
-        tested=tested,
-        splits=TESTED_SPLITS,
-        stages=stage_folders,
-        corpora={name: str(check.folder) for name, check in plan.checks.items()},
-        breakdowns={name: corpus.breakdown for name, corpus in plan.config.corpora.items()},
-        rates=plan.roster.rates,
-        samples=plan.config.report_samples,
-        views=plan.roster.views,
-        view_text=repr(plan.roster.views),  # Snakemake compares only plain values.
-        code=code_digest("report"),
-    script:
-        "../../scripts/tables.py"
+        made_by=jobs.markers([plan.tables]),
 
 
-rule export:
-    """Store a system's model, and what it recognised."""
+rule stored_model:
     input:
-        lambda wildcards: [
-            step.done for step in (*trial(wildcards).scores.values(), *trial(wildcards).extras)
-        ],
+        lambda wildcards: jobs.markers([plan.exports[wildcards.corpus, wildcards.system]]),
     output:
-        "results/models/{corpus}/{system}/model.json",
-    log:
-        "logs/export/{corpus}/{system}.log",
-    threads: 1
-    resources:
-        mem_mb=raised(500),
-        runtime=raised(10),
+        update("results/models/{corpus}/{system}/model.json"),
     params:
-        trial=trial,
-        # The default profile ignores a changed list of inputs, yet a system may go back to older steps.
-        made_from=made_from,
-    script:
-        "../../scripts/export.py"
-
-
-def described(wildcards):
-    return {CLEAN: plan.checks[wildcards.corpus], **plan.trained_on[wildcards.corpus]}
-
-
-rule describe:
-    """List a corpus's rejected utterances and, if it marks events, their rates."""
-    input:
-        lambda wildcards: [manifests.done for manifests in described(wildcards).values()],
-    output:
-        "results/details/{corpus}/rejected.tsv",
-    log:
-        "logs/describe/{corpus}.log",
-    threads: 1
-    resources:
-        mem_mb=raised(1000),
-        runtime=raised(60),
-    params:
-        manifests=lambda wildcards: {name: str(step.folder) for name, step in described(wildcards).items()},
-    script:
-        "../../scripts/describe.py"
+        made_by=lambda wildcards: jobs.markers([plan.exports[wildcards.corpus, wildcards.system]]),

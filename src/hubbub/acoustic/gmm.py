@@ -9,7 +9,7 @@ import numpy as np
 from hubbub.arrays import Flags, Floats, Ints, bounds_of, owners
 
 
-class Packed(NamedTuple):
+class PackedGmm(NamedTuple):
     """Mixtures as the scorer reads them: log w N(x) = constant - Σ (x · slope - centre)²."""
 
     bounds: Ints
@@ -66,9 +66,9 @@ class Gmm:
         return np.add.reduceat(values, self.bounds[:-1])
 
     @cached_property
-    def packed(self) -> Packed:
+    def packed(self) -> PackedGmm:
         variances = self.variances.astype(np.float32)
         slopes = np.sqrt(0.5 / variances)
         constants = np.log(self.weights) - 0.5 * np.log(2 * np.pi * variances).sum(axis=1)
         terms = np.ascontiguousarray(np.stack([slopes, slopes * self.means], axis=2, dtype=np.float32))
-        return Packed(self.bounds.astype(np.int32), constants.astype(np.float32), terms)
+        return PackedGmm(self.bounds.astype(np.int32), constants.astype(np.float32), terms)

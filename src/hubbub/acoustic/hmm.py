@@ -113,6 +113,16 @@ class Hmms:
         wanted = np.ravel_multi_index((contexts[:, 2], contexts[:, 0], self.tree.pdfs(contexts)), shape)
         return (2 * np.searchsorted(known, wanted) + 2).astype(np.int32)
 
+    def fits_tree(self) -> bool:
+        """Whether the tree has the transition model's pdfs, and gives each state one of its own."""
+        try:
+            pdfs = self.tree.pdfs(np.column_stack(np.broadcast_arrays(self.state[1:], 1, self.phone[1:], 1)))
+        except (IndexError, ValueError):
+            return False
+        known = set(zip(self.phone.tolist(), self.state.tolist(), self.pdf.tolist(), strict=True))
+        asked = zip(self.phone[1:].tolist(), self.state[1:].tolist(), pdfs.tolist(), strict=True)
+        return self.tree.pdf_count == self.pdf_count and known.issuperset(asked)
+
     def with_transitions(self, counts: Ints | Floats) -> "Hmms":
         """Estimated from how often each transition id was taken."""
         vector = DoubleVector()
@@ -123,7 +133,7 @@ class Hmms:
 
 
 @dataclass(frozen=True)
-class Visits:
+class ContextAlignment:
     """An alignment freed from its tree: which state in which context each frame belongs to."""
 
     contexts: Ints
@@ -134,7 +144,7 @@ class Visits:
     """[frames]: 0 on the first frame of a visit, else 1."""
 
     @classmethod
-    def of(cls, alignment: Ints, bounds: Ints, hmms: Hmms) -> "Visits":
+    def of(cls, alignment: Ints, bounds: Ints, hmms: Hmms) -> "ContextAlignment":
         """`bounds` says where each utterance starts."""
         phones, looping = hmms.phones, (alignment % 2).astype(np.int8)
         frames = np.flatnonzero((looping == 0) & (alignment > 0))

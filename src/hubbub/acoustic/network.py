@@ -48,6 +48,9 @@ class Network:
         )
         return scores[which]  # type: ignore[no-any-return]
 
+    def fits(self, dim: int, pdfs: int) -> bool:
+        return self.weights[0].shape[1] == len(OFFSETS) * dim and len(self.biases[-1]) <= pdfs
+
     def save(self, path: Path) -> None:
         """Kaldi matrices, one after the other, each with its biases as its last column."""
         layers = (np.column_stack(layer) for layer in zip(self.weights, self.biases, strict=True))

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hubbub.acoustic import lanes
-from hubbub.acoustic.gmm import Gmm, Packed
+from hubbub.acoustic.gmm import Gmm, PackedGmm
 from hubbub.acoustic.lanes import WIDTH
 from hubbub.arrays import Floats, Ints, Scalar
 from hubbub.jit import inner_kernel, kernel
 
 _LN2 = math.log(2)
+_BATCH = 1024  # frames
 MIN_POSTERIOR = 1e-4
 """Smaller shares of a frame are left out of statistics."""
 
@@ -28,7 +29,7 @@ def blocks_of(frames: Floats) -> Floats:
     return np.ascontiguousarray(padded.reshape(*lead, -(-count // WIDTH), WIDTH, dim).swapaxes(-1, -2))
 
 
-def room_for(gmm: Packed) -> Floats:
+def room_for(gmm: PackedGmm) -> Floats:
     """The scratch space that `score_tile` needs."""
     return np.empty((np.diff(gmm.bounds).max() + 1, WIDTH), np.float32)
 
@@ -52,7 +53,7 @@ def _log(x: Any) -> Any:
 
 
 @inner_kernel
-def score_tile(gmm: Packed, pdf: int, block: Floats, room: Floats, out: Floats, row: Scalar) -> None:
+def score_tile(gmm: PackedGmm, pdf: int, block: Floats, room: Floats, out: Floats, row: Scalar) -> None:
     """Write log Σ w N(x) of the frames in `block` [dim, WIDTH] to `out[row]`.
 
     `room` is left holding the Gaussians' likelihoods up to a common factor, a row each, then their sum.
@@ -92,8 +93,18 @@ def log_likelihoods(gmm: Gmm, frames: Floats) -> Floats:
     return tiles.swapaxes(1, 2).reshape(-1, tiles.shape[1])[: len(frames)]
 
 
+def misfits(gmm: Gmm, frames: Floats, pdfs: Ints) -> Floats:
+    """[frames]: by how much log-likelihood the best of all pdfs beats the given one."""
+    gaps = np.empty(len(frames), np.float32)
+    for first in range(0, len(frames), _BATCH):
+        part = slice(first, first + _BATCH)
+        scores = log_likelihoods(gmm, frames[part])
+        gaps[part] = scores.max(axis=1) - scores[np.arange(len(scores)), pdfs[part]]
+    return gaps
+
+
 @inner_kernel
-def _score_all(gmm: Packed, blocks: Floats, room: Floats, tiles: Floats) -> None:
+def _score_all(gmm: PackedGmm, blocks: Floats, room: Floats, tiles: Floats) -> None:
     for b in range(len(blocks)):
         for pdf in range(tiles.shape[1]):
             score_tile(gmm, pdf, blocks[b], room, tiles[b], pdf)
@@ -115,7 +126,7 @@ def posteriors(gmm: Gmm, frames: Floats, pdfs: Ints) -> Posteriors:
 
 
 @kernel
-def _posteriors(gmm: Packed, frames: Floats, pdfs: Ints, room: Floats) -> tuple[Ints, Ints, Floats, Floats]:
+def _posteriors(gmm: PackedGmm, frames: Floats, pdfs: Ints, room: Floats) -> tuple[Ints, Ints, Floats, Floats]:
     order, starts = _sort_by_pdf(pdfs, len(gmm.bounds) - 1)
     most = ((starts[1:] - starts[:-1]) * (gmm.bounds[1:] - gmm.bounds[:-1])).sum() + 1
     frame, gaussian, share = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.float32)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hubbub.acoustic.gmm import Gmm
-from hubbub.acoustic.statistics import Moments
+from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.arrays import Floats, Ints, bounds_of
 
 MIN_COUNT = 10.0
@@ -18,12 +18,12 @@ SPLIT_DISTANCE = 0.2
 """Standard deviations, in each dimension, by which the halves of a split Gaussian move apart."""
 
 
-def reestimate(gmm: Gmm, moments: Moments, smoothing: float = 0.0, min_count: float = MIN_COUNT) -> Gmm:
+def reestimate(gmm: Gmm, accumulator: GmmAccumulator, smoothing: float = 0.0, min_count: float = MIN_COUNT) -> Gmm:
     """The maximum-likelihood mixtures, each variance drawn towards its pdf's mean one by `smoothing` frames.
 
     A pdf that saw next to nothing becomes the Gaussian of all the data.
     """
-    counts, sums = moments.counts, moments.sums
+    counts, sums = accumulator.counts, accumulator.sums
     overall = sums.sum(axis=0) / counts.sum()
     spread = np.maximum(overall[1] - overall[0] ** 2, 1e-6)
     kept = (counts >= min_count) | (_rank_in_pdf(gmm, counts) == 0)
@@ -40,10 +40,10 @@ def reestimate(gmm: Gmm, moments: Moments, smoothing: float = 0.0, min_count: fl
     return Gmm(bounds, (counts / occupancy[pdf])[:, 0], means, np.maximum(variances, VARIANCE_FLOOR * spread))
 
 
-def from_moments(gmm: Gmm, moments: Moments) -> Gmm:
-    """Mixtures of the same sizes, from moments that hold a prior and so need no smoothing."""
-    counts = moments.counts
-    means, squares = (moments.sums / counts[:, None, None]).swapaxes(0, 1)
+def gmm_from_accumulator(gmm: Gmm, accumulator: GmmAccumulator) -> Gmm:
+    """Mixtures of the same sizes, from accumulator that hold a prior and so need no smoothing."""
+    counts = accumulator.counts
+    means, squares = (accumulator.sums / counts[:, None, None]).swapaxes(0, 1)
     variances = np.maximum(squares - means**2, VARIANCE_FLOOR * gmm.variances.mean(axis=0))
     return Gmm(gmm.bounds, counts / gmm.per_pdf(counts)[gmm.pdf], means, variances)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.scorer import Posteriors
-from hubbub.acoustic.statistics import Moments
+from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.arrays import Floats, Ints
 from hubbub.jit import inner_kernel, kernel
 
@@ -54,29 +54,29 @@ def log_determinant(transform: Floats) -> float:
 
 
 @dataclass(frozen=True)
-class AffineStatistics:
+class FmllrAccumulator:
     count: float
     linear: Floats
     """[dim, dim + 1]: kᵢ = Σ γ μᵢ / σᵢ² · ξ"""
     quadratic: Floats
     """[dim, dim + 1, dim + 1]: Gᵢ = Σ γ / σᵢ² · ξ ξᵀ"""
 
-    def __add__(self, other: "AffineStatistics") -> "AffineStatistics":
-        return AffineStatistics(
+    def __add__(self, other: "FmllrAccumulator") -> "FmllrAccumulator":
+        return FmllrAccumulator(
             self.count + other.count, self.linear + other.linear, self.quadratic + other.quadratic
         )
 
-    def __mul__(self, factor: float) -> "AffineStatistics":
-        return AffineStatistics(self.count * factor, self.linear * factor, self.quadratic * factor)
+    def __mul__(self, factor: float) -> "FmllrAccumulator":
+        return FmllrAccumulator(self.count * factor, self.linear * factor, self.quadratic * factor)
 
     @classmethod
-    def of(cls, gmm: Gmm, frames: Floats, shares: Posteriors) -> "AffineStatistics":
+    def of(cls, gmm: Gmm, frames: Floats, shares: Posteriors) -> "FmllrAccumulator":
         weights = np.zeros((len(frames), 2, gmm.dim), np.float32)
         _weigh(gmm.packed.terms, shares.frame, shares.gaussian, shares.share, weights)
         return cls.weighted(float(shares.share.sum(dtype=np.float64)), frames, weights[:, 0], weights[:, 1])
 
     @classmethod
-    def expected(cls, gmm: Gmm) -> "AffineStatistics":
+    def expected(cls, gmm: Gmm) -> "FmllrAccumulator":
         """What one frame drawn from the model gives on average. As a prior, it draws towards the identity."""
         shares = gmm.weights / gmm.weights.sum()
         precisions = shares[:, None] / gmm.variances
@@ -88,7 +88,7 @@ class AffineStatistics:
     @classmethod
     def weighted(
         cls, count: float, frames: Floats, precisions: Floats, targets: Floats
-    ) -> "AffineStatistics":
+    ) -> "FmllrAccumulator":
         """Each of the three is [n, dim]: ξ without its 1, and its weights in Gᵢ and in kᵢ."""
         dim = frames.shape[1]
         extended = np.ones((dim + 1, len(frames)), np.float32)
@@ -103,10 +103,10 @@ class AffineStatistics:
         quadratic[:, rows, columns] = quadratic[:, columns, rows] = packed.T
         return cls(count, (extended @ targets).T.astype(np.float64), quadratic)
 
-    def centred_on(self, transform: Floats) -> "AffineStatistics":
+    def centred_on(self, transform: Floats) -> "FmllrAccumulator":
         """The statistics of the frames that `transform` would turn into these ones."""
         undo = np.linalg.inv(_square(transform))
-        return AffineStatistics(self.count, self.linear @ undo.T, undo @ self.quadratic @ undo.T)
+        return FmllrAccumulator(self.count, self.linear @ undo.T, undo @ self.quadratic @ undo.T)
 
     def maximise(self, start: Floats, sweeps: int = 20) -> Floats:
         """Improve `start` one row at a time."""
@@ -118,17 +118,17 @@ class AffineStatistics:
         return transform
 
 
-def mllt(gmm: Gmm, statistics: AffineStatistics, moments: Moments) -> Floats:
+def mllt(gmm: Gmm, statistics: FmllrAccumulator, accumulator: GmmAccumulator) -> Floats:
     """The square matrix, for features and means alike, under which diagonal covariances fit best.
 
     Its Gᵢ = Σ γ / σᵢ² · (x − μ)(x − μ)ᵀ follows from the two kinds of statistics of the same frames.
     """
-    residuals = (moments.sums[:, 0] - moments.counts[:, None] * gmm.means / 2).astype(np.float32)
+    residuals = (accumulator.sums[:, 0] - accumulator.counts[:, None] * gmm.means / 2).astype(np.float32)
     means, precisions = gmm.means.astype(np.float32), (1 / gmm.variances).astype(np.float32)
     cross = np.stack([(means * precisions[:, [i]]).T @ residuals for i in range(gmm.dim)])
     scatter = statistics.quadratic[:, :-1, :-1] - cross - cross.swapaxes(1, 2)
     scatter += 1e-3 * statistics.count * np.eye(gmm.dim)  # Rounding must not make it indefinite.
-    return AffineStatistics(statistics.count, np.zeros((gmm.dim, gmm.dim)), scatter).maximise(
+    return FmllrAccumulator(statistics.count, np.zeros((gmm.dim, gmm.dim)), scatter).maximise(
         np.eye(gmm.dim), 100
     )
 

@@ -4,24 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hubbub.acoustic.statistics import Moments
+from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
-class LdaStatistics:
-    classes: Moments
+class LdaAccumulator:
+    classes: GmmAccumulator
     scatter: Floats
     """[dim, dim]: Σ x xᵀ"""
 
-    def __add__(self, other: "LdaStatistics") -> "LdaStatistics":
-        return LdaStatistics(self.classes + other.classes, self.scatter + other.scatter)
+    def __add__(self, other: "LdaAccumulator") -> "LdaAccumulator":
+        return LdaAccumulator(self.classes + other.classes, self.scatter + other.scatter)
 
     @classmethod
-    def of(cls, frames: Floats, classes: Ints, count: int) -> "LdaStatistics":
+    def of(cls, frames: Floats, classes: Ints, count: int) -> "LdaAccumulator":
         """Frames of a negative class are left out."""
         kept = frames[classes >= 0].astype(np.float64)
-        return cls(Moments.by_class(frames, classes, count), kept.T @ kept)
+        return cls(GmmAccumulator.by_class(frames, classes, count), kept.T @ kept)
 
     def projection(self, dim: int, basis: Floats) -> Floats:
         """The `dim` directions that part the classes best, scaled to unit variance within a class.

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from hubbub.acoustic.gmm import Gmm
-from hubbub.acoustic.statistics import Moments
-from hubbub.adapt.affine import AffineStatistics, apply_along, identity
+from hubbub.acoustic.accumulator import GmmAccumulator
+from hubbub.adapt.affine import FmllrAccumulator, apply_along, identity
 from hubbub.arrays import Flags, Floats, Ints
 
 DEPTH = 5
@@ -31,9 +31,9 @@ class RegressionTree:
             self._leaf[group] = leaf
         self._typical = self._by_leaf(np.ones(len(gmm.weights)), gmm.means)[0]
 
-    def estimate(self, moments: Moments) -> Floats:
+    def estimate(self, accumulator: GmmAccumulator) -> Floats:
         """[leaves, dim, dim + 1]"""
-        quadratic, linear = self._by_leaf(moments.counts, moments.sums[:, 0])
+        quadratic, linear = self._by_leaf(accumulator.counts, accumulator.sums[:, 0])
         sizes = np.bincount(self._leaf, minlength=2**DEPTH + 1)
 
         def solve(leaves: slice, parent: Floats) -> Floats:
@@ -54,7 +54,7 @@ class RegressionTree:
     def _by_leaf(self, counts: Floats, sums: Floats) -> tuple[Floats, Floats]:
         gmm, groups = self._gmm, (np.flatnonzero(self._leaf == leaf) for leaf in range(2**DEPTH + 1))
         precisions, targets = counts[:, None] / gmm.variances, sums / gmm.variances
-        parts = [AffineStatistics.weighted(0, gmm.means[g], precisions[g], targets[g]) for g in groups]
+        parts = [FmllrAccumulator.weighted(0, gmm.means[g], precisions[g], targets[g]) for g in groups]
         return np.array([part.quadratic for part in parts]), np.array([part.linear for part in parts])
 
 

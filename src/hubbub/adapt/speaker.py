@@ -8,7 +8,7 @@ import numpy as np
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.scorer import posteriors
-from hubbub.adapt.affine import AffineStatistics, apply, identity
+from hubbub.adapt.affine import FmllrAccumulator, apply, identity
 from hubbub.arrays import Floats, Ints
 
 PRIOR_FRAMES = 100.0
@@ -21,7 +21,7 @@ PAUSE_STEP = 5
 """One pause frame in this many counts. Pauses tell of the noise, but nothing of the speaker."""
 
 
-class SpeakerAdapter:
+class FmllrEstimator:
     """Estimates transforms that fit speech to `gmm`: [backgrounds, dim, dim + 1], for one speaker.
 
     They are all the same, unless `refine` lets each be re-estimated on its own background's frames.
@@ -31,7 +31,7 @@ class SpeakerAdapter:
         self._gmm, self._backgrounds, self._refine = gmm, backgrounds, refine and backgrounds > 1
         self._pdf = hmms.pdf
         self._counts_whole = hmms.is_speech | self._refine
-        self._prior = AffineStatistics.expected(gmm)
+        self._prior = FmllrAccumulator.expected(gmm)
 
     def estimate(
         self,
@@ -39,24 +39,24 @@ class SpeakerAdapter:
         alignment: Ints,
         timeline: Ints,
         current: Floats | None,
-        unadapted: Gmm | None = None,
+        alignment_gmm: Gmm | None = None,
     ) -> Floats:
         """Improve on the `current` transforms of `frames`, to which the backgrounds' have been applied.
 
-        Without any yet, the Gaussians' shares come from `unadapted`, if the model has such mixtures.
+        Without any yet, the Gaussians' shares come from `alignment_gmm`, if the model has such mixtures.
         """
         pdfs = self._pdf[alignment]
         counted = self._counts_whole[alignment]
         counted[::PAUSE_STEP] = True
         kept = np.flatnonzero(counted & (pdfs >= 0))
         kept = kept[:: len(kept) // (ENOUGH_FRAMES * (self._backgrounds if self._refine else 1)) + 1]
-        scorer = self._gmm if current is not None else unadapted or self._gmm
+        scorer = self._gmm if current is not None else alignment_gmm or self._gmm
         starts = np.array([identity(self._gmm.dim)] * self._backgrounds) if current is None else current
         statistics = []
         for background, start in enumerate(starts):
             own = kept[timeline[kept] == background]
             shares = posteriors(scorer, apply(start, frames[own]), pdfs[own])
-            statistics.append(AffineStatistics.of(self._gmm, frames[own], shares))
+            statistics.append(FmllrAccumulator.of(self._gmm, frames[own], shares))
         speaker = reduce(add, statistics, self._prior * PRIOR_FRAMES).maximise(starts[0])
         if not self._refine:
             return np.array([speaker] * self._backgrounds)

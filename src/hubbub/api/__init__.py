@@ -6,9 +6,9 @@ model = Model.load("results/models/mine/default")
 print(model.transcribe("take.wav").text)
 """
 
-from hubbub.api.model import Model
-from hubbub.api.recordings import Recordings
-from hubbub.api.transcript import Span, Transcript
+from hubbub.inference.model import Model
+from hubbub.inference.recordings import Recordings
+from hubbub.inference.transcript import Span, Transcript
 from hubbub.corpus.settings import RawAudio
 from hubbub.errors import InputError
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hubbub.api.transcript import Span, Transcript
+from hubbub.inference.transcript import Span, Transcript
 from hubbub.files import write_text
 from hubbub.scoring.tsv import Value, write_tsv
 

@@ -16,7 +16,7 @@ from hubbub.frontend.features import Features
 
 _WINDOW = 60  # Frames: long enough to hold a lull in the speech, short enough to lie within one background.
 _QUIET = 8  # The quietest frames of a window, in which its background shows.
-_SHAPE = 6  # Cepstra that describe a background.
+_COMPONENTS = 6  # Principal components that describe a background.
 
 
 class Seeds(NamedTuple):
@@ -26,17 +26,17 @@ class Seeds(NamedTuple):
     """Whether the timeline is known frame by frame, and not just guessed."""
 
 
-def seed_timeline(utterances: Sequence[Utterance], raw: Features, settings: Backgrounds) -> Seeds:
+def seed_timeline(utterances: Sequence[Utterance], features: Features, settings: Backgrounds) -> Seeds:
     """From a column, else from labels, else by clustering."""
     if settings.column:
         values = [utterance.metadata.get(column_name(settings.column)) for utterance in utterances]
         names = _checked(tuple(sorted(set(filter(None, values)))), f"The column `{settings.column}`")
-        return Seeds(names, np.repeat([names.index(v) if v else -1 for v in values], np.diff(raw.bounds)))
+        return Seeds(names, np.repeat([names.index(v) if v else -1 for v in values], np.diff(features.bounds)))
     if (names := label_names(utterances)) or settings.labels:
         _checked(names, str(settings.labels or "The condition"))
-        return Seeds(names, labelled_timeline(utterances, raw.bounds, names), labelled=True)
+        return Seeds(names, labelled_timeline(utterances, features.bounds, names), labelled=True)
     names = tuple(f"background{n + 1}" for n in range(settings.clusters))
-    return Seeds(names, _cluster(raw, settings.clusters))
+    return Seeds(names, _cluster(features, settings.clusters))
 
 
 def _checked(names: tuple[str, ...], source: str) -> tuple[str, ...]:
@@ -47,15 +47,19 @@ def _checked(names: tuple[str, ...], source: str) -> tuple[str, ...]:
     return names
 
 
-def _cluster(raw: Features, count: int) -> Ints:
-    """K-means over the spectra of the quietest frames. Clusters are numbered from quiet to loud."""
-    windows = raw.frames[: len(raw.frames) // _WINDOW * _WINDOW, :_SHAPE].reshape(
-        -1, _WINDOW, min(_SHAPE, raw.frames.shape[1])
-    )
-    if len(windows) < 10 * count:
+def _cluster(features: Features, count: int) -> Ints:
+    """K-means over the quietest frames of each window. Clusters are numbered from quiet to loud."""
+    windows = len(features.frames) // _WINDOW
+    if windows < 10 * count:
         raise InputError(f"The training audio is too short to find {count} backgrounds in.")
-    quietest = np.argsort(windows[:, :, :1], axis=1)[:, :_QUIET]
-    floors = np.take_along_axis(windows, quietest, axis=1).mean(axis=1, dtype=np.float64)
-    centres, cluster = kmeans2(floors, count, iter=30, minit="++", rng=0)
-    rank = np.argsort(np.argsort(centres[:, 0]))
-    return np.pad(np.repeat(rank[cluster], _WINDOW), (0, len(raw.frames) % _WINDOW), constant_values=-1)
+    energy = np.nan_to_num(features.energy, nan=np.nanmin(features.energy))
+    for span in map(features.span_of, features.by_speaker):
+        energy[span] -= energy[span].mean()
+    quietest = np.argsort(energy[: windows * _WINDOW].reshape(-1, _WINDOW))[:, :_QUIET]
+    quietest += _WINDOW * np.arange(windows)[:, None]
+    floors = features.frames[quietest].mean(axis=1, dtype=np.float64)
+    directions = np.linalg.eigh(np.cov(floors.T)).eigenvectors[:, -_COMPONENTS:]
+    cluster = kmeans2(floors @ directions, count, iter=30, minit="++", rng=0)[1]
+    loudness = np.bincount(cluster, energy[quietest].mean(axis=1)) / np.bincount(cluster).clip(1)
+    timeline = np.repeat(np.argsort(np.argsort(loudness))[cluster], _WINDOW)
+    return np.pad(timeline, (0, len(features.frames) % _WINDOW), constant_values=-1)

@@ -47,6 +47,11 @@ class Backgrounds:
         return self.switch_cost
 
     @property
+    def usual_switch_cost(self) -> float:
+        """The one that was given or tuned, if any."""
+        return USUAL_SWITCH_COST if self.switch_cost is None else self.switch_cost
+
+    @property
     def for_learning(self) -> "Backgrounds":
         """The options that shape the transforms."""
         switching = "frame" if self.switching == "given" else self.switching

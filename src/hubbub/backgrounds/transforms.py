@@ -34,15 +34,8 @@ class BackgroundModel:
         return cls(names, np.array(np.split(read_matrix(folder / "backgrounds.mat"), len(names)), np.float64))
 
 
-def observe(frames: Floats, transforms: Floats) -> Observations:
+def observe(frames: Floats, transforms: Floats, switch_cost: float, switching: str) -> Observations:
     """A view for each transform, with log |det A| as its bonus."""
     bonus = np.tile(np.array([log_determinant(t) for t in transforms], np.float32), (len(frames), 1))
-    return Observations(np.stack([apply(transform, frames) for transform in transforms]), bonus)
-
-
-def best_steady_path(
-    search: Callable[[Observations], BestPath | None], heard: Observations
-) -> BestPath | None:
-    """The best path that keeps one background throughout. In one search, the beam would choose too early."""
-    paths = (search(heard.along(view)) for view in range(len(heard.frames)))
-    return min(filter(None, paths), key=lambda path: path.cost, default=None)
+    views = np.stack([apply(transform, frames) for transform in transforms])
+    return Observations(views, bonus, switch_cost, switching)

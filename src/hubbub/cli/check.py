@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hubbub.cli import configs
-from hubbub.config.roster import Roster
+from hubbub.config.grid import ExperimentGrid
 from hubbub.errors import InputError
 
 
@@ -25,16 +25,14 @@ def main(argv: Sequence[str]) -> int:
 
     from hubbub.check import check
 
-    roster = Roster.of(config)
+    grid = ExperimentGrid.of(config)
     problems = []
     for name, corpus in config.corpora.items():
         with tempfile.TemporaryDirectory(prefix="hubbub-check-") as folder:
             try:
-                print(
-                    check(name, corpus, Path(folder), args.cores, roster.rates, roster.columns).rstrip(),
-                    end="\n\n",
-                    flush=True,
-                )
+                languages = grid.languages(corpus)
+                report = check(name, corpus, Path(folder), args.cores, grid.rates, grid.columns, languages)
+                print(report.rstrip(), end="\n\n", flush=True)
             except InputError as error:
                 problems.append(str(error))
     if problems:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from hubbub.cli import configs
 from hubbub.errors import InputError
-from hubbub.plan import lock
+from hubbub.runtime import lock
+from hubbub.plan.fingerprint import MARKER
 from hubbub.plan.build import Plan
-from hubbub.plan.leftovers import find_leftovers
+from hubbub.runtime.leftovers import find_leftovers
 
 
 def main(argv: Sequence[str]) -> int:
@@ -24,12 +25,12 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("--force", action="store_true", help="even if the config needs none of the models")
     args = parser.parse_args(argv)
     files = args.configfile or [configs.default_file(args.directory)]
-    plan = Plan(configs.read(files, configs.with_absolute_root(args.config)))
+    config = configs.read(files, configs.with_absolute_root(args.config))
     if not all((args.directory / name).is_dir() for name in ("work", ".snakemake")):
         raise InputError(f"There is no run in {args.directory.absolute()}. Name its folder with --directory.")
     try:
         with contextlib.chdir(args.directory):
-            _clean(plan, dry_run=args.dry_run, force=args.force)
+            _clean(Plan(config), dry_run=args.dry_run, force=args.force)
     except OSError as error:
         raise InputError(f"Cannot clean {args.directory.absolute()}: {error}") from None
     return 0
@@ -57,7 +58,7 @@ def _clean(plan: Plan, *, dry_run: bool, force: bool) -> None:
 
 
 def _takes_every_model(unneeded: list[Path]) -> bool:
-    models = {done.parent for done in Path("work/train").glob("*/done")}
+    models = {done.parent for done in Path("work/train").glob(f"*/{MARKER}*")}
     return bool(models) and models <= set(unneeded)
 
 
@@ -65,5 +66,4 @@ def _remove(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         path.unlink()
         return
-    (path / "done").unlink(missing_ok=True)  # First, so that a half-removed step does not pass for finished.
     shutil.rmtree(path)

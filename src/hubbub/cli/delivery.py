@@ -72,7 +72,7 @@ class Delivery:
                 if each.failure:
                     place = f"{path}, from {each.start:g} s" if len(own) > 1 else path
                     _say(f"{place}: {_ADVICE.get(each.failure.partition(':')[0], each.failure)}.")
-            if not (done := [each for each in own if not each.failure]):
+            if not (done := [each for each in own if each.words or not each.failure]):
                 continue
             if self.folder:
                 _write(self._target(path), self._render(path, done))

@@ -12,13 +12,10 @@ from pathlib import Path
 from hubbub.cli import configs
 from hubbub.errors import InputError
 
-_CLUSTER_FLAGS = ("--pro", "--workflow-pro", "--exe", "-e", "--slurm")  # Flags may be cut short.
 
 
 def parse(argv: Sequence[str], workflow: Path) -> tuple[ArgumentParser, Namespace]:
     """`workflow` is the folder of the Snakefile."""
-    if "SNAKEMAKE_PROFILE" not in os.environ and not any(word.startswith(_CLUSTER_FLAGS) for word in argv):
-        _leave_out_clusters()
     from snakemake.cli import parse_args, parse_cores
 
     profiles = workflow / "workflow" / "profiles"
@@ -51,16 +48,6 @@ def _require_quotable(*texts: str) -> None:
                 f"Snakemake cannot pass this to a cluster: {text}\n"
                 "Use a name without backslashes and apostrophes."
             )
-
-
-def _leave_out_clusters() -> None:
-    """The SLURM plugin and its pandas take a third of Snakemake's start, and it calls the controller."""
-    from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry as Registry
-
-    if "snakemake.cli" not in sys.modules:
-        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]  # Python's mark for "not installed"
-        Registry.module_prefix = "no plugin is named so"
-        Registry()  # There is one for the process.
 
 
 def _with_our_profiles(argv: Sequence[str], profiles: Path) -> list[str]:

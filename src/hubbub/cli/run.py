@@ -13,7 +13,9 @@ usage: hubbub run [--configfile FILE] [--directory FOLDER] [--cores N] [other fl
 `snakemake --help` lists the other flags.
 """
 
+import contextlib
 import gc
+import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -57,8 +59,21 @@ def _run(parser: ArgumentParser, args: Namespace) -> int:
     in_full = args.dryrun or args.verbose or args.printshellcmds or args.logger or args.quiet is not None
     console = Console(brief=not in_full, remote=args.executor not in (None, "local"))
     logger.addFilter(console)
-    if not args_to_api(args, parser):
+
+    def interrupt(*_: object) -> None:
+        console.interrupted = True
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    with contextlib.suppress(KeyboardInterrupt):
+        succeeded = args_to_api(args, parser)
+    if console.interrupted:
+        print("\nInterrupted. Give the same command to go on from here.", file=sys.stderr)
+        return 130
+    if not succeeded:
         return 1
+    if console.executed and not (console.jobs or in_full):
+        print("Nothing to be done: all results are up to date.", file=sys.stderr)
     if console.executed and not (args.dryrun or args.targets) and (folder / TABLE).is_file():
         print(f"\n{(folder / TABLE).read_text(encoding='utf-8').rstrip()}", flush=True)
         print(f"\nThe results are in {folder / 'results'}", file=sys.stderr)

@@ -7,7 +7,7 @@ from typing import Any
 
 from hubbub.config import tree
 from hubbub.config.model import Config
-from hubbub.config.roster import Roster
+from hubbub.config.grid import ExperimentGrid
 from hubbub.config.validate import Validator
 from hubbub.errors import InputError
 
@@ -51,5 +51,5 @@ def _validate(node: tree.Node, problems: list[str]) -> Config:
         distinct = list(dict.fromkeys(problems))  # The systems of a sweep repeat each other's.
         hidden = len(distinct) - MAX_PROBLEMS_SHOWN
         raise InputError("\n".join(distinct[:MAX_PROBLEMS_SHOWN] + [f"And {hidden} more."] * (hidden > 0)))
-    Roster.of(config)
+    ExperimentGrid.of(config)
     return config

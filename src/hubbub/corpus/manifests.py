@@ -34,6 +34,13 @@ def write_utterances(folder: Path, split: str, utterances: Iterable[Utterance]) 
     _write(unheard, (_supervision(u) for u in ordered if not u.audio))
 
 
+def share_recordings(folder: Path, split: str, source: Path) -> None:
+    """Take the recordings of a split from the manifests in `source`, which know where the corpus now lies."""
+    link = manifest_paths(folder, split)[0]
+    link.unlink()
+    link.symlink_to(manifest_paths(source, split)[0].relative_to(folder, walk_up=True))
+
+
 def read_utterances(folder: Path, split: str) -> list[Utterance]:
     """A split's utterances, sorted by speaker and id."""
     recordings, supervisions, unheard = manifest_paths(folder, split)
@@ -59,7 +66,7 @@ def _recording(name: str, audio: Audio) -> dict[str, Any]:
     channels = list(range(audio.channels))
     return {
         "id": name,
-        "sources": [{"type": "file", "channels": channels, "source": str(audio.path.absolute())}],
+        "sources": [{"type": "file", "channels": channels, "source": str(audio.path)}],
         "sampling_rate": audio.rate,
         "num_samples": audio.frames,
         "duration": audio.duration,

@@ -11,7 +11,6 @@ import numpy as np
 from hubbub.corpus.screening import Screened
 from hubbub.corpus.settings import Splitting
 from hubbub.corpus.utterance import Utterance
-from hubbub.team import Team
 
 _MIN_SPEAKERS = 3  # with fewer, a whole speaker is too much to take from training
 
@@ -63,10 +62,3 @@ def _without(items: list[Screened], others: Sequence[Screened], split: str) -> l
 
     taken = {stretch(item) for item in others if item.utterance.audio}
     return [replace(item, left_out=f"also in {split}") if stretch(item) in taken else item for item in items]
-
-
-def speakers_of(team: Team, utterances: Sequence[Utterance]) -> range:
-    """The utterances of a member's share of the speakers, by whom they are grouped."""
-    groups = [list(own) for _, own in groupby(utterances, key=lambda utterance: utterance.speaker)]
-    own = team.part(np.array([round(100 * sum(u.duration for u in group)) for group in groups], int))
-    return range(sum(map(len, groups[: own.start])), sum(map(len, groups[: own.stop])))

@@ -10,8 +10,8 @@ from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.model import AcousticModel, Mixtures
 from hubbub.acoustic.phones import SILENCE, Phone, PhoneSet
-from hubbub.acoustic.statistics import Moments
-from hubbub.acoustic.update import OCCUPANCY_POWER, from_moments
+from hubbub.acoustic.accumulator import GmmAccumulator
+from hubbub.acoustic.update import OCCUPANCY_POWER, gmm_from_accumulator
 from hubbub.arrays import Floats, Ints, bounds_of
 from hubbub.lang.stress import bare
 
@@ -49,12 +49,12 @@ def with_phone_loop(model: AcousticModel) -> AcousticModel:
     )
 
     def merged(source: Gmm) -> Gmm:
-        drawn, counts = Moments.drawn_from(source, frames), np.bincount(new, frames[old])
+        drawn, counts = GmmAccumulator.drawn_from(source, frames), np.bincount(new, frames[old])
         sums = np.zeros((bounds[-1], 2, gmm.dim))
         np.add.at(sums, new, drawn.sums[old])
-        return from_moments(replace(source, bounds=bounds), Moments(counts, sums))
+        return gmm_from_accumulator(replace(source, bounds=bounds), GmmAccumulator(counts, sums))
 
-    return extended(model, units, Mixtures(merged(gmm), model.unadapted and merged(model.unadapted)))
+    return extended(model, units, Mixtures(merged(gmm), model.alignment_gmm and merged(model.alignment_gmm)))
 
 
 def extended(model: AcousticModel, units: Sequence[Phone], added: Mixtures) -> AcousticModel:
@@ -62,14 +62,14 @@ def extended(model: AcousticModel, units: Sequence[Phone], added: Mixtures) -> A
 
     def joined(old: Mixtures) -> Mixtures:
         return Mixtures(
-            old.gmm.then(added.gmm), old.unadapted and old.unadapted.then(added.unadapted or added.gmm)
+            old.gmm.then(added.gmm), old.alignment_gmm and old.alignment_gmm.then(added.alignment_gmm or added.gmm)
         )
 
     first = model.hmms.pdf_count
     hmms = _extended(model.hmms, units, range(first, first + len(added.gmm.bounds) - 1))
-    gmm, unadapted = joined(Mixtures(model.gmm, model.unadapted))
+    gmm, alignment_gmm = joined(Mixtures(model.gmm, model.alignment_gmm))
     groups = {name: joined(mixtures) for name, mixtures in model.groups.items()}
-    return replace(model, hmms=hmms, gmm=gmm, unadapted=unadapted, groups=groups)
+    return replace(model, hmms=hmms, gmm=gmm, alignment_gmm=alignment_gmm, groups=groups)
 
 
 def _extended(hmms: Hmms, units: Sequence[Phone], pdfs: Sequence[int]) -> Hmms:

@@ -1,25 +1,28 @@
-"""Computing and storing the features of a split."""
+"""Computing the features of utterances, and storing those of a split."""
 
 import logging
 import shutil
 from collections.abc import Sequence
-from itertools import groupby
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import soxr
 
-from hubbub.arrays import Floats, bounds_of
+from hubbub.arrays import Floats, Ints, bounds_of
 from hubbub.corpus.audio import read_samples
 from hubbub.corpus.utterance import Utterance
+from hubbub.frontend.extractor import FeatureExtractor, Frames
 from hubbub.frontend.features import Features
-from hubbub.frontend.settings import Frontend
-from hubbub.frontend.spectra import Analyser, columns, normalised
+from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.progress import progress
 from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
+
+_BLOCK_SECONDS = 600
+"""So much audio is read at a time."""
 
 
 class Playback(NamedTuple):
@@ -29,49 +32,71 @@ class Playback(NamedTuple):
     rate: int | None = None
     """A rate that it passes through on the way."""
 
+    def samples(self, utterance: Utterance, rate: int) -> Floats:
+        rate = round(rate / self.speed)
+        if not utterance.audio:
+            return np.empty(0, np.float32)
+        samples: Floats = read_samples(utterance, self.rate or rate)
+        return soxr.resample(samples, self.rate, rate) if self.rate else samples
 
-class Part(NamedTuple):
-    """The frames of some whole speakers."""
+
+class FeatureShard(NamedTuple):
+    """The frames of some utterances, end to end in a file."""
 
     path: Path
-    lengths: list[int]
+    energies: list[Floats]
+    """For each utterance."""
 
 
-def compute_part(
-    utterances: Sequence[Utterance], settings: Frontend, playback: Playback, path: Path, workers: Workers
-) -> Part:
-    """`utterances` are grouped by speaker. One without audio gets no frames."""
-    analyse, rate = Analyser(settings), round(settings.rate / playback.speed)
+def extract(extractor: FeatureExtractor, utterance: Utterance, playback: Playback = Playback()) -> Frames:
+    """An utterance without audio gets no frames."""
+    blocks = []
+    length = round(_BLOCK_SECONDS / FRAME_SECONDS / playback.speed)
+    for offset in range(0, int(utterance.duration) + 1, _BLOCK_SECONDS):
+        duration = min(utterance.duration - offset, _BLOCK_SECONDS + 1)
+        block = replace(utterance, start=utterance.start + offset, duration=duration)
+        blocks.append(extractor(playback.samples(block, extractor.settings.rate)).part(slice(length)))
+    return concatenate(blocks)
 
-    def compute(utterance: Utterance) -> tuple[str, Floats]:
-        samples = (
-            read_samples(utterance, playback.rate or rate) if utterance.audio else np.empty(0, np.float32)
-        )
-        return utterance.speaker, analyse(
-            soxr.resample(samples, playback.rate, rate) if playback.rate else samples
-        )
 
-    lengths: list[int] = []
-    computed = progress(workers.map(compute, utterances), len(utterances), "utterances")
+def concatenate(parts: Sequence[Frames]) -> Frames:
+    return Frames(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def features_of(utterances: Sequence[Frames], speakers: Ints) -> Features:
+    values, energy = concatenate(utterances)
+    return Features(values, bounds_of([each.length for each in utterances]), speakers, energy)
+
+
+def extract_shard(
+    extractor: FeatureExtractor,
+    utterances: Sequence[Utterance],
+    playback: Playback,
+    path: Path,
+    workers: Workers,
+) -> FeatureShard:
+    extracted = workers.map(lambda utterance: extract(extractor, utterance, playback), utterances)
+    energies = []
     with path.open("wb") as file:
-        for _, group in groupby(computed, key=lambda pair: pair[0]):
-            own = [frames for _, frames in group]
-            lengths += map(len, own)
-            file.write(normalised(np.concatenate(own), settings).tobytes())
-    return Part(path, lengths)
+        for frames in progress(extracted, len(utterances), "utterances"):
+            file.write(frames.values.tobytes())
+            energies.append(frames.energy)
+    return FeatureShard(path, energies)
 
 
-def join_parts(
-    utterances: Sequence[Utterance], parts: Sequence[Part], settings: Frontend, folder: Path
+def store_features(
+    utterances: Sequence[Utterance], shards: Sequence[FeatureShard], dim: int, folder: Path
 ) -> Features:
+    """`utterances` are grouped by speaker."""
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "frames").open("wb") as file:
-        for part in parts:
-            with part.path.open("rb") as source:
+        for shard in shards:
+            with shard.path.open("rb") as source:
                 shutil.copyfileobj(source, file)
     numbers: dict[str, int] = {}
     speakers = np.array([numbers.setdefault(u.speaker, len(numbers)) for u in utterances], np.int32)
-    bounds = bounds_of([length for part in parts for length in part.lengths])
-    np.savez(folder / "index.npz", bounds=bounds, speakers=speakers, dim=columns(settings).shape[1])
+    energies = [energy for shard in shards for energy in shard.energies]
+    bounds = bounds_of(list(map(len, energies)))
+    np.savez(folder / "index.npz", bounds=bounds, speakers=speakers, dim=dim, energy=np.concatenate(energies))
     log.info("%d frames of %d utterances by %d speakers", bounds[-1], len(utterances), len(numbers))
     return Features.load(folder)

@@ -17,9 +17,6 @@ from hubbub.workers import Workers
 CONTEXT = 4
 """Frames on each side that a projection sees."""
 WINDOW = 2 * CONTEXT + 1
-LONGEST_PIECE = 6000
-"""Frames. A lattice of much more would take a lot of memory."""
-_LULL = 30  # Frames over which a place to cut at is quiet.
 _BATCH = 4096
 
 
@@ -31,33 +28,34 @@ class Features:
     """[utterances + 1]: where each utterance starts."""
     speakers: Ints
     """[utterances]: a number per speaker, whose utterances follow one another."""
+    energy: Floats
+    """[frames], in dB. NaN in digital silence."""
 
     @classmethod
     def load(cls, folder: Path) -> "Features":
         with np.load(folder / "index.npz") as index:
             shape = (index["bounds"][-1], int(index["dim"]))
-            frames = (
-                np.memmap(folder / "frames", np.float32, "c", shape=shape)
-                if shape[0]
-                else np.empty(shape, "f")
-            )
-            return cls(np.asarray(frames), index["bounds"], index["speakers"])
+            frames = np.memmap(folder / "frames", "f", "c", shape=shape) if shape[0] else np.empty(shape, "f")
+            return cls(np.asarray(frames), index["bounds"], index["speakers"], index["energy"])
 
     @classmethod
     def pooled(cls, parts: Sequence["Features"]) -> "Features":
         """One after the other. No two parts share a speaker."""
         if len(parts) == 1:
             return parts[0]
-        bounds = bounds_of(np.concatenate([np.diff(part.bounds) for part in parts]))
-        frames = np.concatenate(
-            [part.frames for part in parts], out=scratch(bounds[-1], parts[0].frames.shape[1])
-        )
+        bounds = bounds_of(np.concatenate([part.lengths for part in parts]))
+        frames = np.concatenate([part.frames for part in parts], out=scratch(bounds[-1], parts[0].dim))
         firsts = bounds_of([len(part.by_speaker) for part in parts])
-        return cls(
-            frames,
-            bounds,
-            np.concatenate([part.speakers + n for part, n in zip(parts, firsts, strict=False)]),
-        )
+        speakers = np.concatenate([part.speakers + n for part, n in zip(parts, firsts, strict=False)])
+        return cls(frames, bounds, speakers, np.concatenate([part.energy for part in parts]))
+
+    @property
+    def dim(self) -> int:
+        return int(self.frames.shape[1])
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.bounds)
 
     def __len__(self) -> int:
         return len(self.speakers)
@@ -78,39 +76,23 @@ class Features:
         return slice(self.bounds[utterances.start], self.bounds[utterances.stop])
 
     def part(self, utterances: range) -> "Features":
-        bounds = self.bounds[utterances.start : utterances.stop + 1]
+        span = self.span_of(utterances)
+        bounds = self.bounds[utterances.start : utterances.stop + 1] - span.start
         speakers = self.speakers[utterances.start : utterances.stop]
-        return Features(self.frames[bounds[0] : bounds[-1]], bounds - bounds[0], speakers)
+        return Features(self.frames[span], bounds, speakers, self.energy[span])
 
     def spread(self, utterances: range, frames: int) -> range:
         """Every so many of `utterances`, that hold at least about `frames` between them."""
         return utterances[:: max(len(self.frames[self.span_of(utterances)]) // frames, 1)]
-
-    def in_pieces(self) -> tuple["Features", Ints]:
-        """The same frames, with long utterances cut at their quietest places, and each piece's utterance."""
-        starts, owners = [], []
-        for utterance, (start, end) in enumerate(pairwise(self.bounds.tolist())):
-            while True:
-                starts.append(start)
-                owners.append(utterance)
-                if end - start <= LONGEST_PIECE:
-                    break
-                start += LONGEST_PIECE // 4
-                levels = np.convolve(
-                    self.frames[start : start + LONGEST_PIECE // 2, 0], np.ones(_LULL), "valid"
-                )
-                start += int(levels.argmin()) + _LULL // 2
-        return Features(self.frames, np.array([*starts, len(self.frames)]), self.speakers[owners]), np.array(
-            owners, int
-        )
 
     def project(
         self, matrix: Floats, workers: Workers, chosen: Sequence[int] | Ints | None = None
     ) -> "Features":
         """Splice and project the `chosen` utterances, or all, into a temporary file."""
         chosen = np.arange(len(self)) if chosen is None else np.asarray(chosen, np.int64)
-        bounds = bounds_of(np.diff(self.bounds)[chosen])
-        result = Features(scratch(bounds[-1], len(matrix)), bounds, self.speakers[chosen])
+        bounds = bounds_of(self.lengths[chosen])
+        energy = np.concatenate([self.energy[:0], *(self.energy[self.span(n)] for n in chosen)])
+        result = Features(scratch(bounds[-1], len(matrix)), bounds, self.speakers[chosen], energy)
         transposed = np.ascontiguousarray(matrix.T, np.float32)
 
         def fill(batch: range) -> None:

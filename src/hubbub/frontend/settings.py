@@ -75,3 +75,8 @@ class Frontend:
     @property
     def top(self) -> float:
         return self.high or self.rate / 2
+
+    @property
+    def frame_offset(self) -> float:
+        """When the first frame starts, in seconds. A frame stands for the 10 ms in the middle of its window."""
+        return round((self.window_ms / 1000 - FRAME_SECONDS) / 2, 3)

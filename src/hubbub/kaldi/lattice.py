@@ -124,7 +124,7 @@ class Slot(NamedTuple):
     posteriors: dict[int, float]
 
 
-class WordTimer:
+class MbrDecoder:
     """Finds the words of least expected error in a weighted lattice, with their times and posteriors."""
 
     def __init__(self, transitions: Any, word_boundaries: str) -> None:

@@ -48,6 +48,10 @@ class Tree:
         old = self.text.partition("ToPdf")[2].rpartition("EndContextDependency")[0]
         return Tree(_WHOLE.format(f"SE 1 [ {added} ] {{ TE 1 {size} ( {table} ) {old} }}"), size)
 
+    @property
+    def pdf_count(self) -> int:
+        return int(self._nodes[2].max()) + 1
+
     def pdfs(self, contexts: Ints) -> Ints:
         """contexts: [n, 4] → [n]."""
         column, children, pdf = self._nodes
@@ -62,8 +66,9 @@ class Tree:
         """Per node: the column it asks about, its child for each answer, and its pdf if it is a leaf."""
         tokens = self.text.split()
         count = sum(map(tokens.count, ("CE", "SE", "TE", "NULL")))
-        column, pdf = np.zeros(count, np.int32), np.full(count, -1, np.int32)
-        children = np.zeros((count, self.phone_count), np.int32)
+        column = np.zeros(count + 1, np.int32)
+        pdf = np.append(np.full(count, -1, np.int32), np.int32(0))  # One more leaf takes any other answer.
+        children = np.full((count + 1, self.phone_count), count, np.int32)
         waiting: list[tuple[int, Ints | int]] = []  # parents, with the answers that lead to their next child
         at = tokens.index("ToPdf") + 1
         for node in range(count):

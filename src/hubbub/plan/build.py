@@ -1,71 +1,61 @@
 """From a config to its steps."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from hubbub.conditions.settings import CLEAN
 from hubbub.config.model import Config
-from hubbub.corpus.freshness import changed
-from hubbub.digests import Digests
 from hubbub.lang.settings import Keywords
-from hubbub.plan.models import TESTED_SPLITS, TRAINED_SPLITS, ModelPlan, label_in
-from hubbub.plan.steps import Assess, Decode, Extract, Fill, Follow, Graph, Language, Score, Spot, Train
-from hubbub.recognition.settings import Decoding
+from hubbub.plan.models import ModelPlan, label_in
+from hubbub.plan.results import Describe, Export, ResultStep, Tables
+from hubbub.plan.step import named_paths
+from hubbub.plan.steps import TESTED_SPLITS, TRAINED_SPLITS, Assess, Decode, Extract, TuneFiller, TrainBackgrounds, Graph, Language, Score, Spot, SpotLattices, Train
+from hubbub.inference.settings import Decoding
 from hubbub.system import System
 from hubbub.training.settings import Stored
-
-__all__ = ["TESTED_SPLITS", "Plan", "Trial"]
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One system on one corpus."""
-
-    corpus: str
-    name: str
-    system: System
-    scores: dict[str, Score]
-    """By condition. The first is that of the model that is stored."""
-    extras: tuple[Spot | Assess, ...] = ()
-    """Each has a `metrics.json` for each split of the untouched audio."""
-
-    @property
-    def stages(self) -> list[Train]:
-        return next(iter(self.scores.values())).lattices.model.lineage
 
 
 class Plan(ModelPlan):
     def __init__(self, config: Config, *, cluster: bool = False) -> None:
         super().__init__(config, cluster=cluster)
-        self.trials = {
-            (corpus, name): self._trial(corpus, name)
-            for corpus in config.corpora
-            for name in self.roster.systems
+        self.exports = {
+            (corpus, name): self._export(corpus, name) for corpus in config.corpora for name in self.grid.systems
         }
+        self.descriptions = {
+            name: self.add(Describe(label=name, corpus=check, training={CLEAN: check, **self.trained_on[name]}))
+            for name, check in self.checks.items()
+        }
+        tables = Tables(
+            label="and report",
+            exports=tuple(self.exports.values()),
+            corpora=tuple(self.checks.values()),
+            views=self.grid.views,
+            rates=self.grid.rates,
+            samples=config.report_samples,
+            descriptions=tuple(self.descriptions.values()),
+            inputs=tuple(named_paths(config)),
+        )
+        self.tables = self.add(tables)
 
-    def forget_changed_corpora(self) -> None:
-        """Mark a corpus as unchecked if any of its files has changed, so that all that follows is redone."""
-        for check in self.checks.values():
-            if check.done.exists() and changed(check.folder, Digests()):
-                check.done.unlink()
-
-    def _trial(self, corpus: str, name: str) -> Trial:
-        system, scores = self.roster.systems[name], dict[str, Score]()
-        for condition in self.roster.tested_in[name]:
+    def _export(self, corpus: str, name: str) -> Export:
+        system = self.grid.systems[name]
+        scores: dict[str, Score] = {}
+        for condition in self.grid.tested_in[name]:
             on_clean = (
-                scores.get(CLEAN) if condition != CLEAN and self.roster.conditions[condition].events else None
+                scores.get(CLEAN) if condition != CLEAN and self.grid.conditions[condition].events else None
             )
             scores[condition] = self._score(corpus, name, condition, on_clean)
-        label, extras = f"{corpus}/{name}", list[Spot | Assess]()
+        label = f"{corpus}/{name}"
+        extras: list[Spot | Assess] = []
         if system.spot:
             decoded = scores[CLEAN].lattices
+            keywords = self.keywords(corpus, system.spot.keywords, system.stress)
             spot = Spot(
                 label=label,
                 model=decoded.model,
-                settings=Decoding(adapt=system.decode.adapt),
+                settings=Decoding(adapt=system.decode.adapt, event_cost=system.decode.event_cost),
                 backgrounds=decoded.backgrounds,
-                following=decoded.following,
-                score=scores[CLEAN],
-                keywords=self.keywords(corpus, system.spot.keywords, system.stress),
+                tracking=decoded.tracking,
+                baseline=self.add(SpotLattices(label=label, score=scores[CLEAN], keywords=keywords)),
                 filler=system.spot.filler,
                 reference=self.aligned(corpus, TESTED_SPLITS),
             )
@@ -75,24 +65,24 @@ class Plan(ModelPlan):
             assess = Assess(
                 label=label,
                 model=next(iter(scores.values())).lattices.model,
+                settings=Decoding(),
                 features=tuple(self.features(corpus, CLEAN, splits, system.frontend) for splits in parts),
                 lexicons=tuple(self.lexicon(corpus, splits, system.stress) for splits in parts),
                 phone_scores=self.config.corpora[corpus].phone_scores,
             )
             extras.append(self.add(assess))
-        return Trial(corpus, name, system, scores, tuple(extras))
+        export = Export(label=label, corpus=corpus, name=name, system=system, scores=scores, extras=tuple(extras))
+        return self.add(export)
 
     def _score(self, corpus: str, name: str, condition: str, on_clean: Score | None) -> Score:
-        system, label = (
-            self.roster.systems[name].for_test_in(condition),
-            label_in(f"{corpus}/{name}", condition),
-        )
-        words = {own: self._isolated(own) for own in self.roster.tested_in[name]}
+        system = self.grid.systems[name].for_test_in(condition)
+        label = label_in(f"{corpus}/{name}", condition)
+        words = {each: self._isolated(each) for each in self.grid.tested_in[name]}
         keywords = (*filter(None, words.values()), *([system.spot.keywords] if system.spot else []))
         model = self.stages(label, corpus, system, tuple(dict.fromkeys(keywords)))[-1]
         language, rescore = self._languages(corpus, system, words[condition])
         backgrounds = self._backgrounds(label, corpus, system, model)
-        following = system.backgrounds and replace(system.backgrounds, condition=None)
+        tracking = system.backgrounds and replace(system.backgrounds, condition=None)
 
         def features(condition: str) -> Extract:
             return self.features(
@@ -105,12 +95,12 @@ class Plan(ModelPlan):
             alike = [
                 c for c in words if words[c] == words[condition] and (c == condition or not system.matched)
             ]
-            fill = Fill(
+            fill = TuneFiller(
                 label=f"{corpus}/{name}",
                 model=model,
                 settings=Decoding(adapt=system.decode.adapt, event_cost=system.decode.event_cost),
                 backgrounds=backgrounds,
-                following=following,
+                tracking=tracking,
                 language=language,
                 features=tuple(map(features, alike)),
                 fillers=system.fillers,
@@ -129,7 +119,7 @@ class Plan(ModelPlan):
             model=model,
             settings=system.decode.without_weights,
             backgrounds=backgrounds,
-            following=following,
+            tracking=tracking,
             graph=self.add(graph),
             features=features(condition),
             lexicon=self.lexicon(corpus, TESTED_SPLITS, system.stress) if system.decode.supervised else None,
@@ -146,7 +136,7 @@ class Plan(ModelPlan):
         )
 
     def _isolated(self, condition: str) -> Keywords | None:
-        words = None if condition == CLEAN else self.roster.conditions[condition].words
+        words = None if condition == CLEAN else self.grid.conditions[condition].words
         return words.keywords if words else None
 
     def _languages(
@@ -166,8 +156,8 @@ class Plan(ModelPlan):
         language = self.add(language)
         return language, self.add(replace(language, lm=larger, words_from=language)) if larger else None
 
-    def _backgrounds(self, label: str, corpus: str, system: System, model: Train) -> Follow | Train | None:
+    def _backgrounds(self, label: str, corpus: str, system: System, model: Train) -> TrainBackgrounds | Train | None:
         first = model.lineage[0]
         if isinstance(first.stage, Stored) and (first.stage.folder / "backgrounds.json").exists():
             return first
-        return model.backgrounds or self.follow(label, corpus, system, model)
+        return model.backgrounds or self.train_backgrounds(label, corpus, system, model)

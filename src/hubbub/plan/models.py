@@ -5,37 +5,36 @@ from typing import cast
 
 from hubbub.conditions.settings import CLEAN
 from hubbub.config.model import Config
-from hubbub.config.roster import Roster
+from hubbub.config.grid import ExperimentGrid
 from hubbub.frontend.settings import Frontend
 from hubbub.lang.settings import Keywords, Stress
 from hubbub.plan.step import Step
-from hubbub.plan.steps import Align, Check, Choose, Disturb, Extract, Follow, Pronounce, Train
+from hubbub.plan.steps import TRAINED_SPLITS, CopyModel, Align, Check, SelectKeywords, Augment, Extract, TrainBackgrounds, Pronounce, Train
 from hubbub.system import System
 from hubbub.training.settings import FillerModels, Rescorer, Stage, Stored
 
-TRAINED_SPLITS = ("train",)
-TESTED_SPLITS = ("dev", "test")
 CLUSTER_SHARDS = 4
 
 
 class ModelPlan:
     def __init__(self, config: Config, *, cluster: bool) -> None:
-        self.config, self.roster = config, Roster.of(config)
+        self.config = config
+        self.grid = ExperimentGrid.of(config)
         self.shards = config.shards or (CLUSTER_SHARDS if cluster else 1)
         """Of features, alignment and decoding, whose results do not depend on it."""
         self.steps: dict[tuple[str, str], Step] = {}
         """By rule and key. A shared step bears the label of the first system that needs it."""
-        self.trained_on: dict[str, dict[str, Check | Disturb]] = {name: {} for name in config.corpora}
+        self.trained_on: dict[str, dict[str, Check | Augment]] = {name: {} for name in config.corpora}
         """For each corpus, its training manifests in each condition that is trained on."""
         self.checks = {
             name: self.add(
                 Check(
                     label=name,
-                    settings=corpus.reading,
                     name=name,
                     corpus=corpus,
-                    rates=self.roster.rates,
-                    columns=self.roster.columns,
+                    languages=self.grid.languages(corpus),
+                    rates=self.grid.rates,
+                    columns=self.grid.columns,
                 )
             )
             for name, corpus in config.corpora.items()
@@ -56,31 +55,31 @@ class ModelPlan:
         steps: list[Train] = []
         fillers = FillerModels(self.config.corpora[corpus].vowels) if system.needs_fillers else None
         for stage in system.train.stages(fillers)[:count]:
-            before, step = steps[-1] if steps else None, Train(label=f"{label} {stage.name}", stage=stage)
-            if not isinstance(stage, Stored):
+            before = steps[-1] if steps else None
+            step: Train
+            if isinstance(stage, Stored):
+                step = CopyModel(label=f"{label} {stage.name}", stage=stage)
+            else:
                 features, lexicons = self._training_data(corpus, system, system.train.condition)
-                material, shards = (
-                    system.train.material,
-                    (1 if isinstance(stage, Rescorer) else self.config.shards or 1),
-                )
-                step = replace(
-                    step,
+                step = Train(
+                    label=f"{label} {stage.name}",
+                    stage=stage,
                     features=features,
                     lexicons=lexicons,
-                    material=material,
+                    material=system.train.material,
                     before=before,
-                    shards=shards,
+                    shards=1 if isinstance(stage, Rescorer) else self.config.shards or 1,
                 )
             if before and system.backgrounds and system.backgrounds.adaptive:
                 last = isinstance(stage, Stage) and stage.last
-                if follow := self.follow(label, corpus, system, before) if last else before.backgrounds:
-                    step = replace(step, backgrounds=follow, per_speaker=system.backgrounds.per_speaker)
+                if learnt := self.train_backgrounds(label, corpus, system, before) if last else before.backgrounds:
+                    step = replace(step, backgrounds=learnt, per_speaker=system.backgrounds.per_speaker)
             if stage == fillers:
-                step = replace(step, keywords=tuple(self.keywords(corpus, own) for own in keywords))
+                step = replace(step, keywords=tuple(self.keywords(corpus, each) for each in keywords))
             steps.append(self.add(step))
         return steps
 
-    def follow(self, label: str, corpus: str, system: System, model: Train) -> Follow | None:
+    def train_backgrounds(self, label: str, corpus: str, system: System, model: Train) -> TrainBackgrounds | None:
         if not system.backgrounds:
             return None
         features, lexicons = self._training_data(
@@ -88,20 +87,20 @@ class ModelPlan:
         )
         settings = system.backgrounds.for_learning
         return self.add(
-            Follow(label=label, features=features, lexicons=lexicons, model=model, settings=settings)
+            TrainBackgrounds(label=label, features=features, lexicons=lexicons, model=model, settings=settings)
         )
 
     def lexicon(self, corpus: str, splits: tuple[str, ...], stress: Stress = Stress()) -> Pronounce:
-        check, settings = self.checks[corpus], self.config.corpora[corpus].pronouncing
+        settings = self.config.corpora[corpus].pronouncing
         return self.add(
-            Pronounce(label=corpus, manifests=check, settings=settings, stress=stress, splits=splits)
+            Pronounce(label=corpus, manifests=self.checks[corpus], settings=settings, stress=stress, splits=splits)
         )
 
-    def keywords(self, corpus: str, keywords: Keywords, stress: Stress = Stress()) -> Choose:
-        check, settings = self.checks[corpus], self.config.corpora[corpus].pronouncing
+    def keywords(self, corpus: str, keywords: Keywords, stress: Stress = Stress()) -> SelectKeywords:
+        settings = self.config.corpora[corpus].pronouncing
         label = f"{corpus} keywords"
         return self.add(
-            Choose(label=label, manifests=check, settings=settings, stress=stress, keywords=keywords)
+            SelectKeywords(label=label, manifests=self.checks[corpus], settings=settings, stress=stress, keywords=keywords)
         )
 
     def features(
@@ -119,7 +118,7 @@ class ModelPlan:
                 label=label if speed == 1 else f"{label} at speed {speed:g}",
                 manifests=self.checks[corpus]
                 if condition == CLEAN
-                else self._disturbed(label, corpus, condition, splits),
+                else self._augmented(label, corpus, condition, splits),
                 splits=splits,
                 frontend=frontend,
                 speed=speed,
@@ -144,12 +143,12 @@ class ModelPlan:
             )
         )
 
-    def _disturbed(self, label: str, corpus: str, name: str, splits: tuple[str, ...]) -> Disturb:
-        condition = self.roster.conditions[name]
+    def _augmented(self, label: str, corpus: str, name: str, splits: tuple[str, ...]) -> Augment:
+        condition = self.grid.conditions[name]
         if splits == TRAINED_SPLITS and condition.train_as:
-            condition = self.roster.conditions[condition.train_as]
+            condition = self.grid.conditions[condition.train_as]
         return self.add(
-            Disturb(
+            Augment(
                 label=label,
                 source=self.aligned(corpus, splits) if condition.needs_word_times else self.checks[corpus],
                 splits=splits,

@@ -1,99 +1,132 @@
-"""The kinds of step. Each has a rule and a script of the same name."""
+"""The kinds of step. Each gets a rule, and has a script, named as it is but in snake case."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
 
 from hubbub.backgrounds.settings import Backgrounds
 from hubbub.conditions.settings import Condition, Sounds
 from hubbub.config.model import Corpus
 from hubbub.corpus.settings import CorpusSettings
+from hubbub.digests import digest_of
 from hubbub.fillers.settings import Fillers
 from hubbub.frontend.settings import Frontend
+from hubbub.frontend.source import Source
+from hubbub.inference.settings import Decoding, SystemFiles
 from hubbub.lang.settings import Keywords, LexiconSettings, Lm, Stress
-from hubbub.plan.step import Step
-from hubbub.recognition.settings import Decoding
-from hubbub.training.schedule import rounds
-from hubbub.training.settings import AnyStage, Material
-from hubbub.training.source import Source
+from hubbub.plan.step import Cost, Step, describe, named_paths
+from hubbub.training.settings import AnyStage, Material, Stored
+
+TRAINED_SPLITS = ("train",)
+TESTED_SPLITS = ("dev", "test")
+_NOT_IN_KEY = ("path", "train", "dev", "test", "audio", "speakers", "utterances", "select", "max_rejected")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Check(Step):
-    """A corpus's manifests."""
+    """Read a corpus into manifests, and find all that is wrong with it."""
 
-    rule, code = "check", "corpus text"
-    watches_files = False  # It keeps its own record of all the files that it read.
-    settings: CorpusSettings
-    name: str = field(compare=False)
-    corpus: Corpus = field(compare=False)
-    rates: tuple[int, ...] = field(compare=False)
-    columns: dict[str, str] = field(compare=False)
+    memory, minutes = Cost(4000), Cost(120)
+    name: str
+    corpus: Corpus
+    languages: tuple[tuple[LexiconSettings, Lm], ...]
+    """Each lexicon and language model that it is tested with."""
+    rates: tuple[int, ...]
+    columns: dict[str, str]
+
+    @cached_property
+    def settings(self) -> CorpusSettings:
+        return self.corpus.reading
+
+    @cached_property
+    def key(self) -> str:
+        """Neither where the corpus lies, nor its dev and test sets, may give training another folder."""
+        shaping = {
+            key.name: getattr(self.settings, key.name)
+            for key in fields(self.settings)
+            if key.name not in _NOT_IN_KEY
+        }
+        return digest_of(describe([self.name, shaping, self.settings.select.train]))[:12]
+
+    @property
+    def beyond_key(self) -> object:
+        """All else that it checks. Manifests hold whole paths, so a corpus that has moved is read again."""
+        places = list(map(str, [Path.cwd(), *named_paths(self.settings)]))
+        return [places, repr(self.corpus), describe([self.languages, self.rates, self.columns])]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Disturb(Step):
-    """Audio and manifests in a condition."""
+class Augment(Step):
+    """Write the audio and manifests of a condition."""
 
-    rule, code = "disturb", "conditions"
+    memory, minutes = Cost(3000, per_hour=10), Cost(15, per_hour=2)
     source: "Check | Align"
     splits: tuple[str, ...]
     condition: Condition
     sounds: Sounds
-    words: "Choose | None" = None
+    words: "SelectKeywords | None" = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Extract(Step):
-    """Features, in a subfolder for each split."""
+    """Compute features, in a subfolder for each split."""
 
-    rule, code = "extract", "frontend"
-    manifests: Check | Disturb
+    memory, minutes = Cost(2000, per_hour=4), Cost(10, per_hour=0.02, per_shard_hour=0.5)
+    shardable = True
+    manifests: Check | Augment
     splits: tuple[str, ...]
     frontend: Frontend
     speed: float = 1.0
     through_rate: int | None = None
 
+    def source(self, lexicon: "Pronounce | None" = None) -> Source:
+        words = lexicon and lexicon.folder / "lexicon.txt"
+        return Source(self.manifests.folder, self.folder, words, self.frontend, self.speed)
+
 
 @dataclass(frozen=True, kw_only=True)
-class Pronouncing(Step):
+class LexiconStep(Step):
     """A step that writes `lexicon.txt`."""
 
-    code = "lang"
+    multithreaded = False
     manifests: Check
     settings: LexiconSettings
     stress: Stress = Stress()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pronounce(Pronouncing):
-    """The lexicon of some splits' transcripts."""
+class Pronounce(LexiconStep):
+    """Find the pronunciations of some splits' transcripts."""
 
-    rule = "pronounce"
+    memory, minutes = Cost(2000, per_hour=4), Cost(30, per_hour=0.02)
     splits: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choose(Pronouncing):
-    """Keywords, with their pronunciations."""
+class SelectKeywords(LexiconStep):
+    """SelectKeywords and pronounce keywords."""
 
-    rule = "choose"
+    memory, minutes = Pronounce.memory, Pronounce.minutes
+    splits = TRAINED_SPLITS
     keywords: Keywords
 
 
 @dataclass(frozen=True, kw_only=True)
-class Language(Pronouncing):
-    """A language model as G, with the lexicon of its words."""
+class Language(LexiconStep):
+    """Make a language model into G, and find the pronunciations of its words."""
 
-    rule = "language"
+    memory, minutes = Cost(2000, per_hour=10, per_graph_mb=30), Cost(30, per_hour=0.05, per_graph_mb=0.05)
+    priority = 1  # A fault in an ARPA file is best known before training.
+    splits = ("train", "dev")
     lm: Lm
     words_from: "Language | None" = None
     """For rescoring: the model that decoded, whose words and numbering this one takes."""
-    isolated: Choose | None = None
+    isolated: SelectKeywords | None = None
     """Words that take the place of the training text."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Transcribed(Step):
+class TranscriptStep(Step):
     """A step that reads speech along with its transcripts: features and a lexicon for each corpus."""
 
     features: tuple[Extract, ...] = ()
@@ -101,35 +134,33 @@ class Transcribed(Step):
 
     @property
     def sources(self) -> list[Source]:
-        return [
-            Source(
-                features.manifests.folder,
-                features.folder,
-                lexicon.folder / "lexicon.txt",
-                features.frontend,
-                features.speed,
-            )
-            for features, lexicon in zip(self.features, self.lexicons, strict=True)
-        ]
+        return list(map(Extract.source, self.features, self.lexicons))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Train(Transcribed):
-    """One stage's acoustic model, and its alignment of the training set."""
+class Train(TranscriptStep):
+    """Train one stage's acoustic model, and align the training set with it."""
 
-    rule, code = "train", "training acoustic adapt search kaldi events"
+    memory = Cost(2000, per_hour=10, per_shard_hour=100)
+    minutes = Cost(15, per_hour=0.05, per_shard_hour=3)
+    shardable = True
+    reproducible = False
     stage: AnyStage
     material: Material = Material()
     before: "Train | None" = None
-    backgrounds: "Follow | None" = None
+    backgrounds: "TrainBackgrounds | None" = None
     """For adaptive training."""
     per_speaker: bool = False
-    keywords: tuple[Choose, ...] = ()
+    keywords: tuple[SelectKeywords, ...] = ()
     shards: int = 1  # Part of the key, as the order of the sums shows in the last digits.
 
-    @property
+    @cached_property
     def rounds(self) -> int:
-        return rounds(self.stage)
+        from hubbub.passes import count_sums
+        from hubbub.training.stages import passes_of  # It is slow to import, and only shards need it.
+
+        assert not isinstance(self.stage, Stored)
+        return count_sums(passes_of(self.stage, 0))
 
     @property
     def lineage(self) -> list["Train"]:
@@ -138,38 +169,63 @@ class Train(Transcribed):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Align(Transcribed):
-    """Manifests with the times of their words."""
+class CopyModel(Train):
+    """Take a stored model in place of the stages of training."""
 
-    rule, code = "align", "search"
+    memory, minutes = Cost(2000), Cost(10)
+    multithreaded = False
+    shardable = False
+    reproducible = True
+    stage: Stored
+
+
+@dataclass(frozen=True, kw_only=True)
+class Align(TranscriptStep):
+    """Find the times of the words, and write them into manifests."""
+
+    memory = Cost(2000, per_hour=10, per_shard_hour=60)
+    minutes = Cost(10, per_hour=0.02, per_shard_hour=1)
+    shardable = True
     model: Train
 
 
 @dataclass(frozen=True, kw_only=True)
-class Follow(Transcribed):
-    """The backgrounds' transforms."""
+class TrainBackgrounds(TranscriptStep):
+    """Learn the backgrounds' transforms."""
 
-    rule, code = "follow", "training backgrounds"
+    memory, minutes = Cost(2000, per_hour=150), Cost(15, per_hour=3)
+    reproducible = False
     model: Train
     settings: Backgrounds
 
 
 @dataclass(frozen=True, kw_only=True)
-class Listening(Step):
-    """A step that hears dev and test through a model."""
+class InferenceStep(Step):
+    """A step that applies a model to dev and test."""
 
     model: Train
     settings: Decoding
-    backgrounds: Follow | Train | None = None
+    backgrounds: TrainBackgrounds | Train | None = None
     """Where their transforms are. A stored model has its own."""
-    following: Backgrounds | None = None
+    tracking: Backgrounds | None = None
+
+    def system(self, features: Extract) -> SystemFiles:
+        return SystemFiles(
+            frontend=features.frontend,
+            model=self.model.folder,
+            decoding=self.settings,
+            backgrounds=self.backgrounds and self.backgrounds.folder,
+            tracking=self.tracking or Backgrounds(),
+            rate=features.through_rate,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fill(Listening):
-    """The filler, and its cost, that err least on dev."""
+class TuneFiller(InferenceStep):
+    """SelectKeywords the filler and its cost on dev."""
 
-    rule, code = "fill", "recognition fillers"
+    memory, minutes = Cost(3000, per_hour=150, per_graph_mb=200), Cost(20, per_hour=20)
+    reproducible = False
     language: Language
     features: tuple[Extract, ...]
     fillers: Fillers
@@ -177,21 +233,23 @@ class Fill(Listening):
 
 @dataclass(frozen=True, kw_only=True)
 class Graph(Step):
-    """HCLG."""
+    """Compile HCLG."""
 
-    rule, code = "graph", "search kaldi"
+    memory, minutes = Cost(2000, per_graph_mb=200), Cost(10, per_graph_mb=0.1)
+    multithreaded = False
     model: Train
     language: Language
     event_cost: float
-    filler: Fill | None = None
+    filler: TuneFiller | None = None
     pronunciation_probabilities: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
-class Decode(Listening):
-    """Lattices and background timelines of dev and test."""
+class Decode(InferenceStep):
+    """Make the lattices and background timelines of dev and test."""
 
-    rule, code = "decode", "recognition backgrounds"
+    memory, minutes = Cost(2000, per_shard_hour=150, per_graph_mb=4), Cost(15, per_shard_hour=20)
+    shardable = True
     graph: Graph
     features: Extract
     lexicon: Pronounce | None = None
@@ -200,31 +258,44 @@ class Decode(Listening):
 
 @dataclass(frozen=True, kw_only=True)
 class Score(Step):
-    """Weights tuned on dev, and the words and errors that they give on dev and test."""
+    """Tune the weights on dev, and count the errors on dev and test."""
 
-    rule, code = "score", "recognition scoring"
+    memory, minutes = Cost(2000, per_hour=100, per_graph_mb=4), Cost(15, per_hour=3)
+    multithreaded = False
     lattices: Decode
     rescore: Language | None
     settings: Decoding
     on_clean: "Score | None"
     """Where events were spliced in: the same system on the untouched audio."""
 
+    def archive(self, split: str) -> Path:
+        """The lattices that its words come from."""
+        return (self if self.rescore else self.lattices).folder / f"{split}.lat"
+
 
 @dataclass(frozen=True, kw_only=True)
-class Spot(Listening):
-    """Hits of keywords in dev and test, from a keyword-and-filler network and from the lattices."""
+class SpotLattices(Step):
+    """Look for keywords in the lattices of dev and test."""
 
-    rule, code = "spot", "spotting recognition fillers"
+    memory, minutes = Score.memory, Score.minutes
+    multithreaded = False
     score: Score
-    keywords: Choose
+    keywords: SelectKeywords
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spot(InferenceStep):
+    """Spot keywords in dev and test with a keyword-and-filler network, and compare it with the lattices."""
+
+    memory, minutes = Cost(3000, per_hour=150), Cost(15, per_hour=10)
+    baseline: SpotLattices
     filler: str
     reference: Align
 
 
 @dataclass(frozen=True, kw_only=True)
-class Assess(Transcribed):
-    """Scores for each phone and word of dev and test. The features and lexicons are train's, then theirs."""
+class Assess(TranscriptStep, InferenceStep):
+    """Score each phone and word of dev and test. The features and lexicons are train's, then theirs."""
 
-    rule, code = "assess", "assessment fillers"
-    model: Train
+    memory, minutes = Cost(3000, per_hour=150), Cost(15, per_hour=5)
     phone_scores: Path | None

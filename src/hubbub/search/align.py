@@ -1,29 +1,25 @@
 """Forced alignment of transcripts."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
 
 import numpy as np
 
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
-from hubbub.arrays import Floats, Ints
+from hubbub.arrays import Ints
 from hubbub.frontend.features import Features, batches
-from hubbub.kaldi.fst import Fst
-from hubbub.search.substitute import Spellings
+from hubbub.search.compose import LexiconFst
+from hubbub.search.graphs import compile_graph, transcripts_graph
 from hubbub.search.trellis import Beams
 from hubbub.search.viterbi import BestPath, Observations, Search
-from hubbub.search.words import compile_graph, transcripts_graph
 from hubbub.workers import Workers
 
 BEAMS = (8.0, 40.0, 200.0)
 """An utterance that does not reach its last word is tried again with the next."""
-
 CAREFUL_BEAMS = (25.0, 200.0)
 """For an alignment that is a result in itself."""
-
-type Find = Callable[[Observations, float], BestPath | None]
-"""Aligns one utterance, given the cost of switching views."""
+_BATCH_FRAMES = 100_000
+"""The transcripts of about so much speech share one graph."""
 
 
 class Aligner:
@@ -33,55 +29,50 @@ class Aligner:
         self,
         transcripts: Sequence[Sequence[int]],
         bounds: Ints,
-        spellings: Spellings,
+        lexicon_fst: LexiconFst,
         hmms: Hmms,
         workers: Workers,
         beams: Sequence[float] = BEAMS,
     ) -> None:
-        self._transcripts, self._bounds, self._spellings = transcripts, bounds, spellings
-        self._hmms, self._workers, self._beams = hmms, workers, beams
+        """`bounds` says where each utterance's frames start."""
+        self._bounds = bounds
+        self._workers = workers
+        self._beams = beams
+        self._batches = batches(bounds, _BATCH_FRAMES)
 
-    @cached_property
-    def _batches(self) -> list[tuple[range, Fst]]:
-        def compile_batch(batch: range) -> tuple[range, Fst]:
-            words = transcripts_graph(self._transcripts[batch.start : batch.stop])
-            return batch, compile_graph(words, self._spellings, self._hmms)
+        def compile_batch(batch: range) -> list[tuple[Search, int]]:
+            graph = compile_graph(transcripts_graph(transcripts[batch.start : batch.stop]), lexicon_fst, hmms)
+            search = Search(graph, hmms)
+            entries = graph.arcs[: graph.states["epsilons"][graph.start]]
+            starts = dict(entries[["olabel", "next"]].tolist())
+            return [(search, starts[number + 1]) for number in range(len(batch))]
 
-        return list(self._workers.map(compile_batch, batches(self._bounds, 100_000)))
+        self._starts = [start for batch in workers.map(compile_batch, self._batches) for start in batch]
+
+    def best_path(self, utterance: int, observations: Observations, gmm: Gmm) -> BestPath | None:
+        """None if the utterance does not align."""
+        search, start = self._starts[utterance]
+        for beam in self._beams if len(observations.bonus) else ():
+            path = search.best_path(observations, gmm, Beams(beam, max_active=3000), start)
+            if path and path.complete:
+                return path
+        return None
 
     def __call__(self, features: Features, gmm: Gmm) -> Ints:
         """[frames]: transition ids, or zeros for an utterance that does not align."""
-        return self.paths(features, gmm, lambda find, frames: find(Observations.plain(frames), 0.0))[0]
+        return self.align_all(lambda n: (Observations.plain(features[n]), gmm))[0]
 
-    def paths(
-        self,
-        features: Features,
-        gmm: Gmm,
-        follow: Callable[[Find, Floats], BestPath | None],
-        *,
-        switch_within_phones: bool = True,
-    ) -> tuple[Ints, Ints]:
-        """The alignment and each frame's view, where `follow` says how to hear an utterance's frames."""
-        alignment, views = np.zeros(len(features.frames), np.int32), np.zeros(len(features.frames), np.int8)
+    def align_all(self, observe: Callable[[int], tuple[Observations, Gmm]]) -> tuple[Ints, Ints]:
+        """The alignment and each frame's view. `observe` gives an utterance and the mixtures for it."""
+        alignment = np.zeros(self._bounds[-1], np.int32)
+        views = np.zeros(self._bounds[-1], np.int8)
 
-        def align_batch(batch: tuple[range, Fst]) -> None:
-            utterances, graph = batch
-            search = Search(graph, self._hmms, gmm, switch_within_phones=switch_within_phones)
-            entries = graph.arcs[: graph.states["epsilons"][graph.start]]
-            for _, number, _, start in entries[entries["olabel"] > 0].tolist():
-                span = features.span(utterances[number - 1])
-                if path := follow(partial(_align, search, start, self._beams), features.frames[span]):
-                    alignment[span], views[span] = path.alignment, path.views
+        def align_batch(batch: range) -> None:
+            for n in batch:
+                if path := self.best_path(n, *observe(n)):
+                    span = slice(self._bounds[n], self._bounds[n + 1])
+                    alignment[span] = path.alignment
+                    views[span] = path.views
 
         self._workers.each(align_batch, self._batches)
         return alignment, views
-
-
-def _align(
-    search: Search, start: int, beams: Sequence[float], heard: Observations, switch_cost: float
-) -> BestPath | None:
-    for beam in beams:
-        path = search.best_path(heard, Beams(beam, max_active=3000, switch_cost=switch_cost), start)
-        if path and path.complete:
-            return path
-    return None

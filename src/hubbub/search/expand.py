@@ -9,7 +9,7 @@ from hubbub.acoustic.hmm import Hmms
 from hubbub.arrays import Flags, Floats, Ints, Records
 from hubbub.jit import kernel
 from hubbub.kaldi.fst import Fst, assemble
-from hubbub.search.substitute import Spellings, put_arc, substitute
+from hubbub.search.compose import LexiconFst, put_arc, compose
 
 
 def expand(graph: Fst, hmms: Hmms) -> Fst:
@@ -23,7 +23,7 @@ def expand(graph: Fst, hmms: Hmms) -> Fst:
     row, state = np.nonzero(used)
     ids = np.zeros(used.shape, np.int32)
     ids[used] = hmms.entry_ids(np.column_stack([state, triphones[row]]))
-    loopless = substitute(in_context, Spellings(np.arange(len(ids) + 1), ids, np.zeros(len(ids), np.float32)))
+    loopless = compose(in_context, LexiconFst(np.arange(len(ids) + 1), ids, np.zeros(len(ids), np.float32)))
     del sources, arcs, in_context
     return assemble(*_add_self_loops(loopless.states, loopless.arcs, hmms.cost), 0)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hubbub.acoustic.gmm import Packed
+from hubbub.acoustic.gmm import PackedGmm
 from hubbub.acoustic.lanes import WIDTH
 from hubbub.acoustic.scorer import score_tile
 from hubbub.arrays import Flags, Floats, Ints, Records, Scalar
@@ -39,14 +39,14 @@ _BINS = 64
 _AHEAD = 8  # How many tokens ahead to fetch from memory. A large graph does not fit the cache.
 
 
-class Network(NamedTuple):
+class SearchGraph(NamedTuple):
     states: Records
     arcs: Records
     pdf: Ints
     """Per transition id."""
     may_switch: Flags
     """Per transition id: whether the view may change on a frame that has it."""
-    gmm: Packed
+    gmm: PackedGmm
 
 
 class Beams(NamedTuple):
@@ -102,17 +102,17 @@ def _relax(
 
 
 @inner_kernel
-def _fetch_ahead(network: Network, trellis: Trellis, token: int, end: int) -> None:
+def _fetch_ahead(graph: SearchGraph, trellis: Trellis, token: int, end: int) -> None:
     far, near = np.uint64(min(token + 2 * _AHEAD, end - 1)), np.uint64(min(token + _AHEAD, end - 1))
-    prefetch(network.states, trellis.tokens[far]["state"])
-    first = network.states[trellis.tokens[near]["state"]]["first"]
-    prefetch(network.arcs, first)
-    prefetch(network.arcs, first + 3)
+    prefetch(graph.states, trellis.tokens[far]["state"])
+    first = graph.states[trellis.tokens[near]["state"]]["first"]
+    prefetch(graph.arcs, first)
+    prefetch(graph.arcs, first + 3)
 
 
 @inner_kernel
 def _follow_epsilons(
-    network: Network, trellis: Trellis, views: int, first: int, tokens: int, links: int,
+    graph: SearchGraph, trellis: Trellis, views: int, first: int, tokens: int, links: int,
     cutoff: float, lattice_beam: float,
 ) -> tuple[int, int]:  # fmt: skip
     """Returns the new numbers of tokens and links, the latter -1 if memory ran out."""
@@ -123,15 +123,15 @@ def _follow_epsilons(
             source = int(trellis.scratch[redo])
         else:
             source, scanned = scanned, scanned + 1
-            _fetch_ahead(network, trellis, source, tokens)
+            _fetch_ahead(graph, trellis, source, tokens)
         token = trellis.tokens[np.uint64(source)]
-        state = network.states[token["state"]]
+        state = graph.states[token["state"]]
         if links + state["epsilons"] >= len(trellis.links) or redo + state["epsilons"] >= len(
             trellis.scratch
         ):
             return tokens, -1
         for a in range(state["first"], state["first"] + state["epsilons"]):
-            arc, link = network.arcs[a], trellis.links[np.uint64(links)]
+            arc, link = graph.arcs[a], trellis.links[np.uint64(links)]
             if token["cost"] + arc["weight"] >= cutoff:
                 break
             link["source"], link["target"], link["arc"], link["step"] = source, arc["next"], a, arc["weight"]
@@ -140,13 +140,13 @@ def _follow_epsilons(
             # A token that was passed on already must be passed on again, after this link.
             trellis.scratch[redo] = link["target"]
             redo += kept & (link["target"] < scanned)
-            prefetch(network.states, arc["next"])
+            prefetch(graph.states, arc["next"])
     return tokens, links
 
 
 @inner_kernel
 def _offer(
-    network: Network, trellis: Trellis, blocks: Floats, bonus: Floats, beams: Beams, base: float
+    graph: SearchGraph, trellis: Trellis, blocks: Floats, bonus: Floats, beams: Beams, base: float
 ) -> tuple[int, Scalar]:
     """Write a link, after those that are kept, for each arc that leaves the latest tokens and takes a frame.
 
@@ -162,9 +162,9 @@ def _offer(
         if gain == -np.inf:
             continue
         for source in range(now["active"], now["tokens"]):
-            _fetch_ahead(network, trellis, source, now["tokens"])
+            _fetch_ahead(graph, trellis, source, now["tokens"])
             token = trellis.tokens[np.uint64(source)]
-            state, switch = network.states[token["state"]], view != token["view"]
+            state, switch = graph.states[token["state"]], view != token["view"]
             if count + state["count"] >= room:
                 return -1, lowest
             behind, extra = np.float32(token["cost"] - base), np.float32(switch * toll - gain)
@@ -172,14 +172,14 @@ def _offer(
             if switch and free and behind + toll > now["beam"]:
                 continue
             for a in range(state["first"] + state["epsilons"], state["first"] + state["count"]):
-                arc = network.arcs[a]
-                if switch and free and not network.may_switch[np.uint32(arc["ilabel"])]:
+                arc = graph.arcs[a]
+                if switch and free and not graph.may_switch[np.uint32(arc["ilabel"])]:
                     continue
-                pdf = network.pdf[np.uint32(arc["ilabel"])]
+                pdf = graph.pdf[np.uint32(arc["ilabel"])]
                 tile = np.uint64(pdf * views + view)
                 if trellis.tile_block[tile] != block:
                     trellis.tile_block[tile] = block
-                    score_tile(network.gmm, pdf, blocks[view, block], trellis.room, trellis.tiles, tile)
+                    score_tile(graph.gmm, pdf, blocks[view, block], trellis.room, trellis.tiles, tile)
                 step = arc["weight"] + extra - scale * trellis.tiles[tile, lane]
                 link, offer = trellis.links[np.uint64(links + count)], trellis.offers[np.uint64(count)]
                 link["source"], link["target"], link["arc"], link["step"] = source, arc["next"], a, step
@@ -208,7 +208,7 @@ def _narrow(trellis: Trellis, count: int, lowest: float, beams: Beams) -> float:
 
 
 @inner_kernel
-def begin(network: Network, trellis: Trellis, views: int, start: int, beams: Beams) -> bool:
+def begin(graph: SearchGraph, trellis: Trellis, views: int, start: int, beams: Beams) -> bool:
     """Place the first tokens, one per view. False if memory ran out."""
     for view in range(views):
         token = trellis.tokens[view]
@@ -218,20 +218,20 @@ def begin(network: Network, trellis: Trellis, views: int, start: int, beams: Bea
     now = trellis.progress[0]
     now["frame"], now["active"], now["best"], now["beam"] = 0, 0, 0.0, beams.beam
     now["tokens"], now["links"] = _follow_epsilons(
-        network, trellis, views, 0, views, 0, np.inf, beams.lattice_beam
+        graph, trellis, views, 0, views, 0, np.inf, beams.lattice_beam
     )
     return bool(now["links"] >= 0)
 
 
 @inner_kernel
-def advance(network: Network, trellis: Trellis, blocks: Floats, bonus: Floats, beams: Beams) -> bool:
+def advance(graph: SearchGraph, trellis: Trellis, blocks: Floats, bonus: Floats, beams: Beams) -> bool:
     """Take in the remaining frames. False if memory ran out, with `progress` at the last whole frame.
 
     blocks: [views, blocks, dim, WIDTH]; bonus: [frames, views], added to the log-likelihoods.
     """
     views, now, offers = bonus.shape[1], trellis.progress[0], trellis.offers
     while now["frame"] < len(bonus) and now["active"] < now["tokens"]:
-        count, lowest = _offer(network, trellis, blocks, bonus, beams, now["best"])
+        count, lowest = _offer(graph, trellis, blocks, bonus, beams, now["best"])
         if count < 0:
             return False
         cutoff = np.float32(lowest + _narrow(trellis, count, lowest, beams))
@@ -243,12 +243,12 @@ def advance(network: Network, trellis: Trellis, blocks: Floats, bonus: Floats, b
         for i in range(taken):
             later = offered[np.uint64(min(i + 2 * _AHEAD, taken - 1))]["target"]
             prefetch(trellis.token_at, later * views)
-            prefetch(network.states, later)
+            prefetch(graph.states, later)
             trellis.links[np.uint64(links)] = offered[i]
             tokens, kept = _relax(trellis, views, first, tokens, links, offers[i]["view"], beams.lattice_beam)
             links += kept
         tokens, links = _follow_epsilons(
-            network, trellis, views, first, tokens, links, now["best"] + cutoff, beams.lattice_beam
+            graph, trellis, views, first, tokens, links, now["best"] + cutoff, beams.lattice_beam
         )
         if links < 0:
             return False

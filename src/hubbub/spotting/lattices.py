@@ -5,10 +5,10 @@ from pathlib import Path
 
 from hubbub.acoustic.hmm import Hmms
 from hubbub.frontend.settings import FRAME_SECONDS
-from hubbub.kaldi.lattice import Slot, WordTimer, read_lattices, weighted
+from hubbub.kaldi.lattice import Slot, MbrDecoder, read_lattices, weighted
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.scoring.tuning import Weights
-from hubbub.spotting.spotter import Hit, best_apart
+from hubbub.spotting.network import Hit, best_apart
 
 
 def spot_in_lattices(
@@ -18,24 +18,21 @@ def spot_in_lattices(
     hmms: Hmms,
     vocabulary: Vocabulary,
     weights: Weights,
+    frame_offset: float,
 ) -> list[list[Hit]]:
     """A hit's score is the product of its words' posteriors in the confusion network."""
-    timer, hits = (
-        WordTimer(hmms.transitions, hmms.phones.word_boundaries()),
-        [list[Hit]() for _ in range(utterances)],
-    )
+    mbr = MbrDecoder(hmms.transitions, hmms.phones.word_boundaries())
+    hits: list[list[Hit]] = [[] for _ in range(utterances)]
     by_first: dict[int, list[tuple[str, list[int]]]] = {}
     for keyword in keywords:
         words = list(map(vocabulary.number, keyword.split()))
         by_first.setdefault(words[0], []).append((keyword, words))
     for place, lattice in read_lattices(path):
-        slots = timer.confusions(weighted(lattice, weights.lm_weight, weights.word_penalty))
+        slots = mbr.confusions(weighted(lattice, weights.lm_weight, weights.word_penalty))
+        offset = place.first_frame * FRAME_SECONDS + frame_offset
         found = (
             Hit(
-                keyword,
-                (place.first_frame + slot.start) * FRAME_SECONDS,
-                (place.first_frame + end) * FRAME_SECONDS,
-                score,
+keyword, offset + slot.start * FRAME_SECONDS, offset + end * FRAME_SECONDS, score
             )
             for n, slot in enumerate(slots)
             for first, posterior in slot.posteriors.items()

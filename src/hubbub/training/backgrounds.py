@@ -7,13 +7,14 @@ import numpy as np
 
 from hubbub.acoustic.model import AcousticModel
 from hubbub.acoustic.scorer import posteriors
-from hubbub.adapt.affine import AffineStatistics, apply, identity
+from hubbub.adapt.affine import FmllrAccumulator, apply, identity
 from hubbub.adapt.speaker import PRIOR_FRAMES
 from hubbub.arrays import Floats, Ints
 from hubbub.backgrounds.seeds import Seeds
 from hubbub.backgrounds.settings import USUAL_SWITCH_COST, Backgrounds
-from hubbub.backgrounds.transforms import BackgroundModel, best_steady_path, observe
-from hubbub.search.align import Find
+from hubbub.backgrounds.transforms import BackgroundModel, observe
+from hubbub.search.align import Aligner
+from hubbub.frontend.features import Features
 from hubbub.search.viterbi import BestPath
 from hubbub.training.data import TrainingSet
 from hubbub.training.em import require_aligned
@@ -40,11 +41,11 @@ def learn_backgrounds(
 
     For adaptive training, the timeline that comes back covers all the chosen utterances.
     """
-    names, hmms, gmm = seeds.names, model.hmms, model.unadapted or model.gmm
+    names, hmms, gmm = seeds.names, model.hmms, model.unadapted_gmm
     sample = replace(data, chosen=data.chosen[:: data.lengths.sum() // SAMPLE_FRAMES + 1])
     features = data.features.project(model.projection, workers, sample.chosen)
     aligner = sample.aligner(hmms, workers)
-    prior = AffineStatistics.expected(gmm) * PRIOR_FRAMES
+    prior = FmllrAccumulator.expected(gmm) * PRIOR_FRAMES
     transforms = np.array([identity(gmm.dim)] * len(names))
     timeline = np.concatenate([seeds.timeline[data.features.span(n)] for n in sample.chosen])
     # Loud speech masks a background, so alignment gives it fewer frames each round, unless labels hold it.
@@ -53,32 +54,28 @@ def learn_backgrounds(
     alignment = aligner(features, gmm)
 
     def improve(background: int) -> Floats:
-        own = np.flatnonzero(((timeline == background) | (anchors == background)) & (alignment > 0))
-        own = own[:: len(own) // _FRAMES_EACH + 1]
-        frames = features.frames[own]
+        rows = np.flatnonzero(((timeline == background) | (anchors == background)) & (alignment > 0))
+        rows = rows[:: len(rows) // _FRAMES_EACH + 1]
+        frames = features.frames[rows]
         transform: Floats = transforms[background]
         for _ in range(2):
-            shares = posteriors(gmm, apply(transform, frames), hmms.pdf[alignment[own]])
-            transform = (AffineStatistics.of(gmm, frames, shares) + prior).maximise(transform)
+            shares = posteriors(gmm, apply(transform, frames), hmms.pdf[alignment[rows]])
+            transform = (FmllrAccumulator.of(gmm, frames, shares) + prior).maximise(transform)
         return transform
 
-    def follow(find: Find, frames: Floats) -> BestPath | None:
-        heard = observe(frames, transforms)
-        if settings.switching == "utterance":
-            return best_steady_path(lambda steady: find(steady, 0.0), heard)
-        return find(heard, USUAL_SWITCH_COST)
+    def align(aligner: Aligner, features: Features) -> tuple[Ints, Ints]:
+        return aligner.align_all(
+            lambda n: (observe(features[n], transforms, USUAL_SWITCH_COST, settings.switching), gmm)
+        )
 
-    within_phones = settings.switching != "phone"
-    for round_ in range(ROUNDS + 1):
-        if round_:
-            alignment, timeline = aligner.paths(features, gmm, follow, switch_within_phones=within_phones)
+    for iteration in range(ROUNDS + 1):
+        if iteration:
+            alignment, timeline = align(aligner, features)
         require_aligned(alignment)
         transforms = np.array(list(workers.map(improve, range(len(names)))))
     if settings.adaptive:
-        features = data.features.project(model.projection, workers, data.chosen)
-        alignment, timeline = data.aligner(hmms, workers).paths(
-            features, gmm, follow, switch_within_phones=within_phones
-        )
+        everything = data.features.project(model.projection, workers, data.chosen)
+        alignment, timeline = align(data.aligner(hmms, workers), everything)
     shares = np.bincount(timeline[alignment > 0], minlength=len(names)) / np.count_nonzero(alignment)
     log.info("%s", ", ".join(f"{name} {share:.0%}" for name, share in zip(names, shares, strict=True)))
     return BackgroundModel(names, transforms), timeline

@@ -10,23 +10,25 @@ import numpy as np
 
 from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.phones import WHOLE_WORD, Phone, PhoneSet
-from hubbub.arrays import Flags, Ints, bounds_of
+from hubbub.arrays import Flags, Ints, bounds_of, even_share
 from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.metadata import column_name
 from hubbub.corpus.selection import select
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.events.tags import CLASSES, Choice, EventClass, Token, read_tags
-from hubbub.frontend.features import LONGEST_PIECE, Features
-from hubbub.frontend.settings import Frontend
+from hubbub.frontend.features import Features
+from hubbub.frontend.spectral import SpectralExtractor
+from hubbub.frontend.extractor import FeatureExtractor
+from hubbub.frontend.cmvn import normalise_speakers
+from hubbub.frontend.activity import LONGEST_SEGMENT
 from hubbub.lang.lexicon import Lexicon, load_lexicon
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.search.align import BEAMS, Aligner
-from hubbub.search.substitute import Spellings
-from hubbub.search.words import spell
-from hubbub.team import Team
+from hubbub.search.compose import LexiconFst
+from hubbub.search.graphs import make_lexicon_fst
 from hubbub.training.settings import Material
-from hubbub.training.source import Source
+from hubbub.frontend.source import Source
 from hubbub.workers import Workers
 
 FEWEST_MARKS = 10
@@ -46,10 +48,10 @@ class TrainingSet:
     features: Features
     transcripts: Sequence[Sequence[Token]]
     lexicon: Lexicon
+    extractor: FeatureExtractor
     chosen: Ints
     """The utterances to train on, in rising order."""
     material: Material = Material()
-    frontend: Frontend = Frontend()
     speeds: Sequence[float] = ()
     """Of each utterance's features. Its marks keep the times of the original."""
 
@@ -59,13 +61,16 @@ class TrainingSet:
         parts = [read_utterances(source.manifests, split) for source in sources]
         utterances = [u for part in parts for u in part]
         transcripts = [read_tags(u.words, material.events) for u in utterances]
-        features = Features.pooled([Features.load(source.features / split) for source in sources])
-        lexicon = Lexicon.pooled([load_lexicon(path) for path in dict.fromkeys(s.lexicon for s in sources)])
+        extractor = SpectralExtractor(sources[0].frontend)
+        raw = Features.pooled([Features.load(source.features / split) for source in sources])
+        features = normalise_speakers(raw, extractor.settings)
+        lexicons = dict.fromkeys(source.lexicon for source in sources if source.lexicon)
+        lexicon = Lexicon.pooled(list(map(load_lexicon, lexicons)))
         selected = set(map(id, select(utterances, material.select)))
         chosen = [
             n
-            for own in features.by_speaker
-            for place, n in enumerate(n for n in own if id(utterances[n]) in selected)
+            for speaker in features.by_speaker
+            for place, n in enumerate(n for n in speaker if id(utterances[n]) in selected)
             if math.ceil((place + 1) * material.share) > math.ceil(place * material.share)
         ]
         speeds = [source.speed for source, part in zip(sources, parts, strict=True) for _ in part]
@@ -73,29 +78,21 @@ class TrainingSet:
             utterances,
             features,
             transcripts,
-            lexicon,
-            np.array(chosen, int),
-            material,
-            sources[0].frontend,
-            speeds,
+            lexicon, extractor, np.array(chosen, int), material, speeds
         )
 
-    def part_of(self, team: Team) -> tuple[slice, slice]:
-        """A member's utterances among the chosen, and their frames. Speakers stay whole if they can."""
+    def share(self, number: int, count: int) -> slice:
+        """One of `count` runs of the chosen utterances. Speakers stay whole if they can."""
         starts = np.flatnonzero(np.diff(self.features.speakers[self.chosen], prepend=-1))
-        bounds = bounds_of(self.lengths)
-        for cuts in (np.append(starts, len(self.chosen)), np.arange(len(bounds))):
-            sizes = np.diff(bounds[cuts])
-            if team.size == 1 or sizes.max() * team.size <= bounds[-1]:
-                own = team.part(sizes)
-                first, end = cuts[own.start], cuts[own.stop]
-                return slice(first, end), slice(bounds[first], bounds[end])
-        raise InputError(f"The training speech is too little for {team.size} `shards`.")
+        for cuts in (np.append(starts, len(self.chosen)), np.arange(len(self.bounds))):
+            sizes = np.diff(self.bounds[cuts])
+            if sizes.max() * count <= self.frame_count:
+                run = even_share(sizes, number, count)
+                return slice(cuts[run.start], cuts[run.stop])
+        raise InputError(f"The training speech is too little for {count} `shards`.")
 
-    def groups(self, column: str | None, among: Ints) -> dict[str, Flags] | None:
+    def groups(self, column: str, among: Ints) -> dict[str, Flags]:
         """For each value of a metadata column, which of some utterances have it."""
-        if not column:
-            return None
         values = np.array([u.metadata.get(column_name(column), "") for u in self.utterances])
         names = sorted(set(values[self.chosen].tolist()) - {""})
         if not 2 <= len(names) <= MOST_GROUPS:
@@ -109,7 +106,25 @@ class TrainingSet:
 
     @property
     def lengths(self) -> Ints:
-        return np.diff(self.features.bounds)[self.chosen]
+        return self.features.lengths[self.chosen]
+
+    @cached_property
+    def bounds(self) -> Ints:
+        """Where each chosen utterance starts in an alignment."""
+        return bounds_of(self.lengths)
+
+    @property
+    def spans(self) -> Iterator[slice]:
+        return map(slice, self.bounds, self.bounds[1:])
+
+    @property
+    def frame_count(self) -> int:
+        return int(self.bounds[-1])
+
+    @property
+    def words(self) -> Iterator[list[str]]:
+        """Of each chosen utterance, without its events."""
+        return ([token for token in self.transcripts[n] if isinstance(token, str)] for n in self.chosen)
 
     @cached_property
     def choices(self) -> Counter[Choice]:
@@ -136,7 +151,7 @@ class TrainingSet:
                     phones = min(len(way.phones) for way in entries[word])
                     yield Phone(word, "S", min(settings.states, settings.per_phone * phones), kind=WHOLE_WORD)
 
-    def spelt(self, phones: PhoneSet, *, trusting: bool = False) -> tuple[list[list[int]], Spellings]:
+    def labelled(self, phones: PhoneSet, *, trusting: bool = False) -> tuple[list[list[int]], LexiconFst]:
         """The chosen transcripts as labels, and their phones. While `trusting`, marks are not repaired."""
         vocabulary, marks = Vocabulary.of(self.lexicon), []
         labels: dict[Token, int] = {
@@ -156,19 +171,19 @@ class TrainingSet:
             ]
             for n in self.chosen
         ]
-        return encoded, spell(
+        return encoded, make_lexicon_fst(
             self.lexicon, phones, ADD_COST if self.material.events.add and not trusting else None, marks
         )
 
     def aligner(
         self, hmms: Hmms, workers: Workers, *, trusting: bool = False, beams: Sequence[float] = BEAMS
     ) -> Aligner:
-        transcripts, spellings = self.spelt(hmms.phones, trusting=trusting)
-        return Aligner(transcripts, bounds_of(self.lengths), spellings, hmms, workers, beams)
+        transcripts, lexicon_fst = self.labelled(hmms.phones, trusting=trusting)
+        return Aligner(transcripts, self.bounds, lexicon_fst, hmms, workers, beams)
 
     def shortest(self, frames: int) -> "TrainingSet":
         """About `frames` in the shortest utterances, and no very long one unless there are no others."""
         order = np.argsort(self.lengths, kind="stable")
-        order = order[: np.count_nonzero(self.lengths <= LONGEST_PIECE) or None]
+        order = order[: np.count_nonzero(self.lengths <= LONGEST_SEGMENT) or None]
         enough = np.searchsorted(np.cumsum(self.lengths[order]), frames) + 1
         return replace(self, chosen=np.sort(self.chosen[order[:enough]]))

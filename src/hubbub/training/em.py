@@ -1,98 +1,105 @@
-"""The one EM loop that trains every stage."""
+"""The passes of Viterbi training: aligning, and re-estimating the mixtures."""
 
 import logging
-from collections.abc import Callable
-from functools import partial, reduce
+from dataclasses import replace
+from functools import reduce
 from operator import add
-from typing import NamedTuple
 
 import numpy as np
 
+from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.acoustic.gmm import Gmm
-from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.scorer import posteriors
-from hubbub.acoustic.statistics import Moments
 from hubbub.acoustic.update import reestimate, split
 from hubbub.arrays import Ints
 from hubbub.errors import InputError
 from hubbub.frontend.features import Features, batches
-from hubbub.progress import progress
+from hubbub.passes import Pass
+from hubbub.training.events import aligned_labels, starting_pdfs
 from hubbub.training.schedule import Schedule
-from hubbub.training.spaces import Space
+from hubbub.training.state import TrainingSpeech, TrainingState
 from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
+
+type TrainingPass = Pass[TrainingSpeech, TrainingState]
 
 SMOOTHING = 15.0
 """Frames' worth of its pdf's typical variance that each Gaussian's variance includes."""
 _BATCH_FRAMES = 400_000
 
-type Realign = Callable[[int, Gmm], Ints]
-"""From an iteration's number and mixtures to an alignment."""
+
+def realign(speech: TrainingSpeech, state: TrainingState) -> None:
+    hmms = state.model.hmms
+    state.alignment = speech.aligner(hmms)(speech.features(state), state.model.gmm)
+    if hmms.phones.events:
+        state.event_labels.append(aligned_labels(speech.data, state.alignment, hmms))
 
 
-class Fitted(NamedTuple):
-    gmm: Gmm
-    alignment: Ints
-    curve: list[float]
-    """Each iteration's log-likelihood per frame."""
+def realign_trusting_marks(speech: TrainingSpeech, state: TrainingState) -> None:
+    """For monophones, which are too weak to repair the marks of events."""
+    aligner = speech.aligner(state.model.hmms, trusting=True)
+    state.alignment = aligner(speech.features(state), state.model.gmm)
 
 
-def run_em(
-    space: Space,
-    hmms: Hmms,
-    alignment: Ints,
-    schedule: Schedule,
-    realign: Realign | None = None,
-    ties: Ints | None = None,
-) -> Fitted:
-    """From one Gaussian per pdf to the schedule's mixtures. Each iteration is a checkpoint.
+def gmm_pass(schedule: Schedule, iteration: int) -> TrainingPass:
+    """One iteration on the way from one Gaussian per pdf to the schedule's mixtures."""
 
-    For the schedule's first iterations, pdf p is the same as pdf `ties[p]`.
-    """
+    def ties(speech: TrainingSpeech, state: TrainingState) -> Ints | None:
+        """For the first iterations, pdf p is the same as pdf `ties[p]`."""
+        tied = iteration < schedule.tied
+        return starting_pdfs(state.model.hmms, speech.data.material.events) if tied else None
 
-    def update(iteration: int, gmm: Gmm, alignment: Ints) -> tuple[Gmm, float]:
-        tied = ties if iteration < schedule.tied else None
-        pdfs = (hmms.pdf if tied is None else np.append(tied, -1)[hmms.pdf])[alignment]
-        counting = partial(count, gmm, space.features, space.features, pdfs, space.workers)
-        moments = space.team.total(f"moments{iteration}", counting)
-        require_aligned(moments.counts)
-        occupancy = gmm.per_pdf(moments.counts)
-        per_frame = float(moments.log_likelihood / occupancy.sum())
+    def accumulate(speech: TrainingSpeech, state: TrainingState) -> GmmAccumulator:
+        tied = ties(speech, state)
+        pdfs = state.pdfs if tied is None else np.append(tied, -1)[state.pdfs]
+        features = speech.features(state)
+        return accumulate_gmm(state.model.gmm, features, features, pdfs, speech.workers)
+
+    def update(speech: TrainingSpeech, state: TrainingState, total: GmmAccumulator) -> None:
+        require_aligned(total.counts)
+        gmm = state.model.gmm
+        occupancy = gmm.per_pdf(total.counts)
+        per_frame = float(total.log_likelihood / occupancy.sum())
         log.debug("iteration %d: %d Gaussians, log-likelihood %.3f", iteration, len(gmm.weights), per_frame)
-        gmm = reestimate(gmm, moments, SMOOTHING)
+        if iteration:  # The first mixtures have seen no data.
+            state.curve.append(per_frame)
+        gmm = reestimate(gmm, total, SMOOTHING)
         if iteration < schedule.growing:
-            total = schedule.gaussians_after(iteration, hmms.pdf_count)
-            gmm = split(gmm, occupancy, total, np.random.default_rng(iteration))
-        return gmm if tied is None else gmm.select(tied), per_frame
+            size = schedule.gaussians_after(iteration, len(occupancy))
+            gmm = split(gmm, occupancy, size, np.random.default_rng(iteration))
+        tied = ties(speech, state)
+        state.model = replace(state.model, gmm=gmm if tied is None else gmm.select(tied))
 
-    gmm, curve = Gmm.standard(hmms.pdf_count, space.features.frames.shape[1]), []
-    for iteration in progress(range(schedule.iterations), schedule.iterations, "iterations"):
-        if realign and iteration in schedule.realign:
-            alignment = realign(iteration, gmm)
-        if iteration in schedule.adapt:
-            gmm = space.adapt(hmms, gmm, alignment)
-        gmm, per_frame = space.team.keep(f"gmm{iteration}", partial(update, iteration, gmm, alignment))
-        curve.append(per_frame)
-    return Fitted(gmm, alignment, curve[1:])  # The first mixtures have seen no data.
+    return Pass(accumulate, update)
 
 
-def count(gmm: Gmm, scored: Features, counted: Features, pdfs: Ints, workers: Workers) -> Moments:
-    """The moments of the `counted` frames, shared among the Gaussians as the `scored` frames are."""
+def accumulate_gmm(
+    gmm: Gmm, scored: Features, counted: Features, pdfs: Ints, workers: Workers
+) -> GmmAccumulator:
+    """Of the `counted` frames, shared among the Gaussians as the `scored` frames are."""
 
-    def batch(span: slice) -> Moments:
+    def accumulate(span: slice) -> GmmAccumulator:
         shares = posteriors(gmm, scored.frames[span], pdfs[span])
-        return Moments.of(counted.frames[span], shares, len(gmm.weights))
+        return GmmAccumulator.of(counted.frames[span], shares, len(gmm.weights))
 
-    return reduce(add, workers.map(batch, map(scored.span_of, batches(scored.bounds, _BATCH_FRAMES))))
+    return reduce(add, workers.map(accumulate, map(scored.span_of, batches(scored.bounds, _BATCH_FRAMES))))
 
 
-def unadapted_mixtures(space: Space, gmm: Gmm, pdfs: Ints) -> Gmm | None:
-    """The same Gaussians, each re-estimated on its frames as they were before any speakers' transforms."""
-    if space.unadapted is space.features:
+def _accumulate_unadapted(speech: TrainingSpeech, state: TrainingState) -> GmmAccumulator | None:
+    if not state.fmllr:
         return None
-    counting = partial(count, gmm, space.features, space.unadapted, pdfs, space.workers)
-    return reestimate(gmm, space.team.total("unadapted", counting), SMOOTHING, min_count=0)
+    adapted = speech.features(state)
+    return accumulate_gmm(state.model.gmm, adapted, speech.unadapted(state), state.pdfs, speech.workers)
+
+
+def _update_alignment_model(_: TrainingSpeech, state: TrainingState, total: GmmAccumulator | None) -> None:
+    gmm = total and reestimate(state.model.gmm, total, SMOOTHING, min_count=0)
+    state.model = replace(state.model, alignment_gmm=gmm)
+
+
+ALIGNMENT_MODEL = Pass(_accumulate_unadapted, _update_alignment_model)
+"""The same Gaussians, each re-estimated on its frames as they were before any speakers' transforms."""
 
 
 def require_aligned(counts: np.ndarray) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hubbub.acoustic.hmm import Hmms
-from hubbub.acoustic.segments import event_marks, word_marks
+from hubbub.acoustic.marks import event_marks, word_marks
 from hubbub.arrays import Ints, bounds_of
 from hubbub.errors import InputError
 from hubbub.events.labels import Labelling, timed, written
@@ -33,15 +33,17 @@ def starting_pdfs(hmms: Hmms, settings: Events) -> Ints:
                 raise InputError(
                     f"`like`: there is no phone {settings.like[name]}, only {' '.join(sorted(roots))}."
                 )
-        own, borrowed = (hmms.pdf[hmms.phone == phone][::2] for phone in (event, starter))
-        ties[own] = borrowed[np.arange(len(own)) * len(borrowed) // len(own)]
+        targets, borrowed = (hmms.pdf[hmms.phone == phone][::2] for phone in (event, starter))
+        ties[targets] = borrowed[np.arange(len(targets)) * len(borrowed) // len(targets)]
     return ties
 
 
 def aligned_labels(data: TrainingSet, alignment: Ints, hmms: Hmms) -> list[Labelling]:
     """For each chosen utterance. One that did not align keeps its marks as written."""
     labels = []
-    for n, own in zip(data.chosen, np.split(alignment, bounds_of(data.lengths)[1:-1]), strict=True):
-        words = word_marks(own, hmms, [token for token in data.transcripts[n] if isinstance(token, str)])
-        labels.append(timed(words, event_marks(own, hmms)) if own.any() else written(data.transcripts[n]))
+    for n, words, span in zip(data.chosen, data.words, data.spans, strict=True):
+        if (path := alignment[span]).any():
+            labels.append(timed(word_marks(path, hmms, words), event_marks(path, hmms)))
+        else:
+            labels.append(written(data.transcripts[n]))
     return labels

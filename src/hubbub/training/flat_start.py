@@ -1,30 +1,26 @@
 """The first alignment, made without any model."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from hubbub.acoustic.hmm import Hmms
-from hubbub.arrays import Ints
-from hubbub.search.substitute import Spellings
+from hubbub.training.state import TrainingSpeech, TrainingState
 
 
-def equal_alignment(
-    transcripts: Sequence[Sequence[int]], spellings: Spellings, bounds: Ints, hmms: Hmms
-) -> Ints:
+def flat_start(speech: TrainingSpeech, state: TrainingState) -> None:
     """Share each utterance equally among the states of its words, with silence at both ends.
 
     Words take their pronunciations in turn. An utterance with fewer frames than states stays unaligned.
     """
-    phones = hmms.phones
-    entry_ids = [np.flatnonzero(hmms.phone == phone)[1::2] for phone in range(len(phones))]  # monophones
-    alignment = np.zeros(bounds[-1], np.int32)
+    hmms = state.model.hmms
+    transcripts, lexicon_fst = speech.data.labelled(hmms.phones, trusting=True)
+    entry_ids = [np.flatnonzero(hmms.phone == phone)[1::2] for phone in range(len(hmms.phones))]
+    bounds = speech.data.bounds
+    state.alignment = np.zeros(bounds[-1], np.int32)
     for n, words in enumerate(transcripts):
-        first, end = spellings.bounds[list(words)], spellings.bounds[1:][list(words)]
-        spelt = spellings.symbols[first + n % (end - first)]
-        ids = np.concatenate([entry_ids[phone] for phone in (1, *spelt[spelt > 0], 1)])
+        first = lexicon_fst.bounds[list(words)]
+        choices = lexicon_fst.bounds[1:][list(words)] - first
+        phones = lexicon_fst.symbols[first + n % choices]
+        ids = np.concatenate([entry_ids[phone] for phone in (1, *phones[phones > 0], 1)])
         frames = bounds[n + 1] - bounds[n]
         if frames >= len(ids):
-            state = np.arange(frames) * len(ids) // frames
-            alignment[bounds[n] : bounds[n + 1]] = ids[state] - (np.diff(state, prepend=-1) == 0)
-    return alignment
+            visited = np.arange(frames) * len(ids) // frames
+            state.alignment[bounds[n] : bounds[n + 1]] = ids[visited] - (np.diff(visited, prepend=-1) == 0)

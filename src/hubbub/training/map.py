@@ -1,51 +1,60 @@
 """Maximum a posteriori adaptation of the mixtures: to a new corpus, or to each group of speakers."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
+from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.acoustic.gmm import Gmm
-from hubbub.acoustic.model import AcousticModel, Mixtures
-from hubbub.acoustic.statistics import Moments
-from hubbub.acoustic.update import from_moments
-from hubbub.arrays import Flags, Ints
-from hubbub.training.em import count
-from hubbub.training.schedule import MAP_ITERATIONS
-from hubbub.training.spaces import Space
+from hubbub.acoustic.model import Mixtures
+from hubbub.acoustic.update import gmm_from_accumulator
+from hubbub.passes import Pass
+from hubbub.training.em import TrainingPass, accumulate_gmm
+from hubbub.training.state import TrainingSpeech, TrainingState
 
 PRIOR_FRAMES = 20.0
 """The weight of what an average Gaussian was before."""
+ITERATIONS = 2
+_EVERYONE = ""
 
 
-def adapt_mixtures(
-    model: AcousticModel, space: Space, alignment: Ints, groups: dict[str, Flags] | None
-) -> AcousticModel:
-    """`groups` marks the utterances of each. Without them, the model's own mixtures are adapted."""
-    members = groups or {"": np.ones(len(space.features), bool)}
-    priors, pdfs = Mixtures(model.gmm, model.unadapted), model.hmms.pdf[alignment]
+def map_passes(column: str | None) -> list[TrainingPass]:
+    """For each value of a metadata `column` or, without one, for the model's own mixtures."""
 
-    def counted(current: dict[str, Mixtures]) -> np.ndarray:
-        """[groups, adapted and unadapted] of Moments, which add."""
-        table = np.empty((len(members), 1 + bool(model.unadapted)), object)
-        for row, (name, own) in zip(table, members.items(), strict=True):
-            kept = np.where(np.repeat(own, np.diff(space.features.bounds)), pdfs, -1)
-            for n, features in enumerate((space.features, space.unadapted)[: len(row)]):
-                row[n] = count(current[name].gmm, space.features, features, kept, space.workers)
+    def members(speech: TrainingSpeech) -> dict[str, np.ndarray]:
+        chosen = speech.data.chosen
+        return speech.whole.groups(column, chosen) if column else {_EVERYONE: np.ones(len(chosen), bool)}
+
+    def start(speech: TrainingSpeech, state: TrainingState) -> None:
+        state.model = replace(state.model, groups=dict.fromkeys(members(speech), state.model.mixtures))
+
+    def accumulate(speech: TrainingSpeech, state: TrainingState) -> np.ndarray:
+        """[groups, adapted and unadapted features] of accumulators."""
+        adapted = speech.features(state)
+        counted = [adapted, speech.unadapted(state)] if state.model.alignment_gmm else [adapted]
+        table = np.empty((len(state.model.groups), len(counted)), object)
+        for row, (name, is_member) in zip(table, members(speech).items(), strict=True):
+            pdfs = np.where(np.repeat(is_member, adapted.lengths), state.pdfs, -1)
+            gmm = state.model.groups[name].gmm
+            row[:] = [accumulate_gmm(gmm, adapted, features, pdfs, speech.workers) for features in counted]
         return table
 
-    adapted = dict.fromkeys(members, priors)
-    for iteration in range(MAP_ITERATIONS):
-        table = space.team.total(f"map{iteration}", partial(counted, adapted))
-        adapted = {
-            name: Mixtures(_adapted(model.gmm, row[0]), model.unadapted and _adapted(model.unadapted, row[1]))
-            for name, row in zip(members, table, strict=True)
+    def update(_: TrainingSpeech, state: TrainingState, table: np.ndarray) -> None:
+        gmm, alignment_gmm = state.model.mixtures
+        groups = {
+            name: Mixtures(map_update(gmm, row[0]), alignment_gmm and map_update(alignment_gmm, row[1]))
+            for name, row in zip(state.model.groups, table, strict=True)
         }
-    if groups:
-        return replace(model, groups=adapted)
-    return replace(model, gmm=adapted[""].gmm, unadapted=adapted[""].unadapted, groups={})
+        state.model = replace(state.model, groups=groups)
+
+    def finish(_: TrainingSpeech, state: TrainingState) -> None:
+        if not column:
+            gmm, alignment_gmm = state.model.groups[_EVERYONE]
+            state.model = replace(state.model, gmm=gmm, alignment_gmm=alignment_gmm, groups={})
+
+    return [Pass(start), *[Pass(accumulate, update)] * ITERATIONS, Pass(finish)]
 
 
-def _adapted(prior: Gmm, moments: Moments) -> Gmm:
+def map_update(prior: Gmm, accumulator: GmmAccumulator) -> Gmm:
     imagined = PRIOR_FRAMES * prior.weights * np.diff(prior.bounds)[prior.pdf]
-    return from_moments(prior, moments + Moments.drawn_from(prior, imagined))
+    return gmm_from_accumulator(prior, accumulator + GmmAccumulator.drawn_from(prior, imagined))

@@ -10,7 +10,12 @@ import numpy as np
 from hubbub.acoustic.network import OFFSETS, Network, inputs
 from hubbub.arrays import Floats, Ints
 from hubbub.progress import progress
-from hubbub.training.spaces import Space
+from dataclasses import replace
+from hubbub.passes import Pass
+from hubbub.training.em import TrainingPass
+from hubbub.training.settings import Rescorer
+from hubbub.training.state import TrainingSpeech, TrainingState
+from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +37,19 @@ class _Adam(NamedTuple):
     square: Floats
 
 
-def train_network(space: Space, pdfs: Ints, count: int, passes: float) -> tuple[Network, list[float]]:
+def network_passes(settings: Rescorer) -> list[TrainingPass]:
+    def train(speech: TrainingSpeech, state: TrainingState) -> None:
+        frames = speech.features(state).frames
+        epochs = settings.passes / speech.data.copies
+        network, state.curve = train_network(frames, state.pdfs, state.model.hmms.pdf_count, epochs, speech.workers)
+        state.model = replace(state.model, network=network)
+
+    return [Pass(train)]
+
+
+def train_network(frames: Floats, pdfs: Ints, count: int, passes: float, workers: Workers) -> tuple[Network, list[float]]:
     """`pdfs` has one below `count` for each frame, or -1. Also returns the curve of the log-posterior."""
-    frames, aligned = space.features.frames, np.flatnonzero(pdfs >= 0).astype(np.uint32)
+    aligned = np.flatnonzero(pdfs >= 0).astype(np.uint32)
     sample = frames[:: len(frames) // 100_000 + 1]
     centre, scale = np.tile(sample.mean(axis=0), len(OFFSETS)), np.tile(1 / sample.std(axis=0), len(OFFSETS))
     sizes, steps = (len(centre), *HIDDEN, count), max(round(passes * len(aligned) / BATCH), _CHECKPOINTS)
@@ -48,7 +63,7 @@ def train_network(space: Space, pdfs: Ints, count: int, passes: float) -> tuple[
         for step in part.tolist():
             batch = aligned.take(np.arange(step * BATCH, (step + 1) * BATCH), mode="wrap").astype(np.int64)
             slopes, fits = zip(
-                *space.workers.map(partial(gradient, network), np.split(batch, _PARTS)), strict=True
+                *workers.map(partial(gradient, network), np.split(batch, _PARTS)), strict=True
             )
             slope, total = sum(slopes), total + sum(fits)
             mean += 0.1 * (slope - mean)
@@ -60,7 +75,7 @@ def train_network(space: Space, pdfs: Ints, count: int, passes: float) -> tuple[
 
     adam, curve = _start(sizes), []
     for n, part in enumerate(progress(np.array_split(np.arange(steps), _CHECKPOINTS), _CHECKPOINTS, "parts")):
-        adam, fit = space.team.keep(f"network{n}", partial(descend, adam, part))
+        adam, fit = descend(adam, part)
         log.debug("part %d: log-posterior %.3f", n, fit)
         curve.append(fit)
     network = _layers(adam.parameters, sizes)

@@ -43,22 +43,3 @@ class Schedule:
         return round(pdfs * math.pow(per_state, (iteration + 1) / self.growing))
 
 
-SYLLABLES = Schedule(0, 0, iterations=8, growing=6, per_state=32)
-MAP_ITERATIONS = 2
-
-
-def rounds(stage: AnyStage) -> int:
-    """How often the members of a team wait for one another: for each total, and to hand in."""
-    match stage:
-        case Stage(name="mono", last=False):
-            return 2
-        case Stage():
-            schedule = Schedule.of(stage, 0)
-            # Besides the transitions: the tree, LDA and each MLLT, and the unadapted mixtures.
-            others = {"mono": 0, "tri": 1, "lda_mllt": 2 + len(schedule.adapt), "sat": 2}[stage.name]
-            return schedule.iterations + others + 2
-        case Map():
-            return MAP_ITERATIONS + 1
-        case FillerModels():
-            return SYLLABLES.iterations + 2
-    return 1

@@ -1,154 +1,146 @@
-"""Training one stage from the one before it."""
+"""Each stage of training as a list of passes, from the stage before it."""
 
 import logging
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
+from functools import partial, reduce
 
 import numpy as np
 
 from hubbub.acoustic.gmm import Gmm
-from hubbub.acoustic.hmm import Hmms, Visits
+from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.model import AcousticModel
-from hubbub.arrays import Ints, bounds_of
-from hubbub.frontend.projections import for_lda, with_deltas
-from hubbub.team import Team
+from hubbub.passes import Pass, run_alone
 from hubbub.training.data import TrainingSet
-from hubbub.training.em import Fitted, require_aligned, run_em, unadapted_mixtures
-from hubbub.training.events import aligned_labels, starting_pdfs
-from hubbub.training.flat_start import equal_alignment
-from hubbub.training.map import adapt_mixtures
-from hubbub.training.network import train_network
+from hubbub.training.em import (
+    ALIGNMENT_MODEL,
+    TrainingPass,
+    gmm_pass,
+    realign,
+    realign_trusting_marks,
+    require_aligned,
+)
+from hubbub.training.flat_start import flat_start
+from hubbub.training.map import map_passes
+from hubbub.training.network import network_passes
 from hubbub.training.schedule import Schedule
 from hubbub.training.settings import FillerModels, Map, Refinement, Rescorer, Stage
-from hubbub.training.spaces import Followed, MlltSpace, Space, SpeakerSpace, lda_statistics
-from hubbub.training.syllables import add_fillers
-from hubbub.training.trained import Trained
-from hubbub.training.tying import tie_states
+from hubbub.training.state import TrainingSpeech, TrainingState
+from hubbub.training.syllables import filler_passes
+from hubbub.training.trained import TrainedStage
+from hubbub.training.transforms import LDA, MLLT, estimate_fmllr
+from hubbub.training.tying import tree_pass
 from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
 
 MONOPHONE_FRAMES = 200_000
 """Monophones that only start a recipe learn from this much, in the shortest utterances."""
-LDA_DIM = 40
 
 
-@dataclass(frozen=True)
-class Trainer:
-    data: TrainingSet
-    workers: Workers
-    team: Team = Team()
-    backgrounds: Followed | None = None
-    """Speaker-adaptive training sees the features through their transforms."""
-    keywords: Collection[str] = ()
-    """The words that fillers do not learn from."""
+def train_stage(
+    stage: Stage | Refinement, data: TrainingSet, before: TrainedStage | None, workers: Workers
+) -> TrainedStage:
+    """In this process alone."""
+    speech = TrainingSpeech(data, workers)
+    return result_of(run_alone(passes_of(stage, data.frame_count), speech, first_state(speech, before)))
 
-    def __call__(self, stage: Stage | Refinement, before: Trained | None) -> Trained:
-        whole, (utterances, frames) = self.data, self.data.part_of(self.team)
-        backgrounds = self.backgrounds and replace(
-            self.backgrounds, timeline=self.backgrounds.timeline[frames]
-        )
-        own = replace(self, data=replace(whole, chosen=whole.chosen[utterances]), backgrounds=backgrounds)
-        before = before and before.of_part(utterances, frames)
-        if isinstance(stage, Stage):
-            schedule = Schedule.of(stage, int(whole.lengths.sum()))
-            trained = (
-                own._triphones(stage, schedule, before) if before else own._monophones(stage, schedule, whole)
-            )
-        else:
-            assert before
-            trained = own._refined(stage, before, whole)
-        trained = trained.joined(self.team)
-        failed, model = len(trained.unaligned(whole)), trained.model
-        sizes = (model.hmms.pdf_count, len(model.gmm.weights), len(whole.chosen) - failed, failed)
-        log.info("%d pdfs and %d Gaussians; %d utterances aligned, %d did not", *sizes)
-        return trained
 
-    def _monophones(self, stage: Stage, schedule: Schedule, whole: TrainingSet) -> Trained:
-        data, workers = self.data, self.workers
-        hmms, projection = Hmms.monophones(whole.phones()), with_deltas(data.frontend)
+def passes_of(stage: Stage | Refinement, frames: int) -> list[TrainingPass]:
+    """The training set's `frames` set the model's size, but never the number of passes."""
+    match stage:
+        case Stage(name="mono"):
+            passes = _monophone_passes(stage, Schedule.of(stage, frames))
+        case Stage():
+            passes = _triphone_passes(stage, Schedule.of(stage, frames))
+        case Map():
+            passes = [Pass(_prepare_refinement), *map_passes(stage.column)]
+        case Rescorer():
+            passes = [Pass(_prepare_refinement), *network_passes(stage)]
+        case FillerModels():
+            passes = [Pass(_prepare_refinement), *filler_passes(stage.vowels)]
+    return [*passes, Pass(_hand_in, partial(_collect, transitions=isinstance(stage, Stage)))]
 
-        def fit(part: TrainingSet, team: Team) -> Fitted:
-            space = Space(data.features, part.chosen, projection, workers, team)
-            start = equal_alignment(*part.spelt(hmms.phones, trusting=True), space.features.bounds, hmms)
-            aligner = part.aligner(hmms, workers, trusting=True)
 
-            def realign(iteration: int, gmm: Gmm) -> Ints:
-                return team.keep(f"alignment{iteration}", partial(aligner, space.features, gmm))
+def first_state(speech: TrainingSpeech, before: TrainedStage | None) -> TrainingState:
+    if before:
+        labels = [labels[speech.utterances] for labels in before.event_labels]
+        return TrainingState(before.model, np.array(before.alignment[speech.frames]), labels)
+    hmms = Hmms.monophones(speech.whole.phones())
+    projection = speech.data.extractor.delta_projection()
+    model = AcousticModel(hmms, Gmm.standard(hmms.pdf_count, len(projection)), projection)
+    return TrainingState(model, np.zeros(0, np.int32))
 
-            return run_em(space, hmms, start, schedule, realign, starting_pdfs(hmms, data.material.events))
 
-        if stage.last:
-            gmm, _, curve = fit(data, self.team)
-        else:  # Little enough for each member to do it all.
-            gmm, _, curve = self.team.keep("start", partial(fit, whole.shortest(MONOPHONE_FRAMES), Team()))
-        alignment = self.team.keep(
-            "alignment",
-            lambda: data.aligner(hmms, workers)(data.features.project(projection, workers, data.chosen), gmm),
-        )
-        rounds = [aligned_labels(data, alignment, hmms)] if hmms.phones.events else []
-        return Trained(AcousticModel(self._timed(hmms, alignment), gmm, projection), alignment, rounds, curve)
+def result_of(state: TrainingState) -> TrainedStage:
+    projection = reduce(lambda inner, rotation: rotation @ inner, state.rotations, state.model.projection)
+    return TrainedStage(replace(state.model, projection=projection), state.alignment, state.event_labels, state.curve)
 
-    def _triphones(self, stage: Stage, schedule: Schedule, before: Trained) -> Trained:
-        space, phones = self._space(stage, before), before.model.hmms.phones
-        visits = Visits.of(before.alignment, space.features.bounds, before.model.hmms)
-        growing = partial(tie_states, visits, space, phones, schedule.leaves, stage.questions)
-        hmms = Hmms.untrained(phones, self.team.keep("tree", growing))
-        aligner, rounds = self.data.aligner(hmms, self.workers), list(before.rounds)
 
-        def realign(iteration: int, gmm: Gmm) -> Ints:
-            alignment = self.team.keep(f"alignment{iteration}", partial(aligner, space.features, gmm))
-            if phones.events:
-                rounds.append(aligned_labels(self.data, alignment, hmms))
-            return alignment
+def _monophone_passes(stage: Stage, schedule: Schedule) -> list[TrainingPass]:
+    passes: list[TrainingPass] = [Pass(flat_start)]
+    for iteration in range(schedule.iterations):
+        if iteration in schedule.realign:
+            passes.append(Pass(realign_trusting_marks))
+        passes.append(gmm_pass(schedule, iteration))
 
-        gmm, alignment, curve = run_em(space, hmms, visits.alignment(hmms), schedule, realign)
-        if not stage.last:
-            alignment = realign(schedule.iterations, gmm)
-        unadapted = unadapted_mixtures(space, gmm, hmms.pdf[alignment])
-        model = AcousticModel(self._timed(hmms, alignment), gmm, space.projection, unadapted)
-        return Trained(model, alignment, rounds, curve)
+    def train_on_shortest(speech: TrainingSpeech, state: TrainingState) -> None:
+        """It is little enough for each shard to do it all."""
+        run_alone(passes, TrainingSpeech(speech.whole.shortest(MONOPHONE_FRAMES), speech.workers), state)
 
-    def _refined(self, stage: Refinement, before: Trained, whole: TrainingSet) -> Trained:
-        model, alignment, data = before.model, before.alignment, self.data
-        space = self._space_of(model.projection, adaptive=bool(model.unadapted))
-        if not len(alignment):
-            aligning = partial(
-                data.aligner(model.hmms, self.workers), space.unadapted, model.unadapted or model.gmm
-            )
-            alignment = self.team.keep("alignment", aligning)
-        if isinstance(space, SpeakerSpace):
-            space.adapt(model.hmms, model.gmm, alignment, model.unadapted)
-            space.adapt(model.hmms, model.gmm, alignment)
-        match stage:
-            case Map():
-                model = adapt_mixtures(model, space, alignment, whole.groups(stage.column, data.chosen))
-            case Rescorer():
-                passes = stage.passes / data.copies
-                network, curve = train_network(space, model.hmms.pdf[alignment], model.hmms.pdf_count, passes)
-                return Trained(replace(model, network=network), alignment, before.rounds, curve)
-            case FillerModels():
-                model = add_fillers(model, space, alignment, data, self.keywords, stage.vowels)
-        return Trained(model, alignment, before.rounds)
+    return [*(passes if stage.last else [Pass(train_on_shortest)]), Pass(realign)]
 
-    def _space(self, stage: Stage, before: Trained) -> Space:
-        data, model, alignment = self.data, before.model, before.alignment
-        if stage.name == "lda_mllt":
-            classes = np.where(model.hmms.is_speech, model.hmms.pdf, -1)[alignment]
-            heard = (data.features, data.chosen, bounds_of(data.lengths), classes, model.hmms.pdf_count)
-            statistics = self.team.total("lda", partial(lda_statistics, *heard, self.workers))
-            projection = statistics.projection(LDA_DIM, for_lda(data.frontend))
-            return MlltSpace(data.features, data.chosen, projection, self.workers, self.team)
-        space = self._space_of(model.projection, adaptive=stage.name == "sat")
-        space.adapt(model.hmms, model.gmm, alignment)
-        return space
 
-    def _space_of(self, projection: np.ndarray, *, adaptive: bool) -> Space:
-        shape = (self.data.features, self.data.chosen, projection, self.workers, self.team)
-        return SpeakerSpace(*shape, self.backgrounds) if adaptive else Space(*shape)
+def _triphone_passes(stage: Stage, schedule: Schedule) -> list[TrainingPass]:
+    passes: list[TrainingPass] = []
+    if stage.name == "lda_mllt":
+        passes.append(LDA)
+    if stage.name == "sat":
+        passes.append(Pass(estimate_fmllr))
+    passes.append(tree_pass(schedule.leaves, stage.questions))
+    for iteration in range(schedule.iterations):
+        if iteration in schedule.realign:
+            passes.append(Pass(realign))
+        if iteration in schedule.adapt:
+            passes.append(MLLT if stage.name == "lda_mllt" else Pass(estimate_fmllr))
+        passes.append(gmm_pass(schedule, iteration))
+    if not stage.last:
+        passes.append(Pass(realign))
+    if stage.name == "sat":
+        passes.append(ALIGNMENT_MODEL)
+    return passes
 
-    def _timed(self, hmms: Hmms, alignment: Ints) -> Hmms:
-        counts = self.team.total("transitions", lambda: np.bincount(alignment, minlength=len(hmms.pdf)))
+
+def _prepare_refinement(speech: TrainingSpeech, state: TrainingState) -> None:
+    """A stored model comes without an alignment, and no model comes with its speakers' transforms."""
+    model = state.model
+    if not len(state.alignment):
+        state.alignment = speech.aligner(model.hmms)(speech.unadapted(state), model.unadapted_gmm)
+    if model.alignment_gmm:
+        estimate_fmllr(speech, state)
+        estimate_fmllr(speech, state)
+
+
+def _hand_in(_: TrainingSpeech, state: TrainingState) -> list[TrainedStage]:
+    return [TrainedStage(state.model, state.alignment, state.event_labels)]
+
+
+def _collect(
+    speech: TrainingSpeech, state: TrainingState, shards: list[TrainedStage], *, transitions: bool
+) -> None:
+    """From here on the state covers the whole training set."""
+    state.alignment = np.concatenate([shard.alignment for shard in shards])
+    rounds = zip(*(shard.event_labels for shard in shards), strict=True)
+    state.event_labels = [[labels for part in parts for labels in part] for parts in rounds]
+    hmms = state.model.hmms
+    if transitions:
+        counts = np.bincount(state.alignment, minlength=len(hmms.pdf))
         require_aligned(counts[1:])
-        return hmms.with_transitions(counts)
+        state.model = replace(state.model, hmms=hmms.with_transitions(counts))
+    failed = len(result_of(state).unaligned(speech.whole))
+    log.info(
+        "%d pdfs and %d Gaussians; %d utterances aligned, %d did not",
+        hmms.pdf_count,
+        len(state.model.gmm.weights),
+        len(speech.whole.chosen) - failed,
+        failed,
+    )

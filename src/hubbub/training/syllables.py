@@ -1,57 +1,66 @@
 """Syllabic fillers: an HMM for the syllables of each vowel, trained on the words that are no keywords."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
+from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
-from hubbub.acoustic.model import AcousticModel, Mixtures
+from hubbub.acoustic.model import AcousticModel
 from hubbub.acoustic.phones import Phone, PhoneSet
 from hubbub.arrays import Flags, Ints
 from hubbub.fillers.models import extended, with_phone_loop, with_silence_filler
 from hubbub.lang.stress import bare, find_vowels
-from hubbub.training.data import TrainingSet
-from hubbub.training.em import run_em, unadapted_mixtures
-from hubbub.training.schedule import SYLLABLES
-from hubbub.training.spaces import Space
+from hubbub.passes import Pass
+from hubbub.training.em import ALIGNMENT_MODEL, TrainingPass, gmm_pass
+from hubbub.training.schedule import Schedule
+from hubbub.training.state import TrainingSpeech, TrainingState
 
+SCHEDULE = Schedule(0, 0, iterations=8, growing=6, per_state=32)
 STATES = 5
 """The onset, the vowel's three states, and the coda."""
 
 
-def add_fillers(
-    model: AcousticModel,
-    space: Space,
-    alignment: Ints,
-    data: TrainingSet,
-    keywords: Collection[str],
-    given_vowels: Collection[str],
-) -> AcousticModel:
-    """The model with all three kinds of filler."""
-    hmms, sounds = model.hmms, [phone.name for phone in model.hmms.phones.phones if phone.has_context]
-    vowels = sorted(find_vowels(sounds, given_vowels) & set(map(bare, sounds)) or set(map(bare, sounds)))
+def filler_passes(given_vowels: Collection[str]) -> list[TrainingPass]:
+    """They give the model all three kinds of filler."""
+
+    def start(speech: TrainingSpeech, state: TrainingState) -> None:
+        state.base = replace(state, curve=[])
+        sounds = {bare(phone.name) for phone in state.model.hmms.phones.phones if phone.has_context}
+        vowels = sorted(find_vowels(sounds, given_vowels) & sounds or sounds)
+        # Pdf p is entered by id 2p + 2, and -1 by none.
+        state.alignment = 2 * _syllable_pdfs(speech, state, vowels) + 2
+        hmms = Hmms.monophones(PhoneSet(tuple(Phone(v, states=STATES, kind="syllables") for v in vowels)))
+        gmm = Gmm.standard(hmms.pdf_count, state.model.gmm.dim)
+        state.model = AcousticModel(hmms, gmm, state.model.projection)
+
+    def finish(_: TrainingSpeech, state: TrainingState) -> None:
+        assert state.base
+        model = extended(with_phone_loop(state.base.model), state.model.hmms.phones.phones, state.model.mixtures)
+        state.model = with_silence_filler(model)
+        state.alignment = state.base.alignment
+        state.curve = []
+        state.base = None
+
+    iterations = (gmm_pass(SCHEDULE, iteration) for iteration in range(SCHEDULE.iterations))
+    return [Pass(start), *iterations, ALIGNMENT_MODEL, Pass(finish)]
+
+
+def _syllable_pdfs(speech: TrainingSpeech, state: TrainingState, vowels: list[str]) -> Ints:
+    """[frames], or -1 outside the syllables that are trained on."""
+    hmms = state.model.hmms
     names = (bare(phone.name) if phone.has_context else "" for phone in hmms.phones.phones)
     vowel_of = np.array([-1, *(vowels.index(name) if name in vowels else -1 for name in names)])
-    words = [[token for token in data.transcripts[n] if isinstance(token, str)] for n in data.chosen]
-    outside = np.zeros(len(alignment), bool)
-    pdfs = np.full(len(alignment), -1)
-    for n, spoken in enumerate(words):
-        span = space.features.span(n)
-        for word, starts in zip(spoken, _phone_starts(alignment[span], hmms), strict=False):
-            outside[span][starts[0] : starts[-1]] = word not in keywords
-            _label(
-                pdfs[span],
-                starts,
-                vowel_of[hmms.phone[alignment[span][starts[:-1]]]],
-                hmms.state[alignment[span]],
-            )
-    pdfs = _enough(pdfs, outside)
-    units = [Phone(vowel, states=STATES, kind="syllables") for vowel in vowels]
-    little = Hmms.monophones(PhoneSet(tuple(units)))
-    gmm = run_em(space, little, 2 * pdfs + 2, SYLLABLES).gmm  # Pdf p is entered by id 2p + 2, and -1 by none.
-    mixtures = Mixtures(gmm, unadapted_mixtures(space, gmm, pdfs))
-    return with_silence_filler(extended(with_phone_loop(model), units, mixtures))
+    outside = np.zeros(len(state.alignment), bool)
+    pdfs = np.full(len(state.alignment), -1)
+    for words, span in zip(speech.data.words, speech.data.spans, strict=True):
+        alignment = state.alignment[span]
+        for word, starts in zip(words, _phone_starts(alignment, hmms), strict=False):
+            outside[span][starts[0] : starts[-1]] = word not in speech.keywords
+            _label(pdfs[span], starts, vowel_of[hmms.phone[alignment[starts[:-1]]]], hmms.state[alignment])
+    return _enough(pdfs, outside)
 
 
 def _enough(pdfs: Ints, outside: Flags) -> Ints:

@@ -4,39 +4,59 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hubbub.acoustic.hmm import Visits
+from hubbub.acoustic.hmm import ContextAlignment
 from hubbub.acoustic.phones import PhoneSet
-from hubbub.acoustic.statistics import Moments
+from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.arrays import Ints
 from hubbub.errors import InputError
 from hubbub.kaldi.tree import Tree, TreeShape, cluster_phones, encode_tree_statistics, grow_tree
 from hubbub.lang.stress import bare
 from hubbub.training.settings import Questions
-from hubbub.training.spaces import Space
+from hubbub.training.state import TrainingSpeech, TrainingState
+from hubbub.training.em import TrainingPass
+from hubbub.passes import Pass
+from hubbub.acoustic.gmm import Gmm
+from hubbub.acoustic.hmm import Hmms
+from hubbub.acoustic.model import AcousticModel
 
 
 @dataclass(frozen=True)
-class ContextMoments:
+class TreeAccumulator:
     contexts: Ints
     """[distinct, 4]"""
-    moments: Moments
+    accumulator: GmmAccumulator
 
-    def __add__(self, other: "ContextMoments") -> "ContextMoments":
+    def __add__(self, other: "TreeAccumulator") -> "TreeAccumulator":
         contexts, rows = np.unique(np.vstack([self.contexts, other.contexts]), axis=0, return_inverse=True)
-        counts, sums = np.zeros(len(contexts)), np.zeros((len(contexts), *self.moments.sums.shape[1:]))
-        for part, own in zip((self, other), np.split(rows, [len(self.contexts)]), strict=True):
-            counts[own] += part.moments.counts
-            sums[own] += part.moments.sums
-        return ContextMoments(contexts, Moments(counts, sums))
+        counts, sums = np.zeros(len(contexts)), np.zeros((len(contexts), *self.accumulator.sums.shape[1:]))
+        for part, places in zip((self, other), np.split(rows, [len(self.contexts)]), strict=True):
+            counts[places] += part.accumulator.counts
+            sums[places] += part.accumulator.sums
+        return TreeAccumulator(contexts, GmmAccumulator(counts, sums))
 
 
-def tie_states(visits: Visits, space: Space, phones: PhoneSet, leaves: int, questions: Questions) -> Tree:
-    def counted() -> ContextMoments:
-        frames = space.features.frames
-        return ContextMoments(visits.contexts, Moments.by_class(frames, visits.index, len(visits.contexts)))
+def tree_pass(leaves: int, questions: Questions) -> TrainingPass:
+    """Grows a tree, carries the alignment over to it, and starts its mixtures."""
 
-    seen = space.team.total("contexts", counted)
-    statistics = encode_tree_statistics(seen.contexts, seen.moments.counts, seen.moments.sums)
+    def accumulate(speech: TrainingSpeech, state: TrainingState) -> TreeAccumulator:
+        features = speech.features(state)
+        state.contexts = seen = ContextAlignment.of(state.alignment, features.bounds, state.model.hmms)
+        accumulator = GmmAccumulator.by_class(features.frames, seen.index, len(seen.contexts))
+        return TreeAccumulator(seen.contexts, accumulator)
+
+    def update(_: TrainingSpeech, state: TrainingState, total: TreeAccumulator) -> None:
+        assert state.contexts
+        phones, projection = state.model.hmms.phones, state.model.projection
+        hmms = Hmms.untrained(phones, tie_states(total, phones, leaves, questions))
+        state.model = AcousticModel(hmms, Gmm.standard(hmms.pdf_count, len(projection)), projection)
+        state.alignment = state.contexts.alignment(hmms)
+        state.contexts = None
+
+    return Pass(accumulate, update)
+
+
+def tie_states(seen: TreeAccumulator, phones: PhoneSet, leaves: int, questions: Questions) -> Tree:
+    statistics = encode_tree_statistics(seen.contexts, seen.accumulator.counts, seen.accumulator.sums)
     sounds = [root for root in phones.roots if not phones[root[0]].kind]
     alike = cluster_phones(statistics, sounds) if questions.clustered else sounds
     stresses = phones.grouped(lambda phone: phone.name.removeprefix(phone.root))
@@ -47,7 +67,7 @@ def tie_states(visits: Visits, space: Space, phones: PhoneSet, leaves: int, ques
         tied_roots=[root for root in phones.roots if phones.has_context[root[0]]],
         fixed_roots=[root for root in phones.roots if not phones.has_context[root[0]]],
         about_neighbours=_as_neighbours(
-            [*pauses, *alike, *stresses, *own_questions(questions, phones)], phones
+            [*pauses, *alike, *stresses, *users_questions(questions, phones)], phones
         ),
         about_phone=[*stresses, *positions],
         about_state=[range(state) for state in range(1, int(phones.states.max()))],
@@ -55,10 +75,10 @@ def tie_states(visits: Visits, space: Space, phones: PhoneSet, leaves: int, ques
     return grow_tree(statistics, shape, leaves)
 
 
-def own_questions(questions: Questions, phones: PhoneSet) -> list[list[int]]:
+def users_questions(questions: Questions, phones: PhoneSet) -> list[list[int]]:
     """A phone that the training text lacks is passed over, unless that leaves nothing of its class."""
     speech = [(n, {p.name, bare(p.name)}) for n, p in enumerate(phones.phones, 1) if p.has_context]
-    sets = {name: [n for n, own in speech if own & set(asked)] for name, asked in questions.sets.items()}
+    sets = {name: [n for n, names in speech if names & set(asked)] for name, asked in questions.sets.items()}
     for name in (name for name, members in sets.items() if not members):
         known = " ".join(sorted({bare(phones[n].name) for n, _ in speech}))
         raise InputError(f"`questions`: `{name}` holds none of the lexicon's phones, which are {known}.")

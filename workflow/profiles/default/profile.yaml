@@ -4,8 +4,8 @@
 nolock: true
 rerun-incomplete: true
 
-# Not `input`: a step's key covers its inputs, but for the shards, which differ between cluster and workstation.
-rerun-triggers: [mtime, params, code, software-env]
+# hubbub knows from contents and code which steps are outdated.
+rerun-triggers: [mtime, params]
 
 # The default starts a solver each time that a job ends.
 scheduler: greedy

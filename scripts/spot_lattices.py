@@ -1,0 +1,31 @@
+"""Look for keywords in the lattices of dev and test."""
+
+import json
+from hubbub.corpus.manifests import read_utterances
+from hubbub.lang.lexicon import load_lexicon
+from hubbub.acoustic.hmm import Hmms
+from hubbub.lang.vocabulary import Vocabulary
+from hubbub.scoring.outcome import read_outcome
+from hubbub.scoring.tuning import Weights
+from hubbub.spotting.lattices import spot_in_lattices
+from typing import TYPE_CHECKING, Any
+from hubbub.plan.steps import SpotLattices
+from hubbub.runtime.job import Job
+
+if TYPE_CHECKING:
+    snakemake: Any
+
+job: Job[SpotLattices] = snakemake.params.job
+step = job.step
+with job.running(snakemake.log[0]):
+    decode = step.score.lattices
+    keywords = load_lexicon(step.keywords.folder / "lexicon.txt").entries
+    hmms = Hmms.load(decode.model.folder)
+    vocabulary = Vocabulary.read(decode.graph.language.folder / "words.txt")
+    tuned = read_outcome(step.score.folder / "dev").metrics
+    weights = Weights(tuned["lm_weight"], tuned["word_penalty"])
+    for split in decode.features.splits:
+        count = len(read_utterances(decode.features.manifests.folder, split))
+        offset = decode.features.frontend.frame_offset
+        hits = spot_in_lattices(step.score.archive(split), count, keywords, hmms, vocabulary, weights, offset)
+        (step.folder / f"{split}.json").write_text(json.dumps(hits))

@@ -1,0 +1,113 @@
+"""From what is likelihoods of a phone to the score that raters would give it, by boosted regression trees."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from hubbub.arrays import Floats, Ints
+from hubbub.assessment.gop import PhoneLikelihoods
+from hubbub.frontend.settings import FRAME_SECONDS
+
+FILES = {True: "assessor.json", False: "assessor-unadapted.json"}
+"""By whether the speaker has an fMLLR transform, which raises all likelihoods."""
+BEST = 2.0
+_MOST_PHONES = 200_000  # More take longer, and add little.
+
+
+def regressor_features(likelihoods: PhoneLikelihoods) -> Floats:
+    """[phones, features]: each phone, and then the same of its neighbours, its word and its utterance."""
+    m, frames = likelihoods, likelihoods.frames
+    ranks = (m.rivals > m.expected[:, None]).sum(axis=1)
+    softened = m.expected / 10 - np.logaddexp.reduce(m.rivals / 10, axis=1)
+    phone = np.column_stack(
+        [
+            m.margin / frames,
+            softened,
+            (m.expected - m.free) / frames,
+            m.expected / frames,
+            np.log1p(ranks),
+            np.log(frames),
+        ]
+    )
+    padded, in_word = np.pad(phone, ((1, 1), (0, 0)), "edge"), m.word[:, None] == np.unique(m.word)
+    word = in_word @ (in_word.T @ phone / in_word.sum(axis=0)[:, None])
+    starts, ends = np.array([mark[1:] for mark in m.phones]).T
+    gaps = np.concatenate([[0], starts[1:] - ends[:-1], [0]])
+    extra = sum(mark.end - mark.start for mark in m.extras) / FRAME_SECONDS
+    whole = [*phone.mean(axis=0), *phone.std(axis=0), gaps.mean(), extra / frames.sum(), len(phone)]
+    against = (m.rivals - m.expected[:, None]) / frames[:, None]
+    parts = [phone, padded[:-2], padded[2:], word, np.tile(whole, (len(phone), 1)), against]
+    return np.column_stack([m.sound, gaps[:-1], gaps[1:], in_word @ in_word.sum(axis=0), *parts]).astype(
+        np.float32
+    )
+
+
+@dataclass(frozen=True)
+class ScoreRegressor:
+    """The trees are plain arrays, [trees, nodes], so that a stored model holds no pickle."""
+
+    mean: float
+    feature: Ints
+    threshold: Floats
+    children: Ints
+    """[trees, nodes, 2]. A leaf is its phone child."""
+    value: Floats
+    accept_from: float = 1.0
+    """A word is accepted if none of its phones scores less."""
+
+    @classmethod
+    def fit(cls, features: Floats, scores: Floats) -> "ScoreRegressor":
+        from sklearn.ensemble import GradientBoostingRegressor
+
+        rate, step = 0.05, len(scores) // _MOST_PHONES + 1
+        features, scores = features[::step], scores[::step]
+        regressor = GradientBoostingRegressor(
+            n_estimators=200,
+            learning_rate=rate,
+            max_depth=5,
+            min_samples_leaf=30,
+            subsample=0.5,
+            max_features=0.1,
+            random_state=0,
+        )
+        trees = [stage.tree_ for [stage] in regressor.fit(features, scores).estimators_]
+        size = max(tree.node_count for tree in trees)
+
+        def table(rows: Sequence[np.ndarray]) -> np.ndarray:
+            return np.array([np.pad(row, (0, size - len(row))) for row in rows])
+
+        sides = np.stack(
+            [table([t.children_left for t in trees]), table([t.children_right for t in trees])], axis=2
+        )
+        return cls(
+            float(scores.mean()),
+            table([tree.feature for tree in trees]).clip(0),
+            table([tree.threshold for tree in trees]),
+            np.where(sides < 0, np.arange(size)[:, None], sides),
+            rate * table([tree.value.ravel() for tree in trees]),
+        )
+
+    def __call__(self, features: Floats) -> Floats:
+        trees, rows = np.arange(len(self.value)), np.arange(len(features))[:, None]
+        nodes, last = np.zeros((len(features), len(trees)), int), None
+        while last is None or (nodes != last).any():
+            right = features[rows, self.feature[trees, nodes]] > self.threshold[trees, nodes]
+            last, nodes = nodes, self.children[trees, nodes, right.astype(int)]
+        return np.clip(self.mean + self.value[trees, nodes].sum(axis=1), 0, BEST)  # type: ignore[no-any-return]
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps({name: np.asarray(v).tolist() for name, v in vars(self).items()}))
+
+    @classmethod
+    def load(cls, path: Path) -> "ScoreRegressor":
+        stored = json.loads(path.read_bytes())
+        return cls(**{name: np.array(v) if isinstance(v, list) else v for name, v in stored.items()})  # type: ignore[arg-type]
+
+
+def load_regressors(folder: Path) -> dict[bool, ScoreRegressor]:
+    """Those that a model has, by whether the speaker has a transform."""
+    paths = {adapted: folder / name for adapted, name in FILES.items()}
+    return {adapted: ScoreRegressor.load(path) for adapted, path in paths.items() if path.exists()}

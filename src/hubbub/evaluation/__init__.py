@@ -1,0 +1,1 @@
+"""Running inference on dev and test: tuning on the one, and measuring both."""

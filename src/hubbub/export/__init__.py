@@ -1,0 +1,1 @@
+"""Handing a trained system on: to results/, and to other tools."""

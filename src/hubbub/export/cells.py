@@ -1,0 +1,23 @@
+"""Where the tables find a system's scores."""
+
+from collections.abc import Iterator
+
+from hubbub.conditions.settings import CLEAN
+from hubbub.plan.results import Export
+from hubbub.plan.steps import TESTED_SPLITS
+from hubbub.report.tables import Cell
+
+
+def cells_of(step: Export) -> Iterator[Cell]:
+    for condition in dict.fromkeys([*step.scores, *[CLEAN] * bool(step.extras)]):
+        score = step.scores.get(condition)
+        for split in TESTED_SPLITS:
+            yield Cell(
+                step.corpus,
+                step.name,
+                condition,
+                split,
+                folder=score and score.folder / split,
+                extras=tuple(extra.folder / split for extra in step.extras if condition == CLEAN),
+                manifests=score and score.lattices.features.manifests.folder,
+            )

@@ -1,0 +1,16 @@
+"""Where the steps of a run left the utterances and features of one corpus."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from hubbub.frontend.settings import Frontend
+
+
+@dataclass(frozen=True)
+class Source:
+    manifests: Path
+    features: Path
+    """With a subfolder for each split."""
+    lexicon: Path | None = None
+    frontend: Frontend = Frontend()
+    speed: float = 1.0

@@ -1,0 +1,1 @@
+"""The one way from a model and audio to words, alignments, hits and scores."""

@@ -1,0 +1,153 @@
+"""Learning each speaker's transform from quick passes over some of their speech."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hubbub.acoustic.accumulator import GmmAccumulator
+from hubbub.acoustic.gmm import Gmm
+from hubbub.acoustic.scorer import posteriors
+from hubbub.adapt.affine import apply_along, compose
+from hubbub.arrays import Floats, Ints
+from hubbub.backgrounds.settings import USUAL_SWITCH_COST
+from hubbub.frontend.features import Features
+from hubbub.inference.system import SpeakerTransform, TrainedSystem
+from hubbub.progress import progress
+from hubbub.search.viterbi import BestPath, Observations
+from hubbub.workers import Workers
+
+type FindPath = Callable[[int, Observations, Gmm], BestPath | None]
+"""A search of the segment with this number: through a grammar, or along its transcript."""
+
+PASS_FRAMES = (4000, 12_000)
+"""How much of a speaker each pass takes. The first only has to bring the next close."""
+PER_BACKGROUND_FRAMES = (4000, 4000, 12_000)
+"""The same for each background, where each gets a transform of its own."""
+MLLR_FRAMES = 100_000
+ENOUGH_FRAMES = 1500
+"""A transform learnt from less speech fits its own mistakes, and so hides keywords and wrong words."""
+
+
+@dataclass(frozen=True)
+class AdaptedSpeech:
+    """Segments that are ready for a search."""
+
+    system: TrainedSystem
+    features: Features
+    """After the model's projection."""
+    transforms: dict[int, SpeakerTransform]
+    """By speaker."""
+    timeline: Ints | None = None
+    """Backgrounds that are given, in place of a search for them."""
+
+    def transform(self, segment: int) -> SpeakerTransform:
+        return self.transforms[self.features.speakers[segment]]
+
+    def observations(self, segment: int, transform: SpeakerTransform | None = None) -> Observations:
+        """Through its speaker's transform, or another."""
+        views = self.system.observations(self.features[segment], transform or self.transform(segment))
+        return views if self.timeline is None else views.along(self.timeline[self.features.span(segment)])
+
+    def scored(self, segment: int) -> tuple[Observations, Gmm]:
+        """With the mixtures for it, before any MLLR."""
+        return self.observations(segment), self.system.gmm(self.transform(segment))
+
+
+class _Sample(NamedTuple):
+    frames: Floats
+    alignment: Ints
+    timeline: Ints
+
+
+def adapt(
+    system: TrainedSystem,
+    features: Features,
+    find_path: FindPath,
+    workers: Workers,
+    *,
+    timeline: Ints | None = None,
+    least_frames: int = 0,
+    crossed: bool = False,
+) -> AdaptedSpeech:
+    """A speaker with under `least_frames` stays unadapted.
+
+    If `crossed`, each half of a speaker's segments gets the transform of the other half, so that none is
+    decoded with the help of its own transcript.
+    """
+    projected = features.project(system.acoustic.projection, workers)
+    speakers = sources = projected.by_speaker
+    if crossed:
+        halves = [(whole[: len(whole) // 2], whole[len(whole) // 2 :]) for whole in speakers]
+        speakers = [half for pair in halves for half in pair]
+        sources = [half for pair in halves for half in reversed(pair)]
+    numbers = np.repeat(np.arange(len(speakers)), list(map(len, speakers)))
+    speech = AdaptedSpeech(system, replace(projected, speakers=numbers), {}, timeline)
+
+    def estimate(segments: range) -> SpeakerTransform:
+        span = projected.span_of(segments)
+        if span.stop - span.start < least_frames:
+            return system.speaker_independent
+        return _estimate(speech, segments, find_path)
+
+    transforms = progress(workers.map(estimate, sources), len(sources), "speakers")
+    return replace(speech, transforms=dict(enumerate(transforms)))
+
+
+def _pass_frames(system: TrainedSystem) -> Sequence[int]:
+    backgrounds = len(system.speaker_independent.affine)
+    if not system.uses_fmllr:
+        return PASS_FRAMES[: bool(system.acoustic.groups)]
+    if system.tracking.per_speaker and backgrounds > 1:
+        return [backgrounds * frames for frames in PER_BACKGROUND_FRAMES]
+    return PASS_FRAMES
+
+
+def _estimate(speech: AdaptedSpeech, segments: range, find_path: FindPath) -> SpeakerTransform:
+    system = speech.system
+    pdf = system.acoustic.hmms.pdf
+    transform = system.speaker_independent
+    backgrounds = transform.affine
+    fmllr = None
+    for enough in _pass_frames(system):
+        if not (sample := _search(speech, speech.features.spread(segments, enough), transform, find_path)):
+            return transform
+        frames = apply_along(backgrounds, sample.timeline, sample.frames)
+        if system.acoustic.groups and transform.group is None:
+            transform = transform._replace(group=_likeliest_group(system, frames, pdf[sample.alignment]))
+        if system.uses_fmllr:
+            alignment_gmm = system.mixtures(transform.group).alignment_gmm
+            estimator = system.fmllr_estimators[transform.group]
+            fmllr = estimator.estimate(frames, sample.alignment, sample.timeline, fmllr, alignment_gmm)
+            affine = np.array(list(map(compose, fmllr, backgrounds)))
+            transform = transform._replace(affine=affine, has_fmllr=True)
+    if system.decoding.mllr and (
+        sample := _search(speech, speech.features.spread(segments, MLLR_FRAMES), transform, find_path)
+    ):
+        gmm = system.gmm(transform)
+        frames = apply_along(transform.affine, sample.timeline, sample.frames)
+        shares = posteriors(gmm, frames, pdf[sample.alignment])
+        accumulator = GmmAccumulator.of(frames, shares, len(gmm.weights))
+        transform = transform._replace(mllr=system.regression_trees[transform.group].estimate(accumulator))
+    return transform
+
+
+def _search(
+    speech: AdaptedSpeech, segments: range, transform: SpeakerTransform, find_path: FindPath
+) -> _Sample | None:
+    gmm = speech.system.gmm(transform)
+    found = []
+    for n in segments:
+        observations = speech.observations(n, transform)._replace(switch_cost=USUAL_SWITCH_COST)
+        if len(observations.bonus) and (path := find_path(n, observations, gmm)):
+            found.append((speech.features[n], path.alignment, path.views))
+    return _Sample(*map(np.concatenate, zip(*found, strict=True))) if found else None
+
+
+def _likeliest_group(system: TrainedSystem, frames: Floats, pdfs: Ints) -> str:
+    def log_likelihood(group: str) -> float:
+        gmm = system.gmm(system.speaker_independent._replace(group=group))
+        return float(posteriors(gmm, frames, pdfs).scores.sum(dtype=float))
+
+    return max(system.acoustic.groups, key=log_likelihood)

@@ -1,0 +1,194 @@
+"""Taking recordings through a task, a few speakers at a time."""
+
+import math
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+import soundfile
+
+import numpy as np
+from typing import NamedTuple
+from collections.abc import Iterable
+from hubbub.arrays import Ints
+from hubbub.workers import Workers
+from hubbub.errors import InputError
+from hubbub.frontend.extract import extract, features_of
+from hubbub.frontend.extractor import Frames
+from hubbub.inference.annotation import Annotation, annotated
+from hubbub.inference.segmentation import Segments, segment
+from hubbub.inference.stored import StoredModel
+from hubbub.inference.system import TrainedSystem
+from hubbub.inference.recordings import Recordings, path_of
+from hubbub.inference.transcript import Span, Transcript
+from hubbub.corpus.convert import BadAudioError, Converter
+from hubbub.corpus.entry import Entry
+from hubbub.corpus.probe import open_audio
+from hubbub.corpus.reading import Reading
+from hubbub.corpus.screening import Screened, screen
+from hubbub.corpus.settings import CorpusSettings
+from hubbub.corpus.utterance import Utterance
+
+MOST_HOURS = 12
+"""Of a recording without a transcript."""
+OVERLAP = "overlapping speech"
+_OPEN_BYTES, _OPEN_FILES = 20_000_000, 500  # About so much is converted at a time.
+BATCH_SECONDS = 600
+"""About so much audio is worked on at a time."""
+
+
+class Batch(NamedTuple):
+    """Some whole speakers' utterances."""
+
+    system: TrainedSystem
+    """In the form that suits their sample rate."""
+    utterances: Sequence[Utterance]
+    segments: Segments
+
+
+class Task(NamedTuple):
+    annotate: Callable[[Batch], Iterable[Sequence[Annotation]]]
+    """Gives what it finds in each utterance."""
+    longest: float = math.inf
+    """The seconds that an utterance may last."""
+
+
+def process(task: Task, stored: StoredModel, recordings: Recordings, workers: Workers) -> Iterator[Transcript]:
+    """A transcript for each entry, in order."""
+    done = {}
+    reached = 0
+    for numbers in _portions(recordings.entries):
+        with tempfile.TemporaryDirectory(prefix="hubbub-") as folder:
+            entries = [recordings.entries[n] for n in numbers]
+            items = _opened(entries, recordings, stored, Converter(Path(folder)), workers)
+            for place, found in _results(task, stored, items, workers):
+                overlap = [Span(OVERLAP, found.start, found.end)] * (entries[place].left_out == OVERLAP)
+                done[numbers[place]] = replace(found, doubts=(*overlap, *found.doubts))
+                while reached in done:
+                    yield done.pop(reached)
+                    reached += 1
+
+
+def _results(
+    task: Task, stored: StoredModel, items: Sequence[Screened], workers: Workers
+) -> Iterator[tuple[int, Transcript]]:
+    by_system: dict[TrainedSystem, dict[object, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for place, item in enumerate(items):
+        utterance = item.utterance
+        if not utterance.audio:
+            yield place, replace(_blank(item), failure=item.rejected or item.left_out)
+        elif utterance.duration > task.longest:
+            yield place, replace(_blank(item), failure=f"longer than {task.longest:g} s, which is the limit")
+        else:
+            by_system[stored.at_rate(utterance.audio.rate)][item.entry.speaker or path_of(item.entry)].append(place)
+    for system, speakers in by_system.items():
+        for batch in _batches(speakers.values(), items):
+            places = list(chain.from_iterable(batch))
+            numbers = np.repeat(np.arange(len(batch)), list(map(len, batch)))
+            found = _annotate(task, system, [items[place] for place in places], numbers, workers)
+            yield from zip(places, found, strict=True)
+
+
+def _batches(speakers: Iterable[list[int]], items: Sequence[Screened]) -> Iterator[list[list[int]]]:
+    batch = []
+    seconds = 0.0
+    for places in speakers:
+        batch.append(places)
+        seconds += sum(items[place].utterance.duration for place in places)
+        if seconds >= BATCH_SECONDS:
+            yield batch
+            batch, seconds = [], 0.0
+    if batch:
+        yield batch
+
+
+def _annotate(
+    task: Task, system: TrainedSystem, items: Sequence[Screened], speakers: Ints, workers: Workers
+) -> Iterator[Transcript]:
+    failures = {}
+
+    def read(n: int) -> Frames:
+        try:
+            return extract(system.extractor, items[n].utterance)
+        except InputError:
+            failures[n] = "damaged audio"
+            return system.extractor(np.zeros(0, np.float32))
+
+    raw = features_of(list(workers.map(read, range(len(items)))), speakers)
+    unlabelled = {n for n, item in enumerate(items) if not item.entry.speaker}
+    segments = segment(raw, system.extractor.settings, unlabelled)
+    del raw
+    batch = Batch(system, [item.utterance for item in items], segments)
+    annotations = task.annotate(batch) if len(segments) else [()] * len(items)
+    for n, (item, found) in enumerate(zip(items, annotations, strict=True)):
+        silent = item.utterance.words and not segments.of(n)
+        failure = failures.get(n, "no speech in the audio" if silent else "")
+        yield annotated(replace(_blank(item), failure=failure), found)
+
+
+def _blank(item: Screened) -> Transcript:
+    entry, utterance = item.entry, item.utterance
+    return Transcript(
+        path=path_of(entry),
+        duration=utterance.audio.duration if utterance.audio else 0.0,
+        utterance=entry.id,
+        start=round(utterance.start, 3),
+        end=round(
+            utterance.start + utterance.duration if utterance.audio else entry.end or utterance.start, 3
+        ),
+        speaker=entry.speaker,
+        channel=utterance.channel,
+    )
+
+
+def _portions(entries: Sequence[Entry]) -> Iterator[list[int]]:
+    """The entries of some whole speakers."""
+    speakers = defaultdict(list)
+    for number, entry in enumerate(entries):
+        speakers[entry.speaker or path_of(entry)].append(number)
+    portion, sizes = list[int](), dict[Path, int]()
+    for own in speakers.values():
+        paths = {path_of(entries[n]) for n in own} - sizes.keys()
+        if paths and (sum(sizes.values()) > _OPEN_BYTES or len(sizes) > _OPEN_FILES):
+            yield portion
+            portion, sizes = [], {}
+        portion += own
+        sizes |= {path: path.stat().st_size if path.is_file() else 0 for path in paths}
+    yield portion
+
+
+def _opened(
+    entries: list[Entry], recordings: Recordings, stored: StoredModel, converter: Converter, workers: Workers
+) -> list[Screened]:
+    settings, text = recordings.settings, stored.card.text
+    if not recordings.transcribed:
+        return list(workers.map(lambda entry: _whole(entry, settings, converter), entries))
+    # What training would leave out is aligned all the same.
+    entries = [replace(entry, left_out="") if entry.left_out == OVERLAP else entry for entry in entries]
+    text = replace(text, replace={**text.replace, **settings.text.replace})
+    reading = Reading(replace(settings, text=text, unintelligible=()))
+    return screen(entries, reading, converter, workers.count)
+
+
+def _whole(entry: Entry, settings: CorpusSettings, converter: Converter) -> Screened:
+    """Unlike a corpus's audio, it may be silent, or last for hours."""
+    blank, channel = (
+        Utterance(id=entry.id, speaker="", words=(), recording="", duration=0, audio=None),
+        settings.channel,
+    )
+    try:
+        audio, file = open_audio(path_of(entry), settings.raw, converter)
+        file.close()
+        if audio.duration > MOST_HOURS * 3600:
+            raise BadAudioError(f"longer than {MOST_HOURS} hours, which is the limit")
+        if channel and channel > audio.channels:
+            raise BadAudioError(f"no such channel: number {channel} of {audio.channels}")
+    except BadAudioError as error:
+        return Screened(entry, blank, str(error))
+    except soundfile.LibsndfileError as error:
+        return Screened(entry, blank, f"unreadable: {error.error_string}")
+    own = channel - 1 if channel else None if audio.channels > 1 else 0
+    return Screened(entry, replace(blank, duration=audio.duration, channel=own, audio=audio))

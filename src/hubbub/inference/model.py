@@ -1,0 +1,181 @@
+"""A stored model, and all that it does with new audio."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hubbub.arrays import Floats
+from hubbub.card import Card
+from hubbub.corpus.settings import MAX_RATE, MIN_RATE
+from hubbub.errors import InputError
+from hubbub.inference.annotation import Annotation
+from hubbub.inference.batch import Batch, Task, process
+from hubbub.inference.diagnostics import NOT_ALIGNED, not_aligned
+from hubbub.inference.recordings import Location, Recordings
+from hubbub.inference.stored import StoredModel
+from hubbub.inference.transcriber import Transcriber
+from hubbub.inference.transcript import Span, Transcript
+from hubbub.lang.lexicon import Lexicon
+from hubbub.workers import Workers
+
+if TYPE_CHECKING:
+    from hubbub.inference.pronouncer import Pronouncer
+
+USUAL_THRESHOLD = -3.0
+"""For a model that was not tuned for spotting."""
+
+# Each task is imported when it is asked for, which keeps the answer to one short file quick.
+
+
+class Model:
+    """A method for one file raises `InputError` if it fails. Its `_all` form notes a `failure` instead."""
+
+    def __init__(self, stored: StoredModel, workers: Workers, lexicon: Path | None, encoding: str) -> None:
+        self._stored = stored
+        self._workers = workers
+        self._lexicon = lexicon
+        self._encoding = encoding
+        self._transcriber = cache(lambda system: Transcriber(stored, system, workers))
+
+    @classmethod
+    def load(
+        cls,
+        folder: Location,
+        *,
+        lexicon: Location | None = None,
+        encoding: str = "utf-8",
+        cores: int | None = None,
+    ) -> "Model":
+        """`lexicon` is a file of your own pronunciations, for transcripts, keywords and prompts."""
+        workers = Workers(cores or os.process_cpu_count() or 1)
+        return cls(StoredModel(Path(folder)), workers, Path(lexicon) if lexicon else None, encoding)
+
+    @property
+    def card(self) -> Card:
+        """The settings that it was made with."""
+        return self._stored.card
+
+    def transcribe(self, audio: Location) -> Transcript:
+        return _only(self.transcribe_all(_one(audio)))
+
+    def align(self, audio: Location, text: str) -> Transcript:
+        return _only(self.align_all(_one(audio, text)))
+
+    def spot(self, audio: Location, keywords: Sequence[str], threshold: float | None = None) -> Transcript:
+        """The hits are the transcript's `words`."""
+        return _only(self.spot_all(_one(audio), keywords, threshold))
+
+    def assess(self, audio: Location, prompt: str) -> Transcript:
+        return _only(self.assess_all(_one(audio, prompt)))
+
+    def stream(self, chunks: Iterable[bytes | Floats], rate: int | None = None) -> Iterator[Transcript]:
+        """Chunks are mono: 16-bit little-endian bytes, or arrays. By default they have the model's rate."""
+        from hubbub.inference.streaming import Stream
+
+        if rate is not None and not MIN_RATE <= rate <= MAX_RATE:
+            raise InputError(f"The sample rate must be {MIN_RATE} to {MAX_RATE} Hz, and is {rate}.")
+        rate = rate or self.card.frontend.rate
+        return Stream(self._transcriber(self._stored.at_rate(rate)), rate)(chunks)
+
+    def transcribe_all(self, recordings: Recordings) -> Iterator[Transcript]:
+        return self._process(Task(lambda batch: self._transcriber(batch.system)(batch.segments)), recordings)
+
+    def align_all(self, recordings: Recordings) -> Iterator[Transcript]:
+        from hubbub.inference.aligner import align
+
+        def annotate(batch: Batch) -> list[list[Annotation]]:
+            transcripts = [utterance.words for utterance in batch.utterances]
+            return align(batch.system, batch.segments, transcripts, self._pronounce_batch(batch), self._workers)
+
+        return self._with_words(Task(annotate), recordings)
+
+    def assess_all(self, recordings: Recordings) -> Iterator[Transcript]:
+        from hubbub.assessment.gop import make_prompt
+        from hubbub.assessment.verdicts import Judge
+        from hubbub.inference.assessor import LONGEST, Assessor, annotate_assessment
+
+        assessor_of = cache(lambda system: Assessor(system, self._workers))
+
+        def annotate(batch: Batch) -> Iterator[list[Annotation]]:
+            lexicon = Lexicon({**self._stored.lexicon.entries, **self._pronounce_batch(batch).entries})
+            prompts = [make_prompt(utterance.words, lexicon) for utterance in batch.utterances]
+            assessor = assessor_of(batch.system)
+            judge = Judge(assessor.scorer.sounds, lexicon, self._stored.regressors)
+            for n, likelihoods in enumerate(assessor(batch.segments, prompts)):
+                if likelihoods:
+                    yield [annotate_assessment(judge(likelihoods))]
+                else:
+                    words = [word.word for word in prompts[n]]
+                    clocks = map(batch.segments.clock, batch.segments.of(n))
+                    yield [Annotation(doubts=not_aligned(words, clock)) for clock in clocks]
+
+        return self._with_words(Task(annotate, LONGEST), recordings)
+
+    def spot_all(
+        self, recordings: Recordings, keywords: Sequence[str], threshold: float | None = None
+    ) -> Iterator[Transcript]:
+        """A keyword is a word, a phrase, or phones between slashes. A higher `threshold` gives fewer hits."""
+        from hubbub.inference.spotter import Spotter
+        from hubbub.lang.keywords import pronounce_keywords
+        from hubbub.spotting.fom import Thresholds
+
+        card = self.card
+        lexicon = pronounce_keywords([keywords] if isinstance(keywords, str) else keywords, self._pronounce, card.text)
+        spotter_of = cache(lambda system: Spotter(system, lexicon, card.spot_filler, self._workers))
+        thresholds = Thresholds(
+            adapted=_first_given(threshold, card.spot_threshold),
+            unadapted=_first_given(threshold, card.unadapted_spot_threshold, card.spot_threshold),
+        )
+
+        def annotate(batch: Batch) -> Iterator[list[Annotation]]:
+            for hits in spotter_of(batch.system)(batch.segments):
+                kept = filter(thresholds.accept, hits)
+                yield [Annotation([Span(hit.keyword, hit.start, hit.end, round(hit.score, 2)) for hit in kept])]
+
+        guessed = self._guesses(word for keyword in lexicon.entries for word in keyword.split())
+        return (replace(found, guessed=guessed) for found in self._process(Task(annotate), recordings))
+
+    def _process(self, task: Task, recordings: Recordings) -> Iterator[Transcript]:
+        return process(task, self._stored, recordings, self._workers)
+
+    @cached_property
+    def _pronounce(self) -> "Pronouncer":
+        from hubbub.inference.pronouncer import Pronouncer
+
+        return Pronouncer(self._stored, self._lexicon, self._encoding)
+
+    def _pronounce_batch(self, batch: Batch) -> Lexicon:
+        return self._pronounce(word for utterance in batch.utterances for word in utterance.words)
+
+    def _guesses(self, words: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        return {word: self._pronounce.guessed[word] for word in words if word in self._pronounce.guessed}
+
+    def _with_words(self, task: Task, recordings: Recordings) -> Iterator[Transcript]:
+        if not recordings.transcribed:
+            raise InputError("These recordings have no transcripts. Use `Recordings.with_transcripts`.")
+        self._pronounce(())  # A fault in the user's lexicon shows before any work.
+        for found in self._process(task, recordings):
+            if not found.words and any(doubt.label.startswith(NOT_ALIGNED) for doubt in found.doubts):
+                yield replace(found, doubts=(), failure="the words could not be aligned with the audio")
+            else:
+                yield replace(found, guessed=self._guesses(word.label for word in found.words))
+
+
+def _first_given(*thresholds: float | None) -> float:
+    return next((each for each in thresholds if each is not None), USUAL_THRESHOLD)
+
+
+def _one(audio: Location, text: str | None = None) -> Recordings:
+    if Path(audio).is_dir():
+        raise InputError(f"{audio} is a folder. Give `Recordings` to the method that ends in `_all`.")
+    return Recordings.find(audio, text=text)
+
+
+def _only(transcripts: Iterable[Transcript]) -> Transcript:
+    [transcript] = transcripts
+    if transcript.failure:
+        raise InputError(f"{transcript.path}: {transcript.failure}.")
+    return transcript

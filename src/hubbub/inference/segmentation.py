@@ -1,0 +1,119 @@
+"""From the frames of utterances to the segments that are searched, and from those back to times."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+
+from hubbub.acoustic.marks import frames_of
+from hubbub.arrays import Floats, Ints, bounds_of
+from hubbub.corpus.utterance import Mark
+from hubbub.frontend import activity
+from hubbub.frontend.cmvn import normalise_speakers
+from hubbub.frontend.features import Features
+from hubbub.frontend.settings import FRAME_SECONDS, Frontend
+from hubbub.inference.transcript import Span
+
+TURN = 3000
+"""Frames. Where nobody has said who speaks in a long recording, about so many are adapted to at a time."""
+
+
+@dataclass(frozen=True)
+class Segments:
+    """Some utterances, in segments that leave out their long pauses."""
+
+    features: Features
+    """Of the segments, after CMVN."""
+    utterance: Ints
+    """[segments]"""
+    rows: Ints
+    """[frames]: where each lies among the frames of the whole utterances."""
+    utterance_bounds: Ints
+    """[utterances + 1]: where each starts among those."""
+    frame_offset: float
+
+    def __len__(self) -> int:
+        return len(self.utterance)
+
+    @property
+    def utterance_count(self) -> int:
+        return len(self.utterance_bounds) - 1
+
+    def of(self, utterance: int) -> range:
+        return range(*np.searchsorted(self.utterance, [utterance, utterance + 1]))
+
+    def is_long(self, utterance: int) -> bool:
+        return bool(self.utterance_bounds[utterance + 1] - self.utterance_bounds[utterance] > activity.LONG)
+
+    def frame_numbers(self, segment: int) -> Ints:
+        """Counted from the start of its utterance."""
+        return self.rows[self.features.span(segment)] - self.utterance_bounds[self.utterance[segment]]
+
+    def clock(self, segment: int) -> Floats:
+        """When each of its frames starts, in seconds from the start of its utterance."""
+        return self.frame_numbers(segment) * FRAME_SECONDS + self.frame_offset
+
+    def recut(self, starts: Sequence[int] | Ints, utterance: Sequence[int] | Ints) -> "Segments":
+        """The same frames, in segments that begin at `starts`. One may be empty, or span a pause."""
+        # An empty segment may lie at the very end of its utterance.
+        lasts = np.searchsorted(self.utterance, utterance, "right") - 1
+        within = np.minimum(np.searchsorted(self.features.bounds, starts, "right") - 1, lasts)
+        bounds = np.array([*starts, len(self.rows)])
+        features = replace(self.features, bounds=bounds, speakers=self.features.speakers[within])
+        return replace(self, features=features, utterance=np.asarray(utterance, int))
+
+    def joined(self) -> "Segments":
+        """With one segment for each utterance that has speech."""
+        utterances, firsts = np.unique(self.utterance, return_index=True)
+        return self.recut(self.features.bounds[firsts], utterances)
+
+    def by_utterance[T](self, results: Iterable[T]) -> list[list[T]]:
+        """`results` has one for each segment."""
+        grouped: list[list[T]] = [[] for _ in range(self.utterance_count)]
+        for utterance, result in zip(self.utterance, results, strict=True):
+            grouped[utterance].append(result)
+        return grouped
+
+
+def segment(raw: Features, settings: Frontend, unlabelled: Collection[int] = ()) -> Segments:
+    """Find the speech, and normalise each speaker's. A long `unlabelled` utterance may hold several."""
+    regions: list[range] = []
+    utterances: list[int] = []
+    speakers: list[tuple[int, ...]] = []
+    for n in range(len(raw)):
+        energy = raw.energy[raw.span(n)]
+        found = [part for region in activity.speech_regions(energy) for part in activity.cut_at_lulls(region, energy)]
+        regions += (range(raw.bounds[n] + part.start, raw.bounds[n] + part.stop) for part in found)
+        utterances += [n] * len(found)
+        if n in unlabelled and len(energy) > activity.LONG:
+            speakers += ((n, turn) for turn in _turns(list(map(len, found))))
+        else:
+            speakers += [(raw.speakers[n],)] * len(found)
+    rows = np.concatenate([np.zeros(0, int), *(np.arange(part.start, part.stop) for part in regions)])
+    sizes = [len(list(run)) for _, run in groupby(speakers)]
+    speech = Features(
+        raw.frames[rows],
+        bounds_of(list(map(len, regions))),
+        np.repeat(np.arange(len(sizes)), sizes),
+        raw.energy[rows],
+    )
+    features = normalise_speakers(speech, settings)
+    return Segments(features, np.array(utterances, int), rows, raw.bounds, settings.frame_offset)
+
+
+def _turns(lengths: list[int]) -> list[int]:
+    """For each segment, the number of its run. The runs are of about equal length."""
+    bounds = bounds_of(lengths)
+    turns = max(round(bounds[-1] / TURN), 1)
+    return list((bounds[:-1] + bounds[1:]) * turns // max(2 * bounds[-1], 1))
+
+
+def timed(marks: Iterable[Mark], clock: Floats) -> list[Span]:
+    """`marks` count their seconds in frames whose real times are in `clock`."""
+    times = clock.tolist()
+    spans = []
+    for mark in marks:
+        frames = frames_of(mark)
+        spans.append(Span(mark.label, times[frames.start], times[frames.stop - 1] + FRAME_SECONDS))
+    return spans

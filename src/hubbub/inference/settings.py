@@ -1,0 +1,62 @@
+"""Options of decoding."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+from annotated_types import Ge, Gt, Le
+
+from hubbub.backgrounds.settings import Backgrounds
+from hubbub.frontend.settings import Frontend
+from hubbub.options import options
+
+ACOUSTIC_SCALE = 1 / 13
+"""The weight of log-likelihoods during the search. The lattices leave room to tune it afterwards."""
+
+
+@options
+class Decoding:
+    """The search, and the choice of words from its lattices."""
+
+    beam: Annotated[float, Ge(1), Le(100)] = 13.0
+    """A path that costs this much more than the best is dropped. Wider is slower, and errs less."""
+    max_active: Annotated[int, Ge(10), Le(1_000_000)] = 3000
+    """The beam narrows so that about this many paths at most go on from a frame."""
+    lattice_beam: Annotated[float, Gt(0), Le(15)] = 6.0
+    """Lattices hold the paths that cost at most this much more than the best, or less if dense."""
+    adapt: bool | None = None
+    """Learn an fMLLR transform for each speaker, without transcripts. By default, after the `sat` stage."""
+    mllr: bool = False
+    """Also transform the means for each speaker, with a regression tree (MLLR)."""
+    supervised: bool = False
+    """Adapt with transcripts: each half of a speaker's utterances with those of the other half."""
+    pronunciation_probabilities: bool = False
+    """Learn from the training alignment how often a word takes each of its pronunciations."""
+
+    event_cost: Annotated[float, Ge(0), Le(100)] = 3.0
+    """The cost of an event, in the language model's units. More gives fewer events."""
+    lm_weight: Annotated[float, Gt(0), Le(1000)] | None = None
+    """The weight of the language model against the acoustic one. By default it is tuned on dev."""
+    word_penalty: Annotated[float, Ge(-100), Le(100)] | None = None
+    """The cost added for each word, in the language model's units. By default it is tuned on dev."""
+
+    penalty_curve: bool = False
+    """Also report the errors at word penalties from -4 to 8."""
+
+    @property
+    def without_weights(self) -> "Decoding":
+        """The options that shape the lattices."""
+        return replace(self, lm_weight=None, word_penalty=None, penalty_curve=False)
+
+
+@dataclass(frozen=True)
+class SystemFiles:
+    """Where the parts of a trained system lie."""
+
+    frontend: Frontend
+    model: Path
+    decoding: Decoding = Decoding()
+    backgrounds: Path | None = None
+    tracking: Backgrounds = Backgrounds()
+    rate: int | None = None
+    """Of the audio, if the system is to do without the bands above it."""

@@ -1,0 +1,98 @@
+"""Transcribing with a stored model: the words that a run's tables count, with their phones."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from hubbub.acoustic.marks import frames_of, word_marks
+from hubbub.arrays import Floats, Ints
+from hubbub.inference.adaptation import AdaptedSpeech
+from hubbub.inference.aligner import make_aligner
+from hubbub.inference.annotation import Annotation
+from hubbub.inference.diagnostics import whole_span
+from hubbub.inference.recogniser import DecodedSegment, Recogniser
+from hubbub.inference.segmentation import Segments
+from hubbub.inference.settings import ACOUSTIC_SCALE
+from hubbub.inference.stored import StoredModel
+from hubbub.inference.system import TrainedSystem
+from hubbub.inference.words import WordDecoder
+from hubbub.kaldi.lattice import Place, read_lattices, rescore, write_lattice
+from hubbub.scoring.tuning import Weights
+from hubbub.workers import Workers
+
+NOT_DECODED = "not decoded"
+
+
+class Transcriber:
+    def __init__(self, stored: StoredModel, system: TrainedSystem, workers: Workers) -> None:
+        """`system` is the model's, or a form of it for audio at a lower rate."""
+        self._stored = stored
+        self._system = system
+        self._weights = Weights(system.decoding.lm_weight or 1 / ACOUSTIC_SCALE, system.decoding.word_penalty or 0)
+        self.recogniser = Recogniser(system, stored.graph, workers)
+        self.decoder = WordDecoder(system.acoustic.hmms, stored.vocabulary)
+
+    def __call__(self, segments: Segments) -> list[list[Annotation]]:
+        """For each utterance, segment by segment."""
+        clocks = list(map(segments.clock, range(len(segments))))
+        return segments.by_utterance(self.transcribe(self.recogniser.adapt(segments.features), clocks))
+
+    def transcribe(self, speech: AdaptedSpeech, clocks: Sequence[Floats]) -> Iterator[Annotation]:
+        for n, decoded in enumerate(self._lattices(speech)):
+            if decoded:
+                yield self._annotate(speech, n, decoded, clocks[n])
+            else:
+                failure = "a stretch of speech could not be decoded"
+                yield Annotation(doubts=[whole_span(NOT_DECODED, clocks[n])], failure=failure)
+
+    def _annotate(self, speech: AdaptedSpeech, n: int, decoded: DecodedSegment, clock: Floats) -> Annotation:
+        words = self.decoder.words(decoded.lattice, self._weights, float(clock[0]))
+        labels = tuple(word.label for word in words)
+        alignment = self.decoder.best_alignment(decoded.lattice, self._weights)
+        if [labels] != self.decoder.best_words(decoded.lattice, [self._weights]):
+            alignment = self._realign(speech, n, alignment, decoded.timeline, labels)
+        annotation = Annotation.of_path(self._system, alignment, decoded.timeline, labels, clock)
+        # A segment that ends in the middle of a word has only the lattice's times.
+        spans = annotation.words if len(annotation.words) == len(words) else words
+        scores = (round(word.score or 0, 3) for word in words)
+        return replace(annotation, words=[s._replace(score=score) for s, score in zip(spans, scores, strict=True)])
+
+    def _lattices(self, speech: AdaptedSpeech) -> Iterator[DecodedSegment | None]:
+        """Rescored, if the model has a larger language model."""
+        lattices = self.recogniser.lattices(speech)
+        if not (grammars := self._stored.grammars):
+            yield from lattices
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            before = Path(folder, "before")
+            after = Path(folder, "after")
+            timelines = {}
+            with before.open("wb") as archive:
+                for n, decoded in enumerate(lattices):
+                    if decoded:
+                        write_lattice(Place(n), decoded.lattice, archive)
+                        timelines[n] = decoded.timeline
+            rescore(before, *grammars, ACOUSTIC_SCALE, after)
+            reached = 0
+            for (n, _), lattice in read_lattices(after):
+                yield from [None] * (n - reached)
+                yield DecodedSegment(lattice, timelines[n])
+                reached = n + 1
+            yield from [None] * (len(speech.features) - reached)
+
+    def _realign(self, speech: AdaptedSpeech, n: int, best: Ints, timeline: Ints, words: Sequence[str]) -> Ints:
+        """Phones for words that are not those of the `best` path. Its fillers at either end stay."""
+        hmms = self._system.acoustic.hmms
+        is_filler = np.array([False, *(bool(p.kind) and not p.position for p in hmms.phones.phones)])
+        fillers = np.flatnonzero(is_filler[hmms.phone[best]])
+        first_word = word_marks(best, hmms, [""])
+        middle = frames_of(first_word[0]).start if first_word else len(best)
+        first = fillers[fillers < middle].max(initial=-1) + 1 if first_word else 0
+        end = fillers[fillers >= middle].min(initial=len(best))
+        observations, gmm = speech.scored(n)
+        aligner = make_aligner(self._system, [words], np.array([first, end]), self._stored.lexicon, Workers())
+        path = aligner.best_path(0, observations.along(timeline).part(slice(first, end)), gmm)
+        return np.concatenate([best[:first], path.alignment, best[end:]]) if path else np.zeros_like(best)

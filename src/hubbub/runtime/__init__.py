@@ -1,0 +1,1 @@
+"""What surrounds a job: its record, log, lock, shards and checkpoints, and what it leaves behind."""
