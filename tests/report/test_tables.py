@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from hubbub.corpus.utterance import Audio, Utterance
-from hubbub.report.contest import holm
 from hubbub.report.figures import word_figures
 from hubbub.report.settings import View
 from hubbub.report.tables import Cell, write_tables
@@ -145,10 +144,6 @@ def test_a_split_without_words_has_empty_rates(tmp_path, count):
         ("0", "", "")
     ] * 2
     assert "nan" not in (tmp_path / "wer.md").read_text()
-
-
-def test_holm_scales_each_p_value_by_the_tests_that_remain():
-    assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
 
 
 def viewed(cells, folder, **options):

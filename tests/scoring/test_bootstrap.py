@@ -25,4 +25,19 @@ def test_only_the_seed_moves_the_interval(utterances):
 
 def test_empty_references_are_no_trouble():
     assert all(map(math.isnan, interval([]) + interval([ErrorCounts(ins=2)])))
-    assert interval([ErrorCounts(), ErrorCounts(4, 1)]) == (25, 25)
+    assert interval([ErrorCounts()] + [ErrorCounts(4, 1), ErrorCounts(4, 2)] * 5)[0] > 25
+
+
+@pytest.mark.parametrize(
+    "utterances",
+    [
+        [ErrorCounts(2, 1)],
+        [ErrorCounts(9, n) for n in range(9)],
+        [ErrorCounts(9, 1), ErrorCounts(9, 5)] + [ErrorCounts()] * 20,
+        [ErrorCounts(7)] * 500,
+        [ErrorCounts(3 * n, n) for n in range(1, 30)],
+    ],
+    ids=["one", "nine", "two with words", "no error", "one rate"],
+)
+def test_too_few_utterances_or_no_variation_give_no_interval(utterances):
+    assert all(map(math.isnan, interval(utterances)))

@@ -1,3 +1,4 @@
+import math
 import random
 import re
 import statistics
@@ -6,16 +7,16 @@ import subprocess
 import pytest
 
 from hubbub.scoring.sclite import align
-from hubbub.scoring.significance import Comparison, compare
+from hubbub.scoring.significance import MatchedPairsTest, compare, holm
 
 
 def test_z_is_the_mean_difference_per_segment_over_its_standard_error():
-    first = ["CSSCCCDC", "CCC", "ICC", "CC", "", "II"]
-    second = ["CSCCCCCC", "CCC", "CC", "SC", "I", ""]
-    differences = [1, 1, 1, -1, -1, 2]
+    first = ["CSSCCCDC", "CCC", "ICC", "CC", "", "II"] * 2
+    second = ["CSCCCCCC", "CCC", "CC", "SC", "I", ""] * 2
+    differences = [1, 1, 1, -1, -1, 2] * 2
     (result,) = compare({"a b": first, "(é)": second})
     z = statistics.mean(differences) / statistics.stdev(differences) * len(differences) ** 0.5
-    assert result == Comparison("a b", "(é)", 6, pytest.approx(z, abs=1e-3))
+    assert result == MatchedPairsTest("a b", "(é)", 12, pytest.approx(z, abs=1e-3))
 
 
 def test_p_values_are_those_of_sclite_piped_to_sc_stats(tmp_path):
@@ -51,13 +52,28 @@ def test_every_pair_is_tested_even_among_flawless_and_equal_systems():
     results = compare({"a": flawless, "b": poor, "c": flawless, "d": poor})
     signs = {r.first + r.second: (r.z > 0) - (r.z < 0) for r in results}
     assert signs == {"ab": -1, "ac": 0, "ad": -1, "bc": 1, "bd": 0, "cd": -1}
-    assert all(r.p_value < 1e-6 if r.z else r.p_value == 1 for r in results)
+    p_values = {r.first + r.second: r.p_value for r in results}
+    assert math.isnan(p_values.pop("ac")) and p_values.pop("bd") == 1
+    assert max(p_values.values()) < 1e-6
 
 
-def test_degenerate_sets_find_no_difference():
+def test_too_few_segments_or_no_variation_give_no_p_value():
     assert compare({"a": ["S"]}) == []
-    for first, second in (([], []), (["C"], ["C"]), (["S"], ["C"]), (["", "C"], ["I", "C"])):
-        assert [result.p_value for result in compare({"a": first, "b": second})] == [1]
+    for first, second in (
+        ([], []),
+        (["C"], ["C"]),
+        (["S"], ["C"]),
+        (["", "C"], ["I", "C"]),
+        (["SSS", "SSS", "SSC"], ["CCC"] * 3),  # sc_stats gives z = 8.
+        (["S"] * 50, ["C"] * 50),  # sc_stats gives z = 0.
+    ):
+        (result,) = compare({"a": first, "b": second})
+        assert math.isnan(result.p_value)
+
+
+def test_holm_scales_each_p_value_by_the_tests_that_remain():
+    corrected = holm([0.04, math.nan, 0.01, 0.03, 0.9])
+    assert corrected == pytest.approx([0.09, math.nan, 0.04, 0.09, 0.9], nan_ok=True)
 
 
 def test_an_hour_long_utterance_is_compared():

@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
 
 from hubbub.report.breakdown import Group, break_down
 from hubbub.report.figures import word_figures
 from hubbub.scoring.bootstrap import interval
 from hubbub.scoring.outcome import Outcome
-from hubbub.scoring.significance import Comparison, compare
+from hubbub.scoring.significance import MatchedPairsTest, compare
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Contest:
         }
 
     @cached_property
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[MatchedPairsTest]:
         """Dev is never tested: the weights were tuned on it. Nor are systems whose references differ."""
         if self.split == "dev":
             return []
@@ -64,11 +63,3 @@ class Contest:
             references = tuple((utterance.id, utterance.counts.words) for utterance in utterances)
             rivals[references][system] = [utterance.alignment for utterance in utterances]
         return [comparison for systems in rivals.values() for comparison in compare(systems)]
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's correction of each p-value for the number of tests made."""
-    order = sorted(range(len(p_values)), key=p_values.__getitem__)
-    scaled = (min(1.0, (len(order) - rank) * p_values[test]) for rank, test in enumerate(order))
-    corrected = dict(zip(order, accumulate(scaled, max), strict=True))
-    return [corrected[test] for test in range(len(p_values))]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hubbub.files import write_text
+from hubbub.scoring.tsv import decimals
 
 
 class Bold(str):
@@ -26,7 +27,7 @@ class Table:
 
 
 def probability(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+    return "< 0.001" if p < 0.001 else decimals(p, 3)
 
 
 def write_view(tables: Sequence[Table], folder: Path, name: str) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hubbub.report.breakdown import break_down
-from hubbub.report.contest import Contest, holm
+from hubbub.report.contest import Contest
 from hubbub.report.figures import IN_WER_TABLE
 from hubbub.report.render import write_view
 from hubbub.report.settings import View
@@ -16,6 +16,7 @@ from hubbub.report.study_view import study_view
 from hubbub.report.wer_view import wer_view
 from hubbub.scoring.bootstrap import interval
 from hubbub.scoring.outcome import COUNT_COLUMNS, count_fields, read_outcome
+from hubbub.scoring.significance import holm
 from hubbub.scoring.tsv import Rows, decimals, write_tsv
 
 _KEY = ("corpus", "system", "condition", "split")

@@ -4,10 +4,13 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, groupby
+from itertools import accumulate, combinations, groupby
 
-from hubbub.scoring.errors import Alignment
+from hubbub.scoring.errors import Alignment, ErrorCounts
 from hubbub.scoring.sclite import run_sctk, speaker_id
+
+MIN_SEGMENTS = 10
+"""With fewer, z is too far from normally distributed to give a p-value."""
 
 _RESULT = re.compile(r"MTCH_PR_RESULTS \(systems: (\d+) (\d+)\) \(# segs: (\d+)\).*\(Z Stat: *(\S+)\)")
 
@@ -16,7 +19,7 @@ _STEPS = {"C": 'C,"a","a"', "S": 'S,"a","b"', "D": 'D,"a",', "I": 'I,,"b"'}
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MatchedPairsTest:
     """How two systems' errors differ on the same utterances."""
 
     first: str
@@ -24,7 +27,8 @@ class Comparison:
     segments: int
     """Stretches in which either system errs, bounded by two words that both have right."""
     z: float
-    """The mean difference in errors per segment over its standard error; negative if `first` makes fewer."""
+    """The mean difference in errors per segment over its standard error; negative if `first` makes fewer.
+    NaN where the segments are too few, or all have the same difference and so no standard error."""
 
     @property
     def p_value(self) -> float:
@@ -32,7 +36,7 @@ class Comparison:
         return math.erfc(abs(self.z) / math.sqrt(2))
 
 
-def compare(systems: Mapping[str, Sequence[Alignment]]) -> list[Comparison]:
+def compare(systems: Mapping[str, Sequence[Alignment]]) -> list[MatchedPairsTest]:
     """Test each pair of systems, given their alignments of the same utterances in the same order."""
     if len(systems) < 2:
         return []
@@ -51,7 +55,24 @@ def compare(systems: Mapping[str, Sequence[Alignment]]) -> list[Comparison]:
             results[int(a), int(b)] = int(segments), float(z)
             results[int(b), int(a)] = int(segments), -float(z)
     results.update({(number, number): (0, 0.0) for number in numbers.values()})
-    return [Comparison(a, b, *results[numbers[a], numbers[b]]) for a, b in combinations(systems, 2)]
+
+    errors = {name: ErrorCounts.of("".join(paths)).errors for name, paths in outputs.items()}
+    tests = []
+    for first, second in combinations(systems, 2):
+        segments, z = results[numbers[first], numbers[second]]
+        # sc_stats also gives z = 0 where the standard error is 0, however large the difference.
+        if segments < MIN_SEGMENTS or (z == 0 and errors[first] != errors[second]):
+            z = math.nan
+        tests.append(MatchedPairsTest(first, second, segments, z))
+    return tests
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's correction of each p-value for the number of tests made. A NaN is no test, and stays NaN."""
+    order = sorted((test for test, p in enumerate(p_values) if not math.isnan(p)), key=p_values.__getitem__)
+    scaled = (min(1.0, (len(order) - rank) * p_values[test]) for rank, test in enumerate(order))
+    corrected = dict(zip(order, accumulate(scaled, max), strict=True))
+    return [corrected.get(test, math.nan) for test in range(len(p_values))]
 
 
 def _sgml(title: int, alignments: Sequence[Alignment]) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hubbub.report.page.markup import Content, Markup, tag
 
@@ -91,6 +91,10 @@ def dot_chart(rows: Mapping[str, Sequence[Dot]], title: str) -> Content:
     if not rows:
         return None
     left = 22 + 6.6 * min(_LONGEST_LABEL, max(map(len, rows)))
+    rows = {
+        name: [replace(d, interval=None) if d.interval and math.isnan(d.interval[0]) else d for d in dots]
+        for name, dots in rows.items()
+    }
     ends = [end for dots in rows.values() for dot in dots for end in (dot.value, *(dot.interval or ()))]
     x, bottom = Axis.over([0, *ends], left, max(300, left + 200)), 20 * len(rows) + 8
     parts = list(_x_axis(x, 0, bottom, title))
