@@ -1,15 +1,15 @@
 import random
 
-from hubbub.report.breakdown import break_down
-from hubbub.scoring.outcome import Scored
+from hubbub.report.breakdown import group_by
+from hubbub.scoring.outcome import ScoredUtterance
 
 
 def sizes(values, column="age"):
     utterances = [
-        Scored(str(n), str(n), {} if value is None else {"age": str(value)}, "CS")
+        ScoredUtterance(str(n), str(n), {} if value is None else {"age": str(value)}, "CS")
         for n, value in enumerate(values)
     ]
-    return [(group.name, len(group.utterances)) for group in break_down(utterances, column)]
+    return [(name, len(members)) for name, members in group_by(utterances, column).items()]
 
 
 def test_few_values_get_a_row_each_numbers_first_and_missing_last():

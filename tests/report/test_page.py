@@ -1,6 +1,5 @@
 import json
 import os
-import random
 import re
 import shutil
 import subprocess
@@ -13,15 +12,14 @@ from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pytest
 import soundfile
 
 from hubbub.corpus.manifests import write_utterances
 from hubbub.corpus.utterance import Audio, Mark, Utterance
-from hubbub.report.page.charts import Axis, Line, line_chart
 from hubbub.report.page.document import write_report
-from hubbub.report.page.errors import count_confusions
 from hubbub.report.page.run import Run
 from hubbub.report.page.samples import choose_samples
 from hubbub.report.settings import View
@@ -30,15 +28,15 @@ from hubbub.scoring.annotations import write_ctm, write_rttm
 from hubbub.scoring.outcome import Word, score
 from hubbub.scoring.tsv import write_tsv
 
+DEMO = Path(__file__).parents[2] / "demo/corpus"
 ODD = "\"'><script>document.title='ran'</script><img/src=x>"
 """Stands in every place that takes text from a user."""
 
 
-def made(folder, seconds=1.0, count=6):
+def made(folder, seconds=1.0, count=12, said=("=one", "[cough]", ODD, "řeč")):
     """A run in which utterance n of `good` has n % 3 errors. All are segments of one recording."""
     soundfile.write(folder / "a.wav", np.sin(np.arange(int(8000 * seconds * count))) / 2, 8000)
     audio = Audio(folder / "a.wav", 8000, int(8000 * seconds * count))
-    said = ("=one", "[cough]", ODD, "řeč")
     utterances = [
         Utterance(
             id=f"-{n} {ODD}",
@@ -57,36 +55,38 @@ def made(folder, seconds=1.0, count=6):
     for split in ("train", "dev", "test"):
         write_utterances(folder, split, utterances)
     for system, split in ((s, split) for s in (ODD, "good") for split in ("dev", "test")):
-        own = folder / str(len(cells))
-        heard = {
+        scores = folder / str(len(cells))
+        hypotheses = {
             u.id: [Word(text, 0.3 * k, 0.2, 1) for k, text in enumerate(versions[n % 3])]
             for n, u in enumerate(utterances)
         }
-        score(utterances, heard if system == "good" else {}, 1, {}, own)
-        write_ctm(utterances, [[Mark(ODD, 0.2, 0.3)]] * count, own / "events.ctm")
+        score(utterances, hypotheses if system == "good" else {}, 1, {}, scores)
+        write_ctm(utterances, [[Mark(ODD, 0.2, 0.3)]] * count, scores / "events.ctm")
         write_rttm(
-            utterances, [[Mark("clean", 0, 0.55), Mark(ODD, 0.55, 1)]] * count, own / "backgrounds.rttm"
+            utterances, [[Mark("clean", 0, 0.55), Mark(ODD, 0.55, 1)]] * count, scores / "backgrounds.rttm"
         )
         write_tsv(
-            own / "penalty_curve.tsv", ["word_penalty", "accuracy", "del", "sub", "ins"], [(0, 80, 5, 10, 5)]
+            scores / "penalty_curve.tsv",
+            ["word_penalty", "accuracy", "del", "sub", "ins"],
+            [(0, 80, 5, 10, 5)],
         )
-        write_tsv(own / "roc.tsv", ("method", "false_alarms", "hit_rate"), [(ODD, 0, 50), (ODD, 10, 90)])
+        write_tsv(scores / "roc.tsv", ("method", "false_alarms", "hit_rate"), [(ODD, 0, 50), (ODD, 10, 90)])
         phones = [
             (u.id, 1, ODD, *p) for u in utterances for p in (("A", 0, 1.9, "A", 2), ("B", -3, 0.2, ODD, ""))
         ]
         write_tsv(
-            own / "phones.tsv",
+            scores / "phones.tsv",
             ["utterance", "word_number", "word", "phone", "gop", "score", "heard", "expert"],
             phones,
         )
-        (own / "metrics.json").write_text(json.dumps({"fom": 71.5}))
-        cells.append(Cell(ODD, system, "clean", split, own, (own,), folder))
+        (scores / "metrics.json").write_text(json.dumps({"fom": 71.5}))
+        cells.append(Cell(ODD, system, "clean", split, scores, (scores,), folder))
     (folder / "curve.json").write_text("[-90, -85, NaN, -84]")
     rejected = [("train", ODD, "rejected", "missing audio: /home/me/x.wav", "/home/me/x.wav")]
     write_tsv(folder / "rejected.tsv", ["split", "id", "outcome", "cause", "audio"], rejected)
     studies = {"mine": [View(title=ODD, note=ODD, systems=(ODD, "good"), conditions=("clean",), against=ODD)]}
-    contests = write_tables(cells, {ODD: ["gender"]}, folder / "tables", studies)
-    return Run(cells, contests, {ODD: folder}, {(ODD, ODD): [("mono", folder)]}, studies)
+    comparisons = write_tables(cells, {ODD: ["gender"]}, folder / "tables", studies)
+    return Run(cells, comparisons, {ODD: folder}, {(ODD, ODD): [("mono", folder)]}, studies)
 
 
 @pytest.fixture(scope="module")
@@ -94,9 +94,15 @@ def run(tmp_path_factory):
     return made(tmp_path_factory.mktemp("run"))
 
 
-def page(run, folder, samples=3):
-    write_report(run, samples, folder / "report.html")
-    return (folder / "report.html").read_text(encoding="utf-8")
+def pages(run, folder, samples=3):
+    """The text of each file that is written."""
+    write_report(run, samples, folder / "pages/report.html")
+    return {path.stem: path.read_text(encoding="utf-8") for path in (folder / "pages").iterdir()}
+
+
+@pytest.fixture(scope="module")
+def written(run, tmp_path_factory):
+    return pages(run, tmp_path_factory.mktemp("written"))
 
 
 def tags(text):
@@ -106,80 +112,88 @@ def tags(text):
     return found
 
 
-def test_every_section_is_there_and_users_text_stays_text(run, tmp_path):
-    text = page(run, tmp_path)
+def test_every_section_is_there_and_users_text_stays_text(run, written):
+    text = written["report"]
     assert re.findall("<h2>(.*?)</h2>", text) == [
         "Error rates",
         "Study: mine",
-        "Samples",
-        "Speakers and confusions",
+        "Error analysis",
         "Keywords and phones",
         "Word penalty",
         "Training",
         "Corpus",
     ]
-    assert tags(text)["audio"] == 3
-    assert not tags(text).keys() & {"script", "img"}
     assert "missing audio" in text and "71.5" in text
-    assert "/home/me" not in text and str(run.corpora[ODD]) not in text
-    assert text == page(run, tmp_path)
+    for page in written.values():
+        assert not tags(page).keys() & {"script", "img"}
+        assert "/home/me" not in page and str(run.corpora[ODD]) not in page
 
 
-def test_without_samples_no_audio_is_embedded(run, tmp_path):
-    text = page(run, tmp_path, samples=0)
-    assert "base64" not in text and "Samples" not in text
+def test_the_pages_are_the_same_on_every_run_whatever_the_users_matplotlibrc(run, written, tmp_path):
+    with matplotlib.rc_context({"text.usetex": True, "lines.linewidth": 9}):
+        assert pages(run, tmp_path) == written
+
+
+def test_voices_are_on_a_page_of_their_own_which_says_so(written):
+    assert [tags(written[name])["audio"] for name in ("report", "samples")] == [0, 3]
+    assert "base64" not in written["report"] and 'href="samples.html"' in written["report"]
+    assert "voices: the audio and transcripts of 3 test utterances" in written["samples"]
+
+
+def test_the_report_gives_away_no_sentence_not_even_through_its_errors_or_tags(tmp_path):
+    said = ("zelda", "owes", "quentin", "rubles", "<shh_dont_tell_yvonne>")
+    written = pages(made(tmp_path, count=1, said=said), tmp_path)
+    assert all(word in written["samples"] for word in said[:4])
+    assert not re.search("zelda|owes|quentin|rubles|yvonne", written["report"])
+    assert "95% interval: too little data" in written["report"]
+
+
+def test_without_samples_their_page_is_absent_even_if_an_earlier_run_wrote_it(run, tmp_path):
+    (tmp_path / "pages").mkdir()
+    (tmp_path / "pages/samples.html").touch()
+    written = pages(run, tmp_path, samples=0)
+    assert list(written) == ["report"] and "samples.html" not in written["report"]
 
 
 def test_samples_span_the_errors_of_the_best_system_and_have_their_own_marks(run):
     samples = list(choose_samples(run, 3))
-    assert [(s.cell.system, s.scored.counts.errors) for s in samples] == [("good", n) for n in range(3)]
+    errors = [sum(reference != hypothesis for reference, hypothesis in s.pairs) for s in samples]
+    assert errors == [0, 1, 2] and {s.cell.system for s in samples} == {"good"}
     assert samples[2].pairs == [("=one", ""), (ODD, ODD), ("řeč", "řeč"), ("", "too")]
     for sample in samples:
         assert [m.start for m in (*sample.words, *sample.events)] == pytest.approx([0, 0.3, 0.6, 0.2])
         assert [phone["phone"] for phone in sample.phones] == ["A", "B"]
-    assert len(list(choose_samples(run, 100))) == 6
+    assert len(list(choose_samples(run, 100))) == 12
 
 
-def test_a_transcript_is_coloured_by_background_with_events_errors_and_phones_marked(run, tmp_path):
-    card = ElementTree.fromstring(re.findall("<article>.*?</article>", page(run, tmp_path))[1])
-    shown = [(e.get("class"), e.text) for e in card.find("p[@class='words']").iter() if e.text]
-    assert shown == [(None, "=one"), ("event", ODD), (None, ODD), ("c0", "rat"), (None, "řeč")]
+def test_a_transcript_is_coloured_by_background_with_events_errors_and_phones_marked(written):
+    card = ElementTree.fromstring(re.findall("<article>.*?</article>", written["samples"], re.DOTALL)[1])
+    shown = [
+        (e.get("class", e.get("style")), e.text) for e in card.find("p[@class='words']").iter() if e.text
+    ]
+    assert shown == [(None, "=one"), ("event", ODD), (None, ODD), ("--c:#0072b2", "rat"), (None, "řeč")]
     phones = [(e.get("class"), e.text) for e in card.find("p[@class='phones']").iter("i")]
     assert phones == [("good", "A"), ("poor", f"B→{ODD}")]
 
 
 def test_long_recordings_are_not_embedded(tmp_path):
-    assert "base64" not in page(made(tmp_path, seconds=31, count=1), tmp_path)
+    assert "base64" not in pages(made(tmp_path, seconds=31, count=1), tmp_path)["samples"]
 
 
-def test_confusions_add_up_to_the_errors(run):
-    outcome = run.contests[1].outcomes["good"]
-    counts = count_confusions(outcome, run.cells[3].folder)
-    assert counts == {("řeč", "rat"): 2, ("=one", ""): 2, ("", "too"): 2}
-    assert counts.total() == outcome.counts.errors
+def test_the_commonest_errors_are_listed_by_kind(written):
+    text = re.sub("[\u2068\u2069]", "", written["report"])
+    listed = re.findall(r"(\w+) words</figcaption>.*?<td>(.*?)</td><td>(.*?)</td>", text)
+    assert listed[-3:] == [
+        ("Substituted", "řeč → rat", "4"),
+        ("Deleted", "=one", "4"),
+        ("Inserted", "too", "4"),
+    ]
 
 
 def test_the_system_shown_is_chosen_on_dev(run):
-    dev, test = run.contests
+    dev, test = run.comparisons
     swapped = replace(dev, outcomes=dict(zip(dev.outcomes, reversed(dev.outcomes.values()), strict=True)))
-    assert replace(run, contests=[swapped, test]).ranked(test) == [ODD, "good"]
-
-
-def test_an_axis_spans_any_values_with_a_few_ticks():
-    rng = random.Random(0)
-    for _ in range(500):
-        centre, spread = rng.choice([0, -90, 1e4]), rng.choice([0, 10 ** rng.uniform(-8, 5)])
-        values = [centre + spread * rng.uniform(-1, 1) for _ in range(rng.randint(1, 4))]
-        axis = Axis.over(values, 0, 100)
-        assert 2 <= len(axis.ticks) <= 8
-        assert all(-0.01 <= axis(value) <= 100.01 for value in values)
-
-
-def test_a_long_curve_is_thinned_but_keeps_its_ends():
-    chart, _ = line_chart([Line("a", [(n, n) for n in range(10_001)], "c0")], "x", "y")
-    points = ElementTree.fromstring(chart).find("polyline").get("points").split()
-    assert len(points) < 130
-    assert (points[0], points[-1]) == ("52.0,184.0", "300.0,10.0")
+    assert replace(run, comparisons=[swapped, test]).ranked(test)[0].system == ODD
 
 
 # The report forbids scripts, so this one looks on from a page of its own.
@@ -206,13 +220,17 @@ document.body.append(...frames);
 </script>"""
 
 
-def test_chromium_draws_the_page_and_loads_its_audio(demo_run, run, tmp_path):
+def test_chromium_draws_the_pages_and_loads_the_audio(demo_run, run, tmp_path):
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs Chromium on PATH")
-    page(run, tmp_path)
-    demo = (demo_run / "results/report.html").as_uri()
-    pages = [(demo, 1280), (demo, 400), ("report.html", 1280)]
-    (tmp_path / "look.html").write_text(ONLOOKER.replace("PAGES", json.dumps(pages)))
+    pages(run, tmp_path)
+    folders = [
+        ((demo_run / "results").as_uri(), 1280),
+        ((demo_run / "results").as_uri(), 400),
+        ("pages", 1280),
+    ]
+    frames = [(f"{folder}/{name}.html", width) for name in ("samples", "report") for folder, width in folders]
+    (tmp_path / "look.html").write_text(ONLOOKER.replace("PAGES", json.dumps(frames)))
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     flags += (
         "--disable-component-update --disable-sync --allow-file-access-from-files --enable-logging=stderr"
@@ -229,19 +247,26 @@ def test_chromium_draws_the_page_and_loads_its_audio(demo_run, run, tmp_path):
                 break
         patience.cancel()
     assert "SEEN " in log and "Content Security Policy" not in log, log
-    wide, narrow, odd = seen = json.loads(re.search("SEEN (.*) END", log)[1])
-    assert [(s["overflows"], s["flat"], s["lost"], s["scripts"]) for s in seen] == [(False, 0, 0, 0)] * 3
+    wide, narrow, odd, *_ = seen = json.loads(re.search("SEEN (.*) END", log)[1])
+    assert [(s["overflows"], s["flat"], s["lost"], s["scripts"]) for s in seen] == [(False, 0, 0, 0)] * 6
     assert len(wide["seconds"]) == 6 and all(2 < seconds < 11 for seconds in narrow["seconds"])
     assert wide["colours"] == 3  # Music, applause and neither.
-    assert odd["title"] == f"{ODD} · hubbub"
+    assert odd["title"] == f"Samples from {ODD} · hubbub"
     assert odd["seconds"] == pytest.approx([1] * 3, abs=0.2)
 
 
-def test_the_demos_report_shows_events_and_phones_and_fetches_nothing(demo_run):
-    text = (demo_run / "results/report.html").read_text(encoding="utf-8")
-    assert '<span class="event">' in text and '<p class="phones">' in text
-    assert all(link.startswith(("#", "data:")) for link in re.findall('(?:src|href)="([^"]{0,9})', text))
-    assert str(demo_run) not in text and len(text) < 400_000
+def test_the_demos_pages_fetch_nothing_and_only_the_samples_hold_its_sentences(demo_run):
+    report, samples = (
+        (demo_run / f"results/{name}.html").read_text("utf-8") for name in ("report", "samples")
+    )
+    assert '<span class="event">' in samples and '<p class="phones">' in samples
+    for text in (report, samples):
+        links = re.findall('(?:src|href)="([^"]{0,12})', text)
+        assert all(link.startswith(("#", "data:", "samples.html")) for link in links)
+        assert str(demo_run) not in text and len(text) < 400_000
+    shown = " ".join(re.findall("[a-z]+", re.sub("<[^>]*>", " ", report)))
+    sentences = [path.read_text().lower().split() for path in DEMO.rglob("*.txt")]
+    assert sentences and not any(" ".join(words[:4]) in shown for words in sentences)
 
 
 def test_snakemakes_report_holds_the_tables_and_the_page(demo_run, tmp_path):

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from hubbub.corpus.utterance import Audio, Utterance
-from hubbub.report.figures import word_figures
+from hubbub.report.figures import error_rates
 from hubbub.report.settings import View
 from hubbub.report.tables import Cell, write_tables
-from hubbub.scoring.outcome import Scored, Word, score
+from hubbub.report.wer_view import format_interval
+from hubbub.scoring.outcome import ScoredUtterance, Word, score
 
 
 def scored(folder, system, split, wrong, metrics=None, count=40, text="a b c d e"):
@@ -146,6 +147,23 @@ def test_a_split_without_words_has_empty_rates(tmp_path, count):
     assert "nan" not in (tmp_path / "wer.md").read_text()
 
 
+def test_one_utterance_gets_no_interval_and_no_p_value_in_any_table(tmp_path):
+    cells = [scored(tmp_path, system, "test", 1, count=1, text="a b c d e f") for system in "ab"]
+    view = View(title="T", systems=("a", "b"), conditions=("clean",), against="a")
+    write_tables(cells, {"mine": ("gender",)}, tmp_path, {"study": [view]})
+    rows = read(tmp_path / "wer.tsv") + read(tmp_path / "breakdown.tsv")
+    assert [(row["wer"], row["ci_low"], row["ci_high"]) for row in rows] == [("50.00", "", "")] * 4
+    assert [(row["z"], row["p"], row["p_holm"]) for row in read(tmp_path / "significance.tsv")] == [("",) * 3]
+    text = (tmp_path / "wer.md").read_text()
+    assert "95% interval" not in text and " p |" not in text
+    assert "An interval needs at least 10 utterances" in text and "A p-value needs" in text
+    assert "0.0 (no p)" in (tmp_path / "study.md").read_text()
+
+
+def test_the_ends_of_a_narrow_interval_are_not_rounded_into_one():
+    assert format_interval({"ci_low": 0.012, "ci_high": 0.041}) == "0.01 to 0.04"
+
+
 def viewed(cells, folder, **options):
     """The rows of a study's one table."""
     view = View(**{"title": "T", "systems": ("weak", "best_one"), "conditions": ("clean",), **options})
@@ -163,8 +181,12 @@ def test_a_view_gives_accuracies_with_the_highest_in_bold(cells, tmp_path):
 
 
 def test_insertions_lower_accuracy_but_not_correctness():
-    figures = word_figures(
-        [Scored("a", "s", {}, "CCIIS"), Scored("b", "s", {}, "CD"), Scored("c", "s", {}, "")]
+    figures = error_rates(
+        [
+            ScoredUtterance("a", "s", {}, "CCIIS"),
+            ScoredUtterance("b", "s", {}, "CD"),
+            ScoredUtterance("c", "s", {}, ""),
+        ]
     )
     assert (figures["accuracy"], figures["correctness"]) == (20, 60)
     assert figures["sentence_accuracy"] == pytest.approx(100 / 3)

@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from hubbub.scoring.tsv import write_tsv
+from hubbub.scoring.tsv import read_tsv, write_tsv
 
 
 @pytest.mark.parametrize(
@@ -22,3 +22,9 @@ def test_a_field_stays_one_field_and_never_runs(tmp_path, value, field):
     write_tsv(tmp_path / "t.tsv", ["a", "b"], [[value, "end"]])
     with (tmp_path / "t.tsv").open(encoding="utf-8", newline="") as file:
         assert list(csv.reader(file, delimiter="\t")) == [["a", "b"], [field, "end"]]
+
+
+def test_text_is_read_back_without_its_guard(tmp_path):
+    texts = ["=1", " @a", "'tis", "-5", 'a\tb"\n', "NA", ""]
+    write_tsv(tmp_path / "t.tsv", ["a", "b"], [[text, 1] for text in texts])
+    assert [row["a"] for row in read_tsv(tmp_path / "t.tsv")] == texts

@@ -91,7 +91,7 @@ class Config:
     """The jobs among which each step's speech is shared, training included. Without it, a cluster uses four
     for features, alignment and decoding, and one for training."""
     report_samples: Annotated[int, Ge(0), Le(100)] = 6
-    """The utterances whose audio goes into the report."""
+    """The test utterances whose audio and text go into `samples.html`. With 0, there is no such page."""
     root: Path | None = None
     """The folder at which all other relative paths start. By default it is the config file's."""
 

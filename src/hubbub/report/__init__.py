@@ -1,1 +1,1 @@
-"""Result tables, and their views for papers."""
+"""Result tables, their views for papers, and the report."""

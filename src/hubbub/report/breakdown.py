@@ -3,12 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
 from hubbub.corpus.utterance import Utterance
-from hubbub.scoring.errors import ErrorCounts
-from hubbub.scoring.outcome import Scored
+from hubbub.scoring.outcome import ScoredUtterance
 
 UNKNOWN = "(unknown)"
 """The group of utterances that have no value in the column."""
@@ -21,27 +19,7 @@ BINS = 4
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?")
 
 
-@dataclass(frozen=True)
-class Group:
-    """The utterances that share a value, or a range of values."""
-
-    name: str
-    utterances: tuple[Scored, ...]
-
-    @property
-    def speakers(self) -> int:
-        return len({utterance.speaker for utterance in self.utterances})
-
-    @property
-    def counts(self) -> ErrorCounts:
-        return ErrorCounts.of("".join(utterance.alignment for utterance in self.utterances))
-
-
-def break_down(utterances: Sequence[Scored], column: str) -> list[Group]:
-    return [Group(name, tuple(members)) for name, members in group_by(utterances, column).items()]
-
-
-def group_by[T: Scored | Utterance](utterances: Sequence[T], column: str) -> dict[str, list[T]]:
+def group_by[T: ScoredUtterance | Utterance](utterances: Sequence[T], column: str) -> dict[str, list[T]]:
     """Numbers come first, in rising order, then other values, then `UNKNOWN`. `speaker` is a column too."""
     values = [_value(utterance, column) for utterance in utterances]
     sizes = Counter(values)
@@ -59,7 +37,7 @@ def group_by[T: Scored | Utterance](utterances: Sequence[T], column: str) -> dic
     return {name: members[name] for name in names.values()}
 
 
-def _value(utterance: Scored | Utterance, column: str) -> str:
+def _value(utterance: ScoredUtterance | Utterance, column: str) -> str:
     if column.casefold() == "speaker":
         return utterance.speaker
     matches = (value for key, value in utterance.metadata.items() if key.casefold() == column.casefold())
@@ -79,7 +57,7 @@ def _ranges(numbers: Mapping[str, float], sizes: Mapping[str, int]) -> dict[str,
         bins[int(BINS * (below + size / 2) / total)] += spellings
         below += size
     return {
-        value: held[0] if numbers[held[0]] == numbers[held[-1]] else f"{held[0]} to {held[-1]}"
-        for held in bins.values()
-        for value in held
+        value: values[0] if numbers[values[0]] == numbers[values[-1]] else f"{values[0]} to {values[-1]}"
+        for values in bins.values()
+        for value in values
     }

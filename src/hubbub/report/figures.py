@@ -1,41 +1,45 @@
-"""The figures that follow from how hypotheses align with their transcripts."""
+"""The figures of a set of scored utterances. Each function gives some columns of a table's row."""
 
 import math
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from hubbub.report.breakdown import Group, break_down
-from hubbub.scoring.outcome import Scored
+from hubbub.report.breakdown import group_by
+from hubbub.scoring.bootstrap import interval
+from hubbub.scoring.errors import percent
+from hubbub.scoring.outcome import ScoredUtterance, total_errors
 
 
-def word_figures(utterances: Sequence[Scored]) -> dict[str, float]:
-    """In percent, and NaN where there is nothing to count. Accuracy and correctness are HTK's."""
-    counts = Group("", tuple(utterances)).counts
-    speakers = [100 - own.wer for group in break_down(utterances, "speaker") if (own := group.counts).words]
-    flawless = sum(not utterance.alignment.strip("C") for utterance in utterances)
+def error_counts(utterances: Sequence[ScoredUtterance]) -> dict[str, float]:
+    counts = total_errors(utterances)
     return {
+        "speakers": len({utterance.speaker for utterance in utterances}),
+        "utterances": len(utterances),
+        "words": counts.words,
+        "sub": counts.sub,
+        "del": counts.deleted,
+        "ins": counts.ins,
         "wer": counts.wer,
-        "sub": _percent(counts.sub, counts.words),
-        "del": _percent(counts.deleted, counts.words),
-        "ins": _percent(counts.ins, counts.words),
-        "accuracy": 100 - counts.wer,
-        "correctness": 100 - _percent(counts.sub + counts.deleted, counts.words),
-        "sentence_accuracy": _percent(flawless, len(utterances)),
-        "speaker_deviation": statistics.stdev(speakers) if len(speakers) > 1 else math.nan,
     }
 
 
-def _percent(part: int, whole: int) -> float:
-    return 100 * part / whole if whole else math.nan
+def error_rates(utterances: Sequence[ScoredUtterance]) -> dict[str, float]:
+    """In percent, and NaN where there is nothing to count. Accuracy and correctness are HTK's."""
+    counts = total_errors(utterances)
+    speakers = map(total_errors, group_by(utterances, "speaker").values())
+    accuracies = [100 - speaker.wer for speaker in speakers if speaker.words]
+    return {
+        "wer": counts.wer,
+        "sub": percent(counts.sub, counts.words),
+        "del": percent(counts.deleted, counts.words),
+        "ins": percent(counts.ins, counts.words),
+        "accuracy": 100 - counts.wer,
+        "correctness": 100 - percent(counts.sub + counts.deleted, counts.words),
+        "sentence_accuracy": percent(sum(not u.counts.errors for u in utterances), len(utterances)),
+        "speaker_deviation": statistics.stdev(accuracies) if len(accuracies) > 1 else math.nan,
+    }
 
 
-WORD_FIGURES = tuple(word_figures(()))
-IN_WER_TABLE = ("wer", "sub", "del", "ins", "rtf")
-"""The figures that wer.tsv gives, and metrics.tsv does not repeat."""
-BEST: dict[str, Callable[[Sequence[float]], float]] = {
-    "wer": min,
-    "accuracy": max,
-    "correctness": max,
-    "sentence_accuracy": max,
-}
-"""The figures by which systems are ranked, and how the winner is found."""
+def confidence_interval(utterances: Sequence[ScoredUtterance]) -> dict[str, float]:
+    low, high = interval(utterance.counts for utterance in utterances)
+    return {"ci_low": low, "ci_high": high}

@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+import pandas as pd
 
 from hubbub.files import write_text
 from hubbub.scoring.tsv import decimals
@@ -15,51 +18,72 @@ class Bold(str):
 
 
 @dataclass(frozen=True)
-class Table:
+class FormattedTable:
     """A table as a reader sees it."""
 
     title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    labels: int = 1
-    """How many columns hold names, set flush left. The figures after them are set flush right."""
+    cells: pd.DataFrame
+    """Of text. The index is set flush left, and the columns flush right."""
     notes: Sequence[str] = ()
 
+    def rows(self, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+        """The header and each row. `bold` is the markup of a `Bold` cell, with `{}` for its text."""
+        rows = [(self.cells.index.name, *self.cells.columns), *self.cells.itertuples(name=None)]
+        return [
+            [(bold if isinstance(cell, Bold) else "{}").format(escape(cell)) for cell in row] for row in rows
+        ]
 
-def probability(p: float) -> str:
+
+def format_figures(figures: pd.Series, places: int = 1, best: str | None = None) -> pd.Series:
+    """`best` is "min" or "max". That figure is bold if there is another to compare it with."""
+    bold = figures.agg(best) if best and figures.count() > 1 else None
+    cells = [(Bold if figure == bold else str)(decimals(figure, places)) for figure in figures]
+    return pd.Series(cells, figures.index, dtype=object)  # A column of pandas' own strings may drop `Bold`.
+
+
+def commonest(
+    title: str, heading: str, counts: Counter[str], most: int, notes: Sequence[str] = ()
+) -> FormattedTable:
+    cells = pd.DataFrame(counts.most_common(most), columns=[heading, "Count"]).set_index(heading)
+    return FormattedTable(title, cells.map("{:,}".format), notes)
+
+
+def format_p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else decimals(p, 3)
 
 
-def write_view(tables: Sequence[Table], folder: Path, name: str) -> None:
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def write_view(tables: Sequence[FormattedTable], folder: Path, name: str) -> None:
     """Write `name`.md and `name`.tex."""
     write_text(folder / f"{name}.md", "\n".join(map(markdown, tables)))
     preamble = "% Needs \\usepackage{booktabs}, and XeLaTeX or LuaLaTeX for scripts other than Latin.\n"
     write_text(folder / f"{name}.tex", "\n".join([preamble, *map(latex, tables)]))
 
 
-def markdown(table: Table) -> str:
+def markdown(table: FormattedTable) -> str:
     """Columns are padded, so that the text also reads well in a terminal."""
-    header, *rows = _cells(table, _escape_markdown, "**{}**")
+    header, *rows = table.rows(_escape_markdown, "**{}**")
     widths = [max(3, *map(_width, column)) for column in zip(header, *rows, strict=True)]
-    rule = ["-" * width if n < table.labels else "-" * (width - 1) + ":" for n, width in enumerate(widths)]
-
-    def line(cells: Sequence[str]) -> str:
-        gaps = (" " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True))
-        padded = (
-            cell + gap if n < table.labels else gap + cell
-            for n, (cell, gap) in enumerate(zip(cells, gaps, strict=True))
-        )
-        return f"| {' | '.join(padded)} |"
-
-    body = "\n".join(map(line, [header, rule, *rows]))
-    return (
-        "\n\n".join([f"## {_escape_markdown(table.title)}", body, *map(_escape_markdown, table.notes)]) + "\n"
-    )
+    rule = ["-" * widths[0], *(":".rjust(width, "-") for width in widths[1:])]
+    lines = []
+    for row in (header, rule, *rows):
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        figures = [gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True)]
+        lines.append(f"| {' | '.join([row[0] + gaps[0], *figures])} |")
+    paragraphs = [
+        f"## {_escape_markdown(table.title)}",
+        "\n".join(lines),
+        *map(_escape_markdown, table.notes),
+    ]
+    return "\n\n".join(paragraphs) + "\n"
 
 
-def latex(table: Table) -> str:
-    header, *rows = (" & ".join(row) + r" \\" for row in _cells(table, _escape_latex, r"\textbf{{{}}}"))
-    columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
+def latex(table: FormattedTable) -> str:
+    header, *rows = (" & ".join(row) + r" \\" for row in table.rows(_escape_latex, r"\textbf{{{}}}"))
+    columns = "l" + "r" * len(table.cells.columns)
     caption = _escape_latex(" ".join([f"{table.title}.", *table.notes]))
     lines = [
         r"\begin{table}[htbp]",
@@ -75,13 +99,6 @@ def latex(table: Table) -> str:
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
-
-
-def _cells(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-    return [
-        [bold.format(escape(cell)) if isinstance(cell, Bold) else escape(cell) for cell in row]
-        for row in (table.header, *table.rows)
-    ]
 
 
 def _one_line(text: str) -> str:

@@ -1,100 +1,79 @@
-"""A study's tables."""
+"""Lay out the tables that a study asks for."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from hubbub.report.breakdown import UNKNOWN, Group, break_down
-from hubbub.report.contest import Contest
-from hubbub.report.figures import BEST, WORD_FIGURES, word_figures
-from hubbub.report.render import Bold, Table, probability
+import pandas as pd
+
+from hubbub.report.breakdown import UNKNOWN
+from hubbub.report.comparison import SystemComparison
+from hubbub.report.figures import error_counts, error_rates
+from hubbub.report.render import FormattedTable, format_figures, format_p_value
 from hubbub.report.settings import View
-from hubbub.scoring.tsv import decimals
 
-MOST_VALUES = 12
+MOST_GROUPS = 12
 """Values of `View.by` that fit a page."""
+_RATES = tuple(error_rates(()))
+_BEST = {"wer": "min", "accuracy": "max", "correctness": "max", "sentence_accuracy": "max"}
 
-type Figures = Mapping[str, Mapping[str, float]]
-"""By system, then by metric."""
 
-
-def study_view(views: Sequence[View], contests: Sequence[Contest]) -> Iterator[Table]:
+def study_view(views: Sequence[View], comparisons: Sequence[SystemComparison]) -> Iterator[FormattedTable]:
     """For each corpus, each of the views. Their systems and conditions are all spelt out."""
-    tests = {(contest.corpus, contest.condition): contest for contest in contests if contest.split == "test"}
+    tests = {(test.corpus, test.condition): test for test in comparisons if test.split == "test"}
     for corpus in dict.fromkeys(corpus for corpus, _ in tests):
         for view in views:
-            held = [tests[corpus, condition] for condition in view.conditions if (corpus, condition) in tests]
-            if table := _table(view, corpus, held):
+            shown = [
+                tests[corpus, condition] for condition in view.conditions if (corpus, condition) in tests
+            ]
+            table = _table(view, corpus, shown)
+            if not table.cells.empty:
                 yield table
 
 
-def _table(view: View, corpus: str, contests: Sequence[Contest]) -> Table | None:
+def _table(view: View, corpus: str, tests: Sequence[SystemComparison]) -> FormattedTable:
     gain = f"Gain is the percentage of the errors of {view.against} that are removed (with its p-value)."
     notes = [view.against and gain, view.note]
-    columns: list[tuple[str, list[str]]] = []
-    for contest in contests:
-        groups, values = _groups(view, contest)
-        if values > MOST_VALUES:
-            notes.append(f"The {MOST_VALUES} largest of {values:,} groups.")
-        if groups:
-            columns += _columns(view, contest, groups)
-    shown = [(heading, cells) for heading, cells in columns if any(cells)]
-    rows = [row for row in zip(view.systems, *(cells for _, cells in shown), strict=True) if any(row[1:])]
-    title = f"{view.title} on {corpus}"
-    header = ["System", *(heading for heading, _ in shown)]
-    return Table(title, header, rows, notes=[note for note in dict.fromkeys(notes) if note]) if rows else None
+    columns = [pd.DataFrame(index=view.systems)]
+    for test in tests:
+        groups = {"": test.metrics}
+        if view.by:
+            table = test.tabulate(error_counts, error_rates, by=view.by)  # Rates replace the counts.
+            table = table[table.index.isin(view.systems)]
+            sizes = table.groupby("group", sort=False)["utterances"].max()
+            if sizes.empty or list(sizes.index) == [UNKNOWN]:
+                continue
+            if len(sizes) > MOST_GROUPS:
+                notes.append(f"The {MOST_GROUPS} largest of {len(sizes):,} groups.")
+            largest = sizes.index[sizes.rank(method="first", ascending=False) <= MOST_GROUPS]
+            groups = {group: table[table["group"] == group] for group in largest}
+        columns += _columns(view, test, groups)
+    cells = pd.concat(columns, axis="columns").rename_axis("System")
+    cells = cells.loc[cells.any(axis="columns"), cells.any().to_numpy()]
+    return FormattedTable(f"{view.title} on {corpus}", cells, [note for note in dict.fromkeys(notes) if note])
 
 
-def _groups(view: View, contest: Contest) -> tuple[dict[str, Figures], int]:
-    """The figures of the largest groups under `view.by`, and how many groups there are."""
-    if view.by is None:
-        return {"": contest.figures}, 1
-    members: dict[str, dict[str, Group]] = {}
-    for system in view.systems:
-        if outcome := contest.outcomes.get(system):
-            for group in break_down(outcome.utterances, view.by):
-                members.setdefault(group.name, {})[system] = group
-    if list(members) == [UNKNOWN]:
-        return {}, 0
-    sizes = {name: max(len(group.utterances) for group in own.values()) for name, own in members.items()}
-    largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:MOST_VALUES]
-    return {
-        name: {system: word_figures(group.utterances) for system, group in own.items()}
-        for name, own in members.items()
-        if name in largest
-    }, len(members)
-
-
-def _columns(view: View, contest: Contest, groups: Mapping[str, Figures]) -> Iterator[tuple[str, list[str]]]:
-    condition = contest.condition if len(view.conditions) > 1 else ""
+def _columns(view: View, test: SystemComparison, groups: dict[str, pd.DataFrame]) -> Iterator[pd.Series]:
+    condition = test.condition if len(view.conditions) > 1 else ""
     for metric in view.metrics:
         name = metric.replace("_", " ")
-        for group, figures in (groups if metric in WORD_FIGURES else {"": contest.figures}).items():
-            parts = condition, group, name if len(view.metrics) > 1 else ""
-            values = [figures.get(system, {}).get(metric, math.nan) for system in view.systems]
-            yield " ".join(filter(None, parts)) or name, _cells(metric, values)
-    if view.against:
-        yield f"{contest.condition}: gain", [_gain(contest, system, view.against) for system in view.systems]
+        for group, table in (groups if metric in _RATES else {"": test.metrics}).items():
+            figures = pd.Series(table.get(metric), view.systems, dtype=float)
+            cells = format_figures(figures, 1 if metric in _RATES else _places(figures), _BEST.get(metric))
+            heading = " ".join(filter(None, (condition, group, name if len(view.metrics) > 1 else "")))
+            yield cells.rename(heading or name)
+    errors = {system: outcome.counts.errors for system, outcome in test.outcomes.items()}
+    if view.against and errors.get(view.against):
+        gains = {}
+        for system, p in test.p_values(view.against).items():
+            gain = 100 - 100 * errors[system] / errors[view.against]
+            gains[system] = f"{gain:z.1f} ({format_p_value(p) or 'no p'})"
+        yield pd.Series(gains, view.systems, dtype=object, name=f"{test.condition}: gain").fillna("")
 
 
-def _cells(metric: str, values: Sequence[float]) -> list[str]:
-    known = [value for value in values if math.isfinite(value)]
-    best = BEST[metric](known) if metric in BEST and len(known) > 1 else None
-    places = 1 if metric in WORD_FIGURES else _places(known)
-    return [(Bold if value == best else str)(decimals(value, places)) for value in values]
-
-
-def _places(values: Sequence[float]) -> int:
+def _places(figures: pd.Series) -> int:
     """One decimal for percentages. A column of small figures shows three digits, and two of its smallest."""
-    sizes = [abs(value) for value in values if value]
+    sizes = [abs(figure) for figure in figures if figure and math.isfinite(figure)]
     if not sizes or max(sizes) >= 10:
         return 1
     largest, smallest = (math.floor(math.log10(size)) for size in (max(sizes), min(sizes)))
     return min(5, max(1 - smallest, 2 - largest))
-
-
-def _gain(contest: Contest, system: str, baseline: str) -> str:
-    for pair in contest.comparisons:
-        if {pair.first, pair.second} == {system, baseline}:
-            own, other = (contest.outcomes[name].counts.errors for name in (system, baseline))
-            return f"{100 - 100 * own / other:z.1f} ({probability(pair.p_value)})" if other else ""
-    return ""

@@ -1,27 +1,33 @@
-"""Gather the scored folders of a run into results/tables."""
+"""Gather the scored folders of a run into the result tables."""
 
 import json
-import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hubbub.report.breakdown import break_down
-from hubbub.report.contest import Contest
-from hubbub.report.figures import IN_WER_TABLE
-from hubbub.report.render import write_view
+import pandas as pd
+
+from hubbub.report.comparison import SystemComparison
+from hubbub.report.figures import confidence_interval, error_counts
+from hubbub.report.render import format_figures, write_view
 from hubbub.report.settings import View
 from hubbub.report.study_view import study_view
 from hubbub.report.wer_view import wer_view
-from hubbub.scoring.bootstrap import interval
-from hubbub.scoring.outcome import COUNT_COLUMNS, count_fields, read_outcome
+from hubbub.scoring.outcome import COUNT_COLUMNS, read_outcome
 from hubbub.scoring.significance import holm
-from hubbub.scoring.tsv import Rows, decimals, write_tsv
+from hubbub.scoring.tsv import write_tsv
 
 _KEY = ("corpus", "system", "condition", "split")
-_PAIR = ("corpus", "condition", "split", "system_a", "system_b")
 _INTERVAL = ("ci_low", "ci_high")
+_COLUMNS = {
+    "wer": (*COUNT_COLUMNS, *_INTERVAL, "rtf"),
+    "metrics": ("metric", "value"),
+    "speakers": ("speaker", "utterances", *COUNT_COLUMNS),
+    "breakdown": ("column", "value", "speakers", "utterances", *COUNT_COLUMNS, *_INTERVAL),
+}
+_PAIR_COLUMNS = ("system_a", "system_b", "wer_a", "wer_b", "segments", "z", "p", "p_holm")
+_DECIMALS = {"wer": 2, "ci_low": 2, "ci_high": 2, "rtf": 5, "wer_a": 2, "wer_b": 2}
 
 
 @dataclass(frozen=True)
@@ -45,86 +51,71 @@ def write_tables(
     breakdowns: Mapping[str, Sequence[str]],
     folder: Path,
     studies: Mapping[str, Sequence[View]] | None = None,
-) -> list[Contest]:
-    """Write five TSV files, and Markdown and LaTeX for `wer` and for each study.
+) -> list[SystemComparison]:
+    """Write five TSV files, and Markdown and LaTeX for `wer` and for each study. Returns the scores read.
 
     `breakdowns` gives the metadata columns of each corpus. Rows follow the order of `cells`.
-    Returns the scores that were read.
     """
-    rivals: defaultdict[tuple[str, str, str], list[Cell]] = defaultdict(list)
-    for cell in cells:
-        rivals[cell.corpus, cell.condition, cell.split].append(cell)
-    contests = {
-        key: Contest(
-            *key,
-            {cell.system: read_outcome(cell.folder) for cell in own if cell.folder},
-            breakdowns.get(key[0], ()),
-            {cell.system: _extra_metrics(cell) for cell in own},
-        )
-        for key, own in rivals.items()
-    }
+    comparisons = _read_comparisons(cells, breakdowns)
+    parts = defaultdict(list)
+    for comparison in comparisons:
+        place = {"corpus": comparison.corpus, "condition": comparison.condition, "split": comparison.split}
+        for name, table in _tables(comparison):
+            parts[name].append(table.reset_index(names="system").assign(**place))
 
-    for name, columns, rows in (
-        ("wer", (*COUNT_COLUMNS, *_INTERVAL, "rtf"), _wer),
-        ("metrics", ("metric", "value"), _metrics),
-        ("speakers", ("speaker", "utterances", *COUNT_COLUMNS), _speakers),
-        ("breakdown", ("column", "value", "speakers", "utterances", *COUNT_COLUMNS, *_INTERVAL), _groups),
-    ):
-        keyed = (
-            (cell.corpus, cell.system, cell.condition, cell.split, *row)
-            for cell in cells
-            if cell.folder or rows is _metrics
-            for row in rows(contests[cell.corpus, cell.condition, cell.split], cell.system)
-        )
-        write_tsv(folder / f"{name}.tsv", (*_KEY, *columns), keyed)
-    header = (*_PAIR, "wer_a", "wer_b", "segments", "z", "p", "p_holm")
-    write_tsv(folder / "significance.tsv", header, _significance(contests.values()))
-    write_view(list(wer_view(list(contests.values()))), folder, "wer")
+    order = pd.DataFrame([(c.corpus, c.system, c.condition, c.split) for c in cells], columns=_KEY)
+    for name, columns in _COLUMNS.items():
+        table = order.merge(pd.concat(parts[name]), on=_KEY) if parts[name] else pd.DataFrame()
+        _write(table, (*_KEY, *columns), folder / f"{name}.tsv")
+    header = ("corpus", "condition", "split", *_PAIR_COLUMNS)
+    _write(pd.concat(parts["significance"]), header, folder / "significance.tsv")
+
+    write_view(list(wer_view(comparisons)), folder, "wer")
     for study, views in (studies or {}).items():
-        write_view(list(study_view(views, list(contests.values()))), folder, study)
-    return list(contests.values())
+        write_view(list(study_view(views, comparisons)), folder, study)
+    return comparisons
+
+
+def _read_comparisons(
+    cells: Sequence[Cell], breakdowns: Mapping[str, Sequence[str]]
+) -> list[SystemComparison]:
+    places = defaultdict(list)
+    for cell in cells:
+        places[cell.corpus, cell.condition, cell.split].append(cell)
+    comparisons = []
+    for (corpus, condition, split), members in places.items():
+        outcomes = {cell.system: read_outcome(cell.folder) for cell in members if cell.folder}
+        extras = {cell.system: _extra_metrics(cell) for cell in members}
+        columns = breakdowns.get(corpus, ())
+        comparisons.append(SystemComparison(corpus, condition, split, outcomes, columns, extras))
+    return comparisons
 
 
 def _extra_metrics(cell: Cell) -> dict[str, float]:
     stored = (json.loads((folder / "metrics.json").read_bytes()) for folder in cell.extras)
-    return {name: float(value) for metrics in stored for name, value in metrics.items()}
+    return {name: value for metrics in stored for name, value in metrics.items()}
 
 
-def _wer(contest: Contest, system: str) -> Rows:
-    outcome = contest.outcomes[system]
-    yield *count_fields(outcome.counts), *map(decimals, contest.intervals[system]), decimals(outcome.rtf, 5)
+def _tables(comparison: SystemComparison) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Its rows of each TSV file, indexed by system."""
+    metrics = comparison.metrics
+    yield "wer", comparison.totals.join(metrics.filter(["rtf"]))
+    others = metrics[metrics.columns.difference(_COLUMNS["wer"])]
+    yield "metrics", others.melt(var_name="metric", ignore_index=False).dropna()
+    yield "speakers", comparison.tabulate(error_counts, by="speaker").rename(columns={"group": "speaker"})
+    for column in dict.fromkeys(comparison.columns):
+        groups = comparison.tabulate(error_counts, confidence_interval, by=column)
+        yield "breakdown", groups.rename(columns={"group": "value"}).assign(column=column)
+
+    wers = comparison.totals["wer"]
+    tests = comparison.significance
+    rows = [(t.first, t.second, wers[t.first], wers[t.second], t.segments, t.z, t.p_value) for t in tests]
+    pairs = pd.DataFrame(rows, columns=_PAIR_COLUMNS[:-1])
+    yield "significance", pairs.assign(p_holm=holm(pairs["p"].tolist()))
 
 
-def _metrics(contest: Contest, system: str) -> Rows:
-    for metric, value in sorted(contest.figures[system].items()):
-        if metric not in IN_WER_TABLE and not math.isnan(value):
-            yield metric, value
-
-
-def _speakers(contest: Contest, system: str) -> Rows:
-    for group in break_down(contest.outcomes[system].utterances, "speaker"):
-        yield group.name, len(group.utterances), *count_fields(group.counts)
-
-
-def _groups(contest: Contest, system: str) -> Rows:
-    for column, by_system in contest.groups.items():
-        for group in by_system[system]:
-            ends = map(decimals, interval(utterance.counts for utterance in group.utterances))
-            yield (
-                column,
-                group.name,
-                group.speakers,
-                len(group.utterances),
-                *count_fields(group.counts),
-                *ends,
-            )
-
-
-def _significance(contests: Iterable[Contest]) -> Rows:
-    for contest in contests:
-        corrected = holm([pair.p_value for pair in contest.comparisons])
-        for pair, p_holm in zip(contest.comparisons, corrected, strict=True):
-            systems = pair.first, pair.second
-            rates = (decimals(contest.outcomes[system].counts.wer) for system in systems)
-            test = pair.segments, pair.z, pair.p_value, p_holm
-            yield contest.corpus, contest.condition, contest.split, *systems, *rates, *test
+def _write(table: pd.DataFrame, columns: Sequence[str], path: Path) -> None:
+    table = table.reindex(columns=columns)
+    for column in table.columns.intersection(list(_DECIMALS)):
+        table[column] = format_figures(table[column], _DECIMALS[column])
+    write_tsv(path, columns, table.itertuples(index=False, name=None))

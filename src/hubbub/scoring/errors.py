@@ -1,8 +1,11 @@
 """Word error counts."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
+
+from hubbub.text.normalise import is_event
 
 type Alignment = str
 """One letter for each step through an utterance: Correct, Substituted, Deleted or Inserted."""
@@ -35,4 +38,20 @@ class ErrorCounts:
     @property
     def wer(self) -> float:
         """The word error rate in percent, or NaN where there is no reference word."""
-        return 100 * self.errors / self.words if self.words else math.nan
+        return percent(self.errors, self.words)
+
+
+def percent(part: float, whole: int) -> float:
+    return 100 * part / whole if whole else math.nan
+
+
+def aligned_pairs(
+    alignment: Alignment, reference: Iterable[str], hypothesis: Iterable[str]
+) -> list[tuple[str, str]]:
+    """The two tokens of each step. One of them is empty in a deletion or an insertion."""
+    references = (token for token in reference if not is_event(token))
+    hypotheses = iter(hypothesis)
+    return [
+        ("" if step == "I" else next(references), "" if step == "D" else next(hypotheses))
+        for step in alignment
+    ]

@@ -2,19 +2,21 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
 from hubbub.corpus.utterance import Mark, Utterance
 from hubbub.scoring.annotations import write_ctm
-from hubbub.scoring.errors import Alignment, ErrorCounts
+from hubbub.scoring.errors import Alignment, ErrorCounts, aligned_pairs
 from hubbub.scoring.sclite import align
 from hubbub.scoring.tsv import decimals, write_tsv
 from hubbub.text.normalise import is_event
 
 COUNT_COLUMNS = ("words", "sub", "del", "ins", "wer")
+CONFUSIONS = "confusions.tsv"
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredUtterance:
     """What the tables need to know about an utterance."""
 
     id: str
@@ -46,14 +48,18 @@ class Scored:
 class Outcome:
     """One system's result on one split."""
 
-    utterances: tuple[Scored, ...]
+    utterances: tuple[ScoredUtterance, ...]
     rtf: float
     """Seconds of decoding for each second of audio."""
     metrics: Mapping[str, float]
 
     @cached_property
     def counts(self) -> ErrorCounts:
-        return sum((utterance.counts for utterance in self.utterances), ErrorCounts())
+        return total_errors(self.utterances)
+
+
+def total_errors(utterances: Iterable[ScoredUtterance]) -> ErrorCounts:
+    return ErrorCounts.of("".join(utterance.alignment for utterance in utterances))
 
 
 def score(
@@ -70,13 +76,14 @@ def score(
     """
     if strays := hypotheses.keys() - {utterance.id for utterance in utterances}:
         raise ValueError(f"Hypotheses for utterances outside the split: {sorted(strays)[:5]}")
-    heard = [[word for word in hypotheses.get(u.id, ()) if not is_event(word.text)] for u in utterances]
-    texts = [[word.text for word in words] for words in heard]
+    recognised = [[word for word in hypotheses.get(u.id, ()) if not is_event(word.text)] for u in utterances]
+    texts = [[word.text for word in words] for words in recognised]
     alignments = align([(u.words, text) for u, text in zip(utterances, texts, strict=True)])
     audio = sum(u.duration for u in utterances if u.audio is not None)
     outcome = Outcome(
         tuple(
-            Scored(u.id, u.speaker, dict(u.metadata), a) for u, a in zip(utterances, alignments, strict=True)
+            ScoredUtterance(u.id, u.speaker, dict(u.metadata), a)
+            for u, a in zip(utterances, alignments, strict=True)
         ),
         seconds / audio if audio else math.nan,
         {name: float(value) for name, value in metrics.items()},
@@ -85,8 +92,8 @@ def score(
     folder.mkdir(parents=True, exist_ok=True)
     lines = (f"{u.id}\t{' '.join(text)}\n" for u, text in zip(utterances, texts, strict=True))
     (folder / "hypotheses.txt").write_text("".join(lines), encoding="utf-8")
-    marks = [[Mark(w.text, w.start, w.start + w.duration) for w in words] for words in heard]
-    confidences = [[word.confidence for word in words] for words in heard]
+    marks = [[Mark(w.text, w.start, w.start + w.duration) for w in words] for words in recognised]
+    confidences = [[word.confidence for word in words] for words in recognised]
     write_ctm(utterances, marks, folder / "hypotheses.ctm", confidences)
     write_tsv(
         folder / "utterances.tsv",
@@ -96,6 +103,15 @@ def score(
             for u, scored, text in zip(utterances, outcome.utterances, texts, strict=True)
         ),
     )
+    pairs = Counter(
+        p for a, u, t in zip(alignments, utterances, texts, strict=True) for p in aligned_pairs(a, u.words, t)
+    )
+    rows = [
+        ("word", *pair, n)
+        for pair, n in sorted(pairs.items(), key=lambda i: (-i[1], i[0]))
+        if pair[0] != pair[1]
+    ]
+    write_tsv(folder / CONFUSIONS, ("unit", "reference", "hypothesis", "count"), rows)
     (folder / "outcome.json").write_text(json.dumps(asdict(outcome)), encoding="utf-8")
     return outcome
 
@@ -104,7 +120,7 @@ def read_outcome(folder: Path) -> Outcome:
     """The outcome that `score` kept in `folder`."""
     stored = json.loads((folder / "outcome.json").read_bytes())
     return Outcome(
-        tuple(Scored(**fields) for fields in stored["utterances"]), stored["rtf"], stored["metrics"]
+        tuple(ScoredUtterance(**fields) for fields in stored["utterances"]), stored["rtf"], stored["metrics"]
     )
 
 

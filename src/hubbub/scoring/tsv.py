@@ -1,17 +1,19 @@
-"""Write tables that both programs and spreadsheets read safely."""
+"""Tables that both programs and spreadsheets read safely."""
 
 import csv
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from hubbub.files import replacing
+from hubbub.text.files import MAX_LINE
 
 type Value = str | int | float
 type Rows = Iterable[Sequence[Value]]
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
+_GUARD = re.compile(rf"^'(?={_FORMULA.pattern})")
 _SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?(e[+-]?\d+)?")
 
 
@@ -20,6 +22,15 @@ def write_tsv(path: Path, header: Sequence[str], rows: Rows) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerows([_field(value) for value in row] for row in (header, *rows))
+
+
+def read_tsv(path: Path) -> Iterator[dict[str, str]]:
+    """The rows that `write_tsv` wrote, as text. A file that is absent has none."""
+    if path.exists():
+        csv.field_size_limit(MAX_LINE)
+        with path.open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file, delimiter="\t"):
+                yield {column: _GUARD.sub("", field) for column, field in row.items()}
 
 
 def decimals(value: float, places: int = 2) -> str:

@@ -5,73 +5,68 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from hubbub.report.page.charts import Line, line_chart
-from hubbub.report.page.markup import Content, figure, folded, row, tag
+import pandas as pd
+
+from hubbub.report.page.markup import Content, Markup, figure, folded, legend, row, tag
 from hubbub.report.page.run import Run
-from hubbub.report.page.stored import read_tsv
-from hubbub.report.wer_view import place
+from hubbub.report.plots import line_plot
 
 _PENALTY_PLOTS = {"accuracy": "Word accuracy", "del": "Deletions", "ins": "Insertions"}
 
 
 def training(run: Run, corpus: str) -> Iterator[Content]:
     """A plot for each stage. Systems that share a model share a line."""
-    users: defaultdict[str, dict[Path, list[str]]] = defaultdict(dict)
-    for system in run.systems:
-        for stage, folder in run.stages.get((corpus, system), ()):
-            users[stage].setdefault(folder, []).append(system)
+    stages: defaultdict[str, dict[Path, list[str]]] = defaultdict(dict)
+    for (trained_on, system), folders in run.stages.items():
+        for stage, folder in folders if trained_on == corpus else ():
+            stages[stage].setdefault(folder, []).append(system)
     plots = []
-    for stage, models in users.items():
-        colours = run.colours([own[0] for own in models.values()])
-        lines = [
-            Line(
-                first + f" and {len(others)} more" * bool(others),
-                list(enumerate(json.loads((folder / "curve.json").read_bytes()), 1)),
-                colours[first],
-            )
-            for folder, (first, *others) in models.items()
-        ]
-        if chart := line_chart(lines, "iteration", "log-likelihood per frame"):
-            plots.append(figure(stage, chart))
-    if plots:
+    for stage, models in stages.items():
+        lines = []
+        for folder, (first, *others) in models.items():
+            curve = pd.Series(dict(enumerate(json.loads((folder / "curve.json").read_bytes()), 1)))
+            lines.append((first, f" and {len(others)} more" if others else "", curve))
+        plots.append(_plot(run, stage, lines, "iteration", "log-likelihood per frame"))
+    if any(plots):
         yield row(plots)
         yield tag("p.note", "Likelihoods compare only between models of the same features and audio.")
 
 
 def penalties(run: Run, corpus: str) -> Iterator[Content]:
     for number, test in enumerate(run.tests(corpus)):
-        folders = {system: run.cell(test, system).folder for system in run.ranked(test)}
+        files = {cell.system: cell.folder / "penalty_curve.tsv" for cell in run.ranked(test) if cell.folder}
         curves = {
-            system: points
-            for system, folder in folders.items()
-            if folder and (points := list(read_tsv(folder / "penalty_curve.tsv")))
+            s: pd.read_table(file, index_col="word_penalty") for s, file in files.items() if file.exists()
         }
         plots = []
         for column, title in _PENALTY_PLOTS.items():
-            lines = [
-                Line(system, [_point(p, "word_penalty", column) for p in curves[system]], colour)
-                for system, colour in run.colours(curves).items()
-            ]
-            if chart := line_chart(lines, "word penalty", "% of the test words"):
-                plots.append(figure(f"{title} on {place(test)}", chart))
-        yield folded(place(test), row(plots)) if number else row(plots)
+            lines = [(system, "", curve[column]) for system, curve in curves.items()]
+            plots.append(_plot(run, f"{title} on {test.name}", lines, "word penalty", "% of the test words"))
+        yield folded(test.name, row(plots)) if number else row(plots)
 
 
-def spotting(run: Run, corpus: str) -> Iterator[Content]:
-    """ROC curves. Each system's second method is dashed."""
-    curves: defaultdict[str, dict[str, list[tuple[float, float]]]] = defaultdict(dict)
-    for cell in (cell for cell in run.cells if (cell.corpus, cell.split) == (corpus, "test")):
-        for line in (line for folder in cell.extras for line in read_tsv(folder / "roc.tsv")):
-            points = curves[cell.system].setdefault(line["method"], [])
-            points.append(_point(line, "false_alarms", "hit_rate"))
+def spotting(run: Run, corpus: str) -> Content:
+    """An ROC curve for each system and method."""
+    cells = (cell for cell in run.cells if (cell.corpus, cell.split) == (corpus, "test"))
+    files = ((cell.system, folder / "roc.tsv") for cell in cells for folder in cell.extras)
     lines = [
-        Line(f"{system}, {method}", points, colour, number > 0)
-        for system, colour in run.colours(curves).items()
-        for number, (method, points) in enumerate(curves[system].items())
+        (system, f", {method}", curve["hit_rate"])
+        for system, file in files
+        if file.exists()
+        for method, curve in pd.read_table(file, index_col="false_alarms").groupby("method", sort=False)
     ]
-    if chart := line_chart(lines, "false alarms per keyword and hour", "hit rate (%)"):
-        yield figure("Keyword spotting: ROC on test", chart)
+    return _plot(
+        run, "Keyword spotting: ROC on test", lines, "false alarms per keyword and hour", "hit rate (%)"
+    )
 
 
-def _point(line: dict[str, str], x: str, y: str) -> tuple[float, float]:
-    return float(line[x] or "nan"), float(line[y] or "nan")
+def _plot(
+    run: Run, title: str, lines: list[tuple[str, str, pd.Series]], x_label: str, y_label: str
+) -> Content:
+    """Each line is a system, what its name adds to the system's, and its points."""
+    curves = {system + suffix: curve for system, suffix, curve in lines if curve.count()}
+    if not curves:
+        return None
+    by_system = run.colours(dict.fromkeys(system for system, _, _ in lines))
+    colours = {system + suffix: by_system[system] for system, suffix, curve in lines if curve.count()}
+    return figure(title, Markup(line_plot(curves, colours, x_label, y_label)), legend(colours))

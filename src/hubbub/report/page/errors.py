@@ -1,20 +1,18 @@
-"""The section on where the errors lie: with which speakers, and in which words."""
+"""The section on where the errors lie: with which speakers, and in which words and characters."""
 
-import statistics
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, zip_longest
 from pathlib import Path
 
-from hubbub.report.breakdown import break_down
-from hubbub.report.contest import Contest
-from hubbub.report.page.charts import Dot, dot_chart, legend
-from hubbub.report.page.markup import Content, figure, folded, row, table
+from hubbub.report.comparison import SystemComparison
+from hubbub.report.figures import error_counts
+from hubbub.report.page.markup import Content, Markup, figure, folded, legend, row, table, tag
 from hubbub.report.page.run import Run
-from hubbub.report.page.stored import paired, read_tsv
-from hubbub.report.render import Table
-from hubbub.report.wer_view import place
-from hubbub.scoring.outcome import Outcome
+from hubbub.report.plots import dot_plot
+from hubbub.report.render import commonest
+from hubbub.scoring.outcome import CONFUSIONS
+from hubbub.scoring.tsv import read_tsv
 
 MOST_SPEAKERS = 20
 MOST_SYSTEMS = 4
@@ -25,51 +23,40 @@ MOST_OPEN = 2
 
 def errors(run: Run, corpus: str) -> Iterator[Content]:
     for number, test in enumerate(run.tests(corpus)):
-        systems = run.ranked(test)[:MOST_SYSTEMS]
-        both = row(_speakers(run, test, systems), _confusions(run, test, systems[0]))
-        yield both if number < MOST_OPEN else folded(place(test), both)
+        cells = run.ranked(test)
+        speakers = _speakers(run, test, [cell.system for cell in cells[:MOST_SYSTEMS]])
+        title = f"{cells[0].system} on {test.name}"
+        content = row(speakers), _confusions(cells[0].folder, "word")
+        yield (tag("h4", title), content) if number < MOST_OPEN else folded(title, content)
 
 
-def count_confusions(outcome: Outcome, folder: Path) -> Counter[tuple[str, str]]:
-    """How often each word said was heard as another. Either is empty in a deletion or an insertion."""
-    return Counter(
-        (said, heard)
-        for scored, line in zip(outcome.utterances, read_tsv(folder / "utterances.tsv"), strict=True)
-        for said, heard in paired(scored.alignment, line["reference"].split(), line["hypothesis"].split())
-        if said != heard
-    )
-
-
-def _speakers(run: Run, test: Contest, systems: list[str]) -> Content:
-    rates = {
-        system: {
-            group.name: counts.wer
-            for group in break_down(test.outcomes[system].utterances, "speaker")
-            if (counts := group.counts).words
-        }
-        for system in systems
-    }
-    first, colours = rates[systems[0]], run.colours(systems)
-    if not first:
+def _speakers(run: Run, test: SystemComparison, systems: list[str]) -> Content:
+    speakers = test.tabulate(error_counts, by="speaker").rename(columns={"wer": "value"})
+    colours = run.colours(systems)
+    dots = speakers.assign(colour=speakers.index.map(colours)).dropna().reset_index().set_index("group")
+    rates = dots.loc[dots["system"] == systems[0], "value"]
+    if rates.empty:
         return None
-    worst = sorted(first, key=first.__getitem__, reverse=True)[:MOST_SPEAKERS]
-    dots = {
-        speaker: [Dot(s, rates[s][speaker], colours[s]) for s in reversed(systems) if speaker in rates[s]]
-        for speaker in worst
-    }
-    notes = [f"The median speaker has {statistics.median(first.values()):.1f}% with {systems[0]}."]
-    if len(first) > len(worst):
-        notes.append(f"These are the {len(worst)} hardest of {len(first):,}; speakers.tsv has them all.")
-    return figure(f"Speakers of {place(test)}", dot_chart(dots, "test WER (%)"), legend(colours), notes=notes)
+    notes = [f"The median speaker has {rates.median():.1f}% with {systems[0]}."]
+    if len(rates) > MOST_SPEAKERS:
+        notes.append(f"These are the {MOST_SPEAKERS} hardest of {len(rates):,}; speakers.tsv has them all.")
+    plot = dot_plot(dots.loc[rates.nlargest(MOST_SPEAKERS).index], "test WER (%)")
+    return figure("Speakers", Markup(plot), legend(colours), notes=notes)
 
 
-def _confusions(run: Run, test: Contest, system: str) -> Content:
-    folder = run.cell(test, system).folder
-    counts = count_confusions(test.outcomes[system], folder) if folder else Counter()
-    kinds: dict[str, list[str]] = {"Said → heard": [], "Deleted": [], "Inserted": []}
-    for (said, heard), count in counts.most_common():
-        kind = "Said → heard" if said and heard else "Deleted" if said else "Inserted"
-        kinds[kind].append(f"{count:,} × {' → '.join(filter(None, (said, heard)))}")
-    rows = list(islice(zip_longest(*kinds.values(), fillvalue=""), MOST_CONFUSIONS))
-    title = f"Most frequent errors of {system} on {place(test)}"
-    return table(Table(title, list(kinds), rows, labels=len(kinds))) if rows else None
+def _confusions(folder: Path | None, unit: str) -> Content:
+    """Errors that occur once are left out: those of a small test set would spell out its sentences."""
+    kinds: dict[str, Counter[str]] = {kind: Counter() for kind in ("Substituted", "Deleted", "Inserted")}
+    for line in read_tsv(folder / CONFUSIONS) if folder else ():
+        reference, hypothesis, count = line["reference"], line["hypothesis"], int(line["count"])
+        if line["unit"] == unit and count > 1:
+            kind = "Substituted" if reference and hypothesis else "Deleted" if reference else "Inserted"
+            kinds[kind][" → ".join(_legible(token) for token in (reference, hypothesis) if token)] = count
+    tables = (commonest(f"{kind} {unit}s", unit.capitalize(), kinds[kind], MOST_CONFUSIONS) for kind in kinds)
+    return row(table(listed) for listed in tables if len(listed.cells))
+
+
+def _legible(token: str) -> str:
+    """A lone mark gets a base, and isolates keep a right-to-left word on its side of an arrow."""
+    base = "◌" if unicodedata.category(token[0]).startswith("M") else ""
+    return f"\u2068{base}{token}\u2069"

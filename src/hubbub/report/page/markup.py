@@ -1,9 +1,10 @@
-"""Build HTML and SVG. Any string that did not come from `tag` is text, and is escaped."""
+"""Build HTML. Any string that did not come from `tag` is text, and is escaped."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from hubbub.report.render import Bold, Table
+from hubbub.report.plots import GREY
+from hubbub.report.render import FormattedTable
 
 
 class Markup(str):
@@ -13,17 +14,14 @@ class Markup(str):
 type Content = str | Iterable[Content] | None
 
 
-def tag(name: str, /, *content: Content, **attributes: str | float | None) -> Markup:
+def tag(name: str, /, *content: Content, **attributes: str | None) -> Markup:
     """`name` may carry classes, as in `p.note`. An `_` in an attribute's name stands for `-`."""
     name, *classes = name.split(".")
-    pairs = {"class": " ".join(classes) or None, **attributes}
-    written = "".join(_attribute(key, value) for key, value in pairs.items() if value is not None)
+    pairs = {"class": " ".join(classes) or None, **attributes}.items()
+    written = "".join(
+        f' {key.replace("_", "-")}="{html.escape(text)}"' for key, text in pairs if text is not None
+    )
     return Markup(f"<{name}{written}>" + (name != "meta") * f"{joined(content)}</{name}>")
-
-
-def _attribute(name: str, value: str | float) -> str:
-    text = html.escape(value) if isinstance(value, str) else f"{round(value, 1):g}"
-    return f' {name.replace("_", "-")}="{text}"'
 
 
 def joined(content: Content) -> Markup:
@@ -37,27 +35,33 @@ def figure(title: str, *content: Content, notes: Iterable[str] = ()) -> Markup:
     return tag("figure", tag("figcaption", title), content, note and tag("p.note", note))
 
 
-def folded(title: str, content: Content) -> Markup:
+def folded(title: str, content: Content) -> Content:
     """Closed until it is clicked. Without content it is left out."""
     inside = joined(content)
-    return tag("details", tag("summary", title), inside) if inside else inside
+    return inside and tag("details", tag("summary", title), inside)
 
 
-def row(*figures: Content) -> Markup:
+def row(*figures: Content) -> Content:
     """Side by side, as far as they fit."""
     inside = joined(figures)
-    return tag("div.row", inside) if inside else inside
+    return inside and tag("div.row", inside)
 
 
-def table(source: Table) -> Markup:
-    def line(kind: str, cells: Iterable[str]) -> Markup:
-        return tag(
-            "tr",
-            (
-                tag(kind + ".name" * (n < source.labels), tag("b", cell) if isinstance(cell, Bold) else cell)
-                for n, cell in enumerate(cells)
-            ),
-        )
+def table(source: FormattedTable) -> Markup:
+    header, *rows = source.rows(html.escape, "<b>{}</b>")
+    head = tag("tr", (tag("th", Markup(cell)) for cell in header))
+    body = (tag("tr", (tag("td", Markup(cell)) for cell in cells)) for cells in rows)
+    return figure(source.title, tag("div.scroll", tag("table", head, body)), notes=source.notes)
 
-    grid = tag("table", line("th", source.header), (line("td", cells) for cells in source.rows))
-    return figure(source.title, tag("div.scroll", grid), notes=source.notes)
+
+def legend(colours: Mapping[str, str]) -> Markup:
+    """The grey ones are only counted. As in `line_plot`, a colour that returns is dashed."""
+    named = {name: colour for name, colour in colours.items() if colour != GREY}
+    if others := len(colours) - len(named):
+        named[f"{others} more (point at one for its name)"] = GREY
+    first = {colour: name for name, colour in reversed(named.items())}
+    keys = (
+        tag("span" if first[c] == name else "span.dashed", name, style=f"--c:{c}")
+        for name, c in named.items()
+    )
+    return tag("p.legend", keys)

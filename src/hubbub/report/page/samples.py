@@ -1,51 +1,52 @@
-"""Choose the utterances that the report plays, and gather what was made of them."""
+"""Choose the utterances that the page of samples plays, and gather what was recognised in them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from hubbub.conditions.settings import CLEAN
 from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.utterance import Mark, Utterance
-from hubbub.report.contest import Contest
 from hubbub.report.page.run import Run
-from hubbub.report.page.stored import paired, read_marks, read_tsv
 from hubbub.report.tables import Cell
-from hubbub.scoring.outcome import Scored
+from hubbub.scoring.annotations import rttm_name
+from hubbub.scoring.errors import aligned_pairs
+from hubbub.scoring.outcome import Outcome
+from hubbub.scoring.tsv import read_tsv
 
 USUAL_SECONDS = 10.0
 """Longer utterances serve only where there are too few others."""
 LONGEST_SECONDS = 30.0
+_MARK_FILES = ("hypotheses.ctm", "events.ctm", "backgrounds.rttm")
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleUtterance:
     cell: Cell
     utterance: Utterance
-    scored: Scored
     pairs: Sequence[tuple[str, str]]
-    """Each word said, with the word heard."""
+    """Each reference word, with the recognised one."""
     words: Sequence[Mark]
-    """As heard. This and the next two are empty if another utterance overlaps this one."""
+    """As recognised. This and the next two are empty if another utterance overlaps this one."""
     events: Sequence[Mark]
     backgrounds: Sequence[Mark]
     phones: Sequence[dict[str, str]]
     """Its rows of phones.tsv."""
 
 
-def choose_samples(run: Run, count: int) -> Iterator[Sample]:
+def choose_samples(run: Run, count: int) -> Iterator[SampleUtterance]:
     """The corpora take turns. Each condition is shown by the system with the most to mark."""
-    shown: list[tuple[int, tuple[Contest, Cell]]] = []
+    corpora = []
     for corpus in run.corpora:
-        own = [
-            (test, max((run.cell(test, system) for system in run.ranked(test)), key=_layers))
-            for test in run.tests(corpus)
-        ]
-        shown += enumerate(sorted(own, key=lambda pair: _rank(pair[1])))
-    shown = sorted(shown, key=lambda turn: turn[0])[:count]
-    for number, (_, (test, cell)) in enumerate(shown):
-        yield from _samples(test, cell, len(range(number, count, len(shown))))
+        conditions = []
+        for test in run.tests(corpus):
+            cell = max(run.ranked(test), key=lambda cell: (cell.manifests is not None, _layers(cell)))
+            conditions.append((cell, test.outcomes[cell.system]))
+        corpora.append(sorted(conditions, key=lambda condition: _rank(condition[0])))
+    shown = list(filter(None, chain.from_iterable(zip_longest(*corpora))))[:count]
+    for number, (cell, outcome) in enumerate(shown):
+        yield from _samples(cell, outcome, len(range(number, count, len(shown))))
 
 
 def _rank(cell: Cell) -> int:
@@ -56,37 +57,45 @@ def _rank(cell: Cell) -> int:
 def _layers(cell: Cell) -> int:
     """How much there is to mark beside the words."""
     files = [folder / "phones.tsv" for folder in cell.extras]
-    files += [cell.folder / name for name in ("events.ctm", "backgrounds.rttm") if cell.folder]
+    files += [cell.folder / name for name in _MARK_FILES[1:] if cell.folder]
     return sum(map(Path.exists, files))
 
 
-def _samples(test: Contest, cell: Cell, count: int) -> Iterator[Sample]:
+def _samples(cell: Cell, outcome: Outcome, count: int) -> Iterator[SampleUtterance]:
     if not (cell.manifests and cell.folder):
         return
-    scores = {scored.id: scored for scored in test.outcomes[cell.system].utterances}
+    scores = {scored.id: scored for scored in outcome.utterances}
+    utterances = read_utterances(cell.manifests, cell.split)
     playable = [
-        u
-        for u in read_utterances(cell.manifests, cell.split)
-        if u.audio and scores[u.id].counts.words and u.duration <= LONGEST_SECONDS
+        u for u in utterances if u.audio and scores[u.id].counts.words and u.duration <= LONGEST_SECONDS
     ]
     short = [u for u in playable if u.duration <= USUAL_SECONDS]
     ranked = sorted(short if len(short) >= count else playable, key=lambda u: scores[u.id].counts.wer)
     # The middles of equal shares of the ranking, so that the samples are neither the best nor the worst.
-    chosen = {
-        u.id: u for u in (ranked[(2 * n + 1) * len(ranked) // (2 * count)] for n in range(count) if ranked)
-    }
-    lines = (line for line in read_tsv(cell.folder / "utterances.tsv") if line["utterance"] in chosen)
-    heard = {line["utterance"]: line["hypothesis"].split() for line in islice(lines, len(chosen))}
+    middles = (ranked[(2 * n + 1) * len(ranked) // (2 * count)] for n in range(count) if ranked)
+    chosen = {utterance.id: utterance for utterance in middles}
+    texts = {line["utterance"]: line["hypothesis"] for line in read_tsv(cell.folder / "utterances.tsv")}
     phones = [
         p for folder in cell.extras for p in read_tsv(folder / "phones.tsv") if p["utterance"] in chosen
     ]
     for name, utterance in chosen.items():
-        words, events, backgrounds = (
-            read_marks(cell.folder / file, utterance)
-            for file in ("hypotheses.ctm", "events.ctm", "backgrounds.rttm")
-        )
-        if len(words) != len(heard[name]):
+        hypothesis = texts[name].split()
+        words, events, backgrounds = (_read_marks(cell.folder / file, utterance) for file in _MARK_FILES)
+        if len(words) != len(hypothesis):
             words = events = backgrounds = []
-        pairs = list(paired(scores[name].alignment, utterance.words, heard[name]))
-        own = [phone for phone in phones if phone["utterance"] == name]
-        yield Sample(cell, utterance, scores[name], pairs, words, events, backgrounds, own)
+        pairs = aligned_pairs(scores[name].alignment, utterance.words, hypothesis)
+        assessed = [phone for phone in phones if phone["utterance"] == name]
+        yield SampleUtterance(cell, utterance, pairs, words, events, backgrounds, assessed)
+
+
+def _read_marks(path: Path, utterance: Utterance) -> list[Mark]:
+    """Those of a CTM or RTTM file whose middle lies within an utterance."""
+    rttm = path.suffix == ".rttm"
+    prefix = "SPEAKER " * rttm + f"{rttm_name(utterance.recording)} {(utterance.channel or 0) + 1} "
+    marks = []
+    for line in path.read_text(encoding="utf-8").splitlines() if path.exists() else ():
+        if line.startswith(prefix):
+            fields = line.removeprefix(prefix).split()
+            start = float(fields[0]) - utterance.start
+            marks.append(Mark(fields[4 if rttm else 2], start, start + float(fields[1])))
+    return [mark for mark in marks if 0 <= (mark.start + mark.end) / 2 <= utterance.duration]
