@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import re
 import shutil
@@ -17,7 +18,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from hubbub.corpus.manifests import write_utterances
+from hubbub.corpus.manifests import read_utterances, write_utterances
 from hubbub.corpus.utterance import Audio, Mark, Utterance
 from hubbub.report.page.document import write_report
 from hubbub.report.page.run import Run
@@ -26,7 +27,7 @@ from hubbub.report.settings import View
 from hubbub.report.tables import Cell, write_tables
 from hubbub.scoring.annotations import write_ctm, write_rttm
 from hubbub.scoring.outcome import Word, score
-from hubbub.scoring.tsv import write_tsv
+from hubbub.scoring.tsv import read_tsv, write_tsv
 
 DEMO = Path(__file__).parents[2] / "demo/corpus"
 ODD = "\"'><script>document.title='ran'</script><img/src=x>"
@@ -60,7 +61,7 @@ def made(folder, seconds=1.0, count=12, said=("=one", "[cough]", ODD, "řeč")):
             u.id: [Word(text, 0.3 * k, 0.2, 1) for k, text in enumerate(versions[n % 3])]
             for n, u in enumerate(utterances)
         }
-        score(utterances, hypotheses if system == "good" else {}, 1, {}, scores)
+        score(utterances, hypotheses if system == "good" else {}, 1, {}, scores, {"=one", ODD})
         write_ctm(utterances, [[Mark(ODD, 0.2, 0.3)]] * count, scores / "events.ctm")
         write_rttm(
             utterances, [[Mark("clean", 0, 0.55), Mark(ODD, 0.55, 1)]] * count, scores / "backgrounds.rttm"
@@ -180,14 +181,41 @@ def test_long_recordings_are_not_embedded(tmp_path):
     assert "base64" not in pages(made(tmp_path, seconds=31, count=1), tmp_path)["samples"]
 
 
-def test_the_commonest_errors_are_listed_by_kind(written):
-    text = re.sub("[\u2068\u2069]", "", written["report"])
-    listed = re.findall(r"(\w+) words</figcaption>.*?<td>(.*?)</td><td>(.*?)</td>", text)
-    assert listed[-3:] == [
-        ("Substituted", "řeč → rat", "4"),
-        ("Deleted", "=one", "4"),
-        ("Inserted", "too", "4"),
-    ]
+def table_rows(text):
+    rows = re.findall("<tr>(.*?)</tr>", re.sub("[\u2068\u2069]", "", text))
+    return [tuple(re.findall("<t[dh]>(.*?)</t[dh]>", row)) for row in rows]
+
+
+def test_errors_are_listed_by_word_and_character_and_split_by_vocabulary(written):
+    rows = table_rows(written["report"])
+    assert {("řeč → rat", "4"), ("=one", "4"), ("too", "4"), ("ř → r", "4"), ("o", "8")} <= set(rows)
+    assert {("Known", "24", "8", "33.3", "66.7"), ("Unknown", "12", "4", "33.3", "33.3")} <= set(rows)
+    assert "too few errors to say" in written["report"]
+
+
+@pytest.mark.parametrize("splits", [("dev", "test"), ("test",)])
+@pytest.mark.parametrize("alone", [False, True])
+def test_a_system_with_only_scores_is_shown_beside_ours_or_alone(run, tmp_path, splits, alone):
+    utterances = read_utterances(run.corpora[ODD], "test")
+    texts = {u.id: [Word(text, math.nan, math.nan, math.nan) for text in u.words] for u in utterances}
+    score(utterances, texts, math.nan, {}, tmp_path / "rival")
+    cells = [] if alone else list(run.cells)
+    cells += [Cell(ODD, "rival", "clean", split, tmp_path / "rival") for split in splits]
+    comparisons = write_tables(cells, {ODD: ["gender"]}, tmp_path / "tables", run.studies)
+    row = list(read_tsv(tmp_path / "tables/wer.tsv"))[-1]
+    assert [row[key] for key in ("system", "wer", "rtf", "cer", "oov")] == ["rival", "0.00", "", "0.00", ""]
+
+    stages = {} if alone else {**run.stages, (ODD, "rival"): []}
+    written = pages(replace(run, cells=cells, comparisons=comparisons, stages=stages), tmp_path, samples=1)
+    assert "rival" in [row[0] for row in table_rows(written["report"])]
+    assert not re.search(r"\b(nan|None)\b", written["report"])
+    assert ("Errors of good on known" in written["report"]) == (not alone)
+    assert tags(written["samples"])["audio"] == (not alone)
+
+
+def test_without_spaces_cer_is_the_headline(tmp_path):
+    report = pages(made(tmp_path, said=tuple("我们去看船")), tmp_path, samples=0)["report"]
+    assert "</b> test CER" in report and "test WER" not in report
 
 
 def test_the_system_shown_is_chosen_on_dev(run):

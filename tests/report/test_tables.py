@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from hubbub.report.wer_view import format_interval
 from hubbub.scoring.outcome import ScoredUtterance, Word, score
 
 
-def scored(folder, system, split, wrong, metrics=None, count=40, text="a b c d e"):
+def scored(folder, system, split, wrong, metrics=None, count=40, text="a b c d e", known=None):
     """Every `wrong`th utterance loses its last word or two."""
     utterances = [
         Utterance(
@@ -34,7 +35,7 @@ def scored(folder, system, split, wrong, metrics=None, count=40, text="a b c d e
         for n, u in enumerate(utterances)
     }
     cell = Cell("mine", system, "clean", split, folder / system / split)
-    score(utterances, hypotheses, 4, metrics or {}, cell.folder)
+    score(utterances, hypotheses, 4, metrics or {}, cell.folder, known)
     return cell
 
 
@@ -62,7 +63,7 @@ def tables(cells, tmp_path_factory):
 
 def test_wer_has_the_fixed_columns_and_the_right_counts(tables):
     row = read(tables / "wer.tsv")[1]
-    assert " ".join(row) == "corpus system condition split words sub del ins wer ci_low ci_high rtf"
+    assert " ".join(row) == "corpus system condition split words sub del ins wer ci_low ci_high rtf cer oov"
     assert " ".join(list(row.values())[:9]) == "mine weak clean test 200 0 30 0 15.00"
     assert 5 < float(row["ci_low"]) < 15 < float(row["ci_high"]) < 25
     assert float(row["rtf"]) == 0.05
@@ -162,6 +163,34 @@ def test_one_utterance_gets_no_interval_and_no_p_value_in_any_table(tmp_path):
 
 def test_the_ends_of_a_narrow_interval_are_not_rounded_into_one():
     assert format_interval({"ci_low": 0.012, "ci_high": 0.041}) == "0.01 to 0.04"
+
+
+def test_cer_and_oov_are_in_the_table_and_its_views_and_oov_is_empty_without_a_vocabulary(tmp_path):
+    options = {"count": 20, "text": "aaaa bbb c d e"}
+    cells = [
+        scored(tmp_path, "weak", "test", 1, known={"aaaa", "bbb", "c", "d"}, **options),
+        scored(tmp_path, "best_one", "test", 2, **options),
+    ]
+    assert viewed(cells, tmp_path, metrics=("cer", "oov"))[1:] == [
+        ["weak", "20.0", "20.0"],
+        ["best_one", "**10.0**", ""],
+    ]
+    rows = [(row["wer"], row["cer"], row["oov"]) for row in read(tmp_path / "wer.tsv")]
+    assert rows == [("40.00", "20.00", "20.00"), ("20.00", "10.00", "")]
+    tex = (tmp_path / "wer.tex").read_text()
+    assert r"& CER & OOV \\" in tex and r"& 20.0 & 20.0 \\" in tex
+    assert not {"cer", "oov"} & {row["metric"] for row in read(tmp_path / "metrics.tsv")}
+
+
+def test_without_spaces_the_views_count_characters(tmp_path):
+    cells = [scored(tmp_path, "a", split, 2, count=20, text="กิ ข้ ฉั น ว") for split in ("dev", "test")]
+    write_tables(cells, {"mine": ("gender",)}, tmp_path)
+    row = read(tmp_path / "wer.tsv")[1]
+    assert (row["wer"], row["cer"]) == ("20.00", "12.50")
+    text = re.sub(" +", " ", (tmp_path / "wer.md").read_text())
+    assert "WER" not in text and "Character error rate (%) on mine" in text and "160 characters" in text
+    assert re.search(r"\| a \| 12.5 \| 12.5 \| \d.\d to 1\d.\d \| 0.0 \| 12.5 \| 0.0 \|", text)
+    assert r"| =f\|\_ | 2 | 80 | 25.0 |" in text
 
 
 def viewed(cells, folder, **options):

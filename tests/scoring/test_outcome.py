@@ -6,7 +6,8 @@ import pytest
 
 from hubbub.corpus.utterance import Audio, Utterance
 from hubbub.scoring.errors import ErrorCounts
-from hubbub.scoring.outcome import Word, read_outcome, score
+from hubbub.scoring.outcome import Word, character_errors, oov_errors, read_outcome, score
+from hubbub.scoring.tsv import read_tsv
 
 AUDIO = Audio(Path("talk.wav"), 16000, 1_600_000, 2)
 
@@ -38,11 +39,30 @@ def outcome(tmp_path):
         utterance("lost", "d e f", start=50, audio=None),
     ]
     hypotheses = {"=late one": words("příliš <unk> pozdě"), "early": words("a b b"), "right": words("c")}
-    return score(utterances, hypotheses, 3, {"lm_weight": 12}, tmp_path)
+    return score(utterances, hypotheses, 3, {"lm_weight": 12}, tmp_path, ["příliš", "a", "c", "d", "e"])
 
 
 def test_an_utterance_without_a_hypothesis_counts_as_deleted(outcome):
     assert outcome.counts == ErrorCounts(words=8, sub=1, deleted=3, ins=1)
+
+
+def test_characters_and_unknown_words_are_counted_without_the_tags(outcome):
+    assert character_errors(outcome.utterances).words == len("přílišbrzyabcdef")
+    assert oov_errors(outcome.utterances) == ErrorCounts(words=3, sub=1, deleted=1)  # brzy, b and f
+
+
+def test_the_confusions_add_up_to_the_errors(outcome, tmp_path):
+    rows = list(read_tsv(tmp_path / "confusions.tsv"))
+    assert {"unit": "word", "reference": "brzy", "hypothesis": "pozdě", "count": "1"} in rows
+    for unit, counts in (("word", outcome.counts), ("character", character_errors(outcome.utterances))):
+        assert sum(int(row["count"]) for row in rows if row["unit"] == unit) == counts.errors
+
+
+@pytest.mark.parametrize(("start", "ctm"), [(1, "long_talk 1 1.000 0.500 a\n"), (math.nan, "")])
+def test_another_recognisers_words_need_no_times_confidences_or_vocabulary(tmp_path, start, ctm):
+    outcome = score([utterance("u", "a b")], {"u": [Word("a", start, 0.5, math.nan)]}, math.nan, {}, tmp_path)
+    assert outcome.counts.wer == 50 and oov_errors(outcome.utterances) is None
+    assert (tmp_path / "hypotheses.ctm").read_text() == ctm
 
 
 def test_rtf_counts_only_audio_that_exists(outcome):

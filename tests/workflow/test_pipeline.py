@@ -28,7 +28,7 @@ def test_the_demo_corpus_is_recognised_and_its_table_printed(finished):
     assert run.wer()["default", "clean"] < 8
     assert "Word error rate (%) on c" in output
     header = " ".join(run.table("tables/wer.tsv")[0])
-    assert header == "corpus system condition split words sub del ins wer ci_low ci_high rtf"
+    assert header == "corpus system condition split words sub del ins wer ci_low ci_high rtf cer oov"
 
 
 def test_a_test_utterance_without_audio_is_listed_and_its_words_count_as_deleted(finished):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
@@ -33,6 +33,22 @@ class SystemComparison:
     @property
     def name(self) -> str:
         return self.corpus if self.condition == CLEAN else f"{self.corpus} ({self.condition})"
+
+    @property
+    def unit(self) -> str:
+        """What the views count."""
+        return "character" if any(outcome.unspaced for outcome in self.outcomes.values()) else "word"
+
+    @property
+    def rate_name(self) -> str:
+        return "WER" if self.unit == "word" else "CER"
+
+    @cached_property
+    def headline(self) -> "SystemComparison":
+        """The same comparison, with `unit` in the place of words."""
+        if self.unit == "word":
+            return self
+        return replace(self, outcomes={system: o.in_characters() for system, o in self.outcomes.items()})
 
     def tabulate(self, *statistics: Statistic, by: str | None = None) -> pd.DataFrame:
         """A row for each system, the index, and each `group` of its utterances under a metadata column."""
@@ -77,8 +93,8 @@ class SystemComparison:
         return {test.second if test.first == baseline else test.first: test.p_value for test in tests}
 
 
-def dev_wers(test: SystemComparison, comparisons: Sequence[SystemComparison]) -> pd.Series:
-    """Those of the systems of `test`, in the same condition. NaN for one that was not scored on dev."""
+def dev_error_rates(test: SystemComparison, comparisons: Sequence[SystemComparison]) -> pd.Series:
+    """The dev error rates of the systems of `test`, in its unit. NaN for one that was not scored on dev."""
     dev = (c for c in comparisons if (c.corpus, c.condition, c.split) == (test.corpus, test.condition, "dev"))
-    wers = {system: outcome.counts.wer for c in dev for system, outcome in c.outcomes.items()}
-    return pd.Series(wers, test.totals.index, dtype=float)
+    rates = next((c.metrics.get(test.rate_name.lower()) for c in dev), None)
+    return pd.Series(rates, list(test.outcomes), dtype=float)

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from hubbub.report.breakdown import group_by
 from hubbub.scoring.bootstrap import interval
 from hubbub.scoring.errors import percent
-from hubbub.scoring.outcome import ScoredUtterance, total_errors
+from hubbub.scoring.outcome import ScoredUtterance, character_errors, oov_errors, word_errors
 
 
 def error_counts(utterances: Sequence[ScoredUtterance]) -> dict[str, float]:
-    counts = total_errors(utterances)
+    counts = word_errors(utterances)
     return {
         "speakers": len({utterance.speaker for utterance in utterances}),
         "utterances": len(utterances),
@@ -25,11 +25,14 @@ def error_counts(utterances: Sequence[ScoredUtterance]) -> dict[str, float]:
 
 def error_rates(utterances: Sequence[ScoredUtterance]) -> dict[str, float]:
     """In percent, and NaN where there is nothing to count. Accuracy and correctness are HTK's."""
-    counts = total_errors(utterances)
-    speakers = map(total_errors, group_by(utterances, "speaker").values())
+    counts = word_errors(utterances)
+    speakers = map(word_errors, group_by(utterances, "speaker").values())
     accuracies = [100 - speaker.wer for speaker in speakers if speaker.words]
+    unknown = oov_errors(utterances)
     return {
         "wer": counts.wer,
+        "cer": character_errors(utterances).wer,
+        "oov": percent(unknown.words, counts.words) if unknown else math.nan,
         "sub": percent(counts.sub, counts.words),
         "del": percent(counts.deleted, counts.words),
         "ins": percent(counts.ins, counts.words),

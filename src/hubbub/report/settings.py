@@ -10,7 +10,7 @@ class View:
     title: str
     """Its caption. The corpus's name is added."""
     metrics: tuple[str, ...] = ("wer",)
-    """`wer`, `sub`, `del` or `ins`, in percent of the words; `rtf`; or any metric of `metrics.tsv`, such as
+    """`wer`, `cer`, `oov`, `sub`, `del` or `ins`, in percent; `rtf`; or any metric of `metrics.tsv`, such as
     `accuracy`, `correctness`, `sentence_accuracy` and `speaker_deviation`."""
     by: str | None = None
     """A metadata column, such as `gender`. Each of its values gets columns of its own. A corpus that lacks

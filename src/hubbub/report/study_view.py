@@ -14,7 +14,7 @@ from hubbub.report.settings import View
 MOST_GROUPS = 12
 """Values of `View.by` that fit a page."""
 _RATES = tuple(error_rates(()))
-_BEST = {"wer": "min", "accuracy": "max", "correctness": "max", "sentence_accuracy": "max"}
+_BEST = {"wer": "min", "cer": "min", "accuracy": "max", "correctness": "max", "sentence_accuracy": "max"}
 
 
 def study_view(views: Sequence[View], comparisons: Sequence[SystemComparison]) -> Iterator[FormattedTable]:

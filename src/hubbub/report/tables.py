@@ -21,13 +21,13 @@ from hubbub.scoring.tsv import write_tsv
 _KEY = ("corpus", "system", "condition", "split")
 _INTERVAL = ("ci_low", "ci_high")
 _COLUMNS = {
-    "wer": (*COUNT_COLUMNS, *_INTERVAL, "rtf"),
+    "wer": (*COUNT_COLUMNS, *_INTERVAL, "rtf", "cer", "oov"),
     "metrics": ("metric", "value"),
     "speakers": ("speaker", "utterances", *COUNT_COLUMNS),
     "breakdown": ("column", "value", "speakers", "utterances", *COUNT_COLUMNS, *_INTERVAL),
 }
 _PAIR_COLUMNS = ("system_a", "system_b", "wer_a", "wer_b", "segments", "z", "p", "p_holm")
-_DECIMALS = {"wer": 2, "ci_low": 2, "ci_high": 2, "rtf": 5, "wer_a": 2, "wer_b": 2}
+_DECIMALS = dict.fromkeys(("wer", "cer", "oov", "wer_a", "wer_b", *_INTERVAL), 2) | {"rtf": 5}
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _extra_metrics(cell: Cell) -> dict[str, float]:
 def _tables(comparison: SystemComparison) -> Iterator[tuple[str, pd.DataFrame]]:
     """Its rows of each TSV file, indexed by system."""
     metrics = comparison.metrics
-    yield "wer", comparison.totals.join(metrics.filter(["rtf"]))
+    yield "wer", comparison.totals.join(metrics.filter(["rtf", "cer", "oov"]))
     others = metrics[metrics.columns.difference(_COLUMNS["wer"])]
     yield "metrics", others.melt(var_name="metric", ignore_index=False).dropna()
     yield "speakers", comparison.tabulate(error_counts, by="speaker").rename(columns={"group": "speaker"})

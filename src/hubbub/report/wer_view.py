@@ -6,7 +6,7 @@ from itertools import batched
 import pandas as pd
 
 from hubbub.report.breakdown import UNKNOWN
-from hubbub.report.comparison import SystemComparison, dev_wers
+from hubbub.report.comparison import SystemComparison, dev_error_rates
 from hubbub.report.figures import error_counts
 from hubbub.report.render import FormattedTable, counted, format_figures, format_p_value
 from hubbub.scoring.bootstrap import MIN_UTTERANCES
@@ -22,28 +22,32 @@ def wer_view(comparisons: Sequence[SystemComparison]) -> Iterator[FormattedTable
     """For each corpus and condition, the systems side by side, then the breakdowns of the test set."""
     for test in comparisons:
         if test.split == "test" and test.outcomes:
-            yield summary(test, dev_wers(test, comparisons))
+            yield summary(test, dev_error_rates(test, comparisons))
             yield from breakdowns(test)
 
 
 def summary(test: SystemComparison, dev: pd.Series) -> FormattedTable:
-    totals = test.totals
+    totals = test.headline.totals
     best = totals.sort_values("wer", kind="stable").index[0]
     p_values = pd.Series(test.p_values(best), dtype=float)
     columns = {
-        "Dev WER": format_figures(dev),
-        "Test WER": format_figures(totals["wer"], best="min"),
+        f"Dev {test.rate_name}": format_figures(dev),
+        f"Test {test.rate_name}": format_figures(totals["wer"], best="min"),
         "95% interval": totals.apply(format_interval, axis="columns"),
-        **{kind.capitalize(): format_figures(test.metrics[kind]) for kind in ("sub", "del", "ins")},
+        **{kind.capitalize(): format_figures(test.headline.metrics[kind]) for kind in ("sub", "del", "ins")},
         "p": p_values.map(format_p_value),
+        "CER": format_figures(test.metrics["cer"], best="min") if test.unit == "word" else "",
+        "OOV": format_figures(test.metrics["oov"]),
     }
     cells = pd.DataFrame(columns, totals.index.rename("System"), dtype=object).fillna("")
 
     words, utterances, speakers = totals.loc[best, ["words", "utterances", "speakers"]]
-    size = (
-        f"{counted(words, 'word')} in {counted(utterances, 'utterance')} from {counted(speakers, 'speaker')}"
-    )
-    notes = [f"The test set has {size}."]
+    size = f"{counted(words, test.unit)} in {counted(utterances, 'utterance')}"
+    notes = [f"The test set has {size} from {counted(speakers, 'speaker')}."]
+    if cells["CER"].any():
+        notes.append("CER is its character error rate, in which spaces do not count.")
+    if cells["OOV"].any():
+        notes.append(f"OOV is the percentage of its {test.unit}s that the language model lacks.")
     if totals["ci_low"].hasnans:
         notes.append(f"An interval needs at least {MIN_UTTERANCES} utterances, whose error rates differ.")
     if p_values.count():
@@ -56,7 +60,9 @@ def summary(test: SystemComparison, dev: pd.Series) -> FormattedTable:
         notes.append(
             f"The test set shares {counted(shared, 'speaker')} with training, so new voices may fare worse."
         )
-    return FormattedTable(f"Word error rate (%) on {test.name}", cells.loc[:, cells.any()], notes)
+    return FormattedTable(
+        f"{test.unit.capitalize()} error rate (%) on {test.name}", cells.loc[:, cells.any()], notes
+    )
 
 
 def format_interval(row: pd.Series) -> str:
@@ -70,7 +76,7 @@ def format_interval(row: pd.Series) -> str:
 
 def breakdowns(test: SystemComparison) -> Iterator[FormattedTable]:
     for column in test.columns:
-        table = test.tabulate(error_counts, by=column)
+        table = test.headline.tabulate(error_counts, by=column)
         groups = table.groupby("group", sort=False).last()
         notes = []
         if len(groups) > MOST_GROUPS:
@@ -78,10 +84,14 @@ def breakdowns(test: SystemComparison) -> Iterator[FormattedTable]:
         if list(groups.index) == [UNKNOWN]:
             notes.append(f"No test utterance has a value for {column}.")
         shown = groups[groups["utterances"].rank(method="first", ascending=False) <= MOST_GROUPS]
-        sizes = shown[["speakers", "words"]].map("{:,}".format).rename(columns=str.capitalize)
-        wers = table.pivot(columns="group", values="wer").reindex(test.totals.index)
+        sizes = (
+            shown[["speakers", "words"]]
+            .map("{:,}".format)
+            .set_axis(["Speakers", f"{test.unit.capitalize()}s"], axis="columns")
+        )
+        wers = table.pivot(columns="group", values="wer").reindex(list(test.outcomes))
         rates = {group: format_figures(wers[group], best="min") for group in shown.index}
         cells = pd.DataFrame(rates, wers.index, dtype=object).T
         for systems in batched(test.outcomes, MOST_SYSTEMS, strict=False):
             page = pd.concat([sizes, cells[list(systems)]], axis="columns").rename_axis(column)
-            yield FormattedTable(f"Test WER (%) on {test.name}, by {column}", page, notes)
+            yield FormattedTable(f"Test {test.rate_name} (%) on {test.name}, by {column}", page, notes)

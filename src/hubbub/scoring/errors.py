@@ -1,11 +1,9 @@
-"""Word error counts."""
+"""Error counts, of words or of characters."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
-
-from hubbub.text.normalise import is_event
 
 type Alignment = str
 """One letter for each step through an utterance: Correct, Substituted, Deleted or Inserted."""
@@ -31,6 +29,9 @@ class ErrorCounts:
             self.words + other.words, self.sub + other.sub, self.deleted + other.deleted, self.ins + other.ins
         )
 
+    def __sub__(self, other: "ErrorCounts") -> "ErrorCounts":
+        return self + ErrorCounts(-other.words, -other.sub, -other.deleted, -other.ins)
+
     @property
     def errors(self) -> int:
         return self.sub + self.deleted + self.ins
@@ -48,8 +49,8 @@ def percent(part: float, whole: int) -> float:
 def aligned_pairs(
     alignment: Alignment, reference: Iterable[str], hypothesis: Iterable[str]
 ) -> list[tuple[str, str]]:
-    """The two tokens of each step. One of them is empty in a deletion or an insertion."""
-    references = (token for token in reference if not is_event(token))
+    """The two tokens of each step, one empty in a deletion or an insertion. Neither side may hold tags."""
+    references = iter(reference)
     hypotheses = iter(hypothesis)
     return [
         ("" if step == "I" else next(references), "" if step == "D" else next(hypotheses))

@@ -3,16 +3,18 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from hubbub.corpus.utterance import Mark, Utterance
 from hubbub.scoring.annotations import write_ctm
+from hubbub.scoring.characters import align_characters, characters, is_unspaced
 from hubbub.scoring.errors import Alignment, ErrorCounts, aligned_pairs
-from hubbub.scoring.sclite import align
-from hubbub.scoring.tsv import decimals, write_tsv
+from hubbub.scoring.oov import unknown_word_steps
+from hubbub.scoring.sclite import Pair, align
+from hubbub.scoring.tsv import Rows, decimals, write_tsv
 from hubbub.text.normalise import is_event
 
 COUNT_COLUMNS = ("words", "sub", "del", "ins", "wer")
@@ -21,7 +23,7 @@ CONFUSIONS = "confusions.tsv"
 
 @dataclass(frozen=True)
 class Word:
-    """A recognised word."""
+    """A recognised word. Its times and confidence are NaN if the recogniser gave none."""
 
     text: str
     start: float
@@ -38,6 +40,9 @@ class ScoredUtterance:
     speaker: str
     metadata: Mapping[str, str]
     alignment: Alignment
+    character_alignment: Alignment = ""
+    oov_steps: Alignment | None = None
+    """Those of `alignment` that are due to unknown words. None if the system's vocabulary is not known."""
 
     @cached_property
     def counts(self) -> ErrorCounts:
@@ -52,14 +57,31 @@ class Outcome:
     rtf: float
     """Seconds of decoding for each second of audio."""
     metrics: Mapping[str, float]
+    unspaced: bool = False
+    """Whether the references are in a script without spaces, so that CER is the figure to report."""
 
     @cached_property
     def counts(self) -> ErrorCounts:
-        return total_errors(self.utterances)
+        return word_errors(self.utterances)
+
+    def in_characters(self) -> "Outcome":
+        """With characters in the place of words."""
+        utterances = (replace(u, alignment=u.character_alignment, oov_steps=None) for u in self.utterances)
+        return replace(self, utterances=tuple(utterances))
 
 
-def total_errors(utterances: Iterable[ScoredUtterance]) -> ErrorCounts:
+def word_errors(utterances: Iterable[ScoredUtterance]) -> ErrorCounts:
     return ErrorCounts.of("".join(utterance.alignment for utterance in utterances))
+
+
+def character_errors(utterances: Iterable[ScoredUtterance]) -> ErrorCounts:
+    return ErrorCounts.of("".join(utterance.character_alignment for utterance in utterances))
+
+
+def oov_errors(utterances: Iterable[ScoredUtterance]) -> ErrorCounts | None:
+    """The unknown words, and the errors due to them. None if the system's vocabulary is not known."""
+    steps = [utterance.oov_steps for utterance in utterances if utterance.oov_steps is not None]
+    return ErrorCounts.of("".join(steps)) if steps else None
 
 
 def score(
@@ -68,50 +90,53 @@ def score(
     seconds: float,
     metrics: Mapping[str, float],
     folder: Path,
+    known_words: Collection[str] | None = None,
 ) -> Outcome:
-    """Write hypotheses.txt, hypotheses.ctm, utterances.tsv and outcome.json into `folder`.
+    """Write hypotheses.txt, hypotheses.ctm, utterances.tsv, confusions.tsv and outcome.json into `folder`.
 
     `hypotheses` goes by utterance id, and the words of an utterance that it lacks count as deleted.
-    `seconds` is the time that decoding took. `metrics` are any other figures for metrics.tsv.
+    `seconds` is the time that decoding took, or NaN. `metrics` are any other figures for metrics.tsv.
+    `known_words` are those that the system's language model lists whole, if that is known.
     """
     if strays := hypotheses.keys() - {utterance.id for utterance in utterances}:
         raise ValueError(f"Hypotheses for utterances outside the split: {sorted(strays)[:5]}")
     recognised = [[word for word in hypotheses.get(u.id, ()) if not is_event(word.text)] for u in utterances]
+    references = [[word for word in u.words if not is_event(word)] for u in utterances]
     texts = [[word.text for word in words] for words in recognised]
-    alignments = align([(u.words, text) for u, text in zip(utterances, texts, strict=True)])
+    pairs = list(zip(references, texts, strict=True))
+    alignments = align(pairs)
+    character_alignments = align_characters(pairs, alignments)
+    known = None if known_words is None else frozenset(known_words)
+    scored = []
+    for n, u in enumerate(utterances):
+        oov_steps = None if known is None else unknown_word_steps(alignments[n], references[n], known)
+        metadata = dict(u.metadata)
+        scored.append(
+            ScoredUtterance(u.id, u.speaker, metadata, alignments[n], character_alignments[n], oov_steps)
+        )
     audio = sum(u.duration for u in utterances if u.audio is not None)
     outcome = Outcome(
-        tuple(
-            ScoredUtterance(u.id, u.speaker, dict(u.metadata), a)
-            for u, a in zip(utterances, alignments, strict=True)
-        ),
+        tuple(scored),
         seconds / audio if audio else math.nan,
         {name: float(value) for name, value in metrics.items()},
+        is_unspaced([word for words in references for word in words]),
     )
 
     folder.mkdir(parents=True, exist_ok=True)
-    lines = (f"{u.id}\t{' '.join(text)}\n" for u, text in zip(utterances, texts, strict=True))
-    (folder / "hypotheses.txt").write_text("".join(lines), encoding="utf-8")
-    marks = [[Mark(w.text, w.start, w.start + w.duration) for w in words] for words in recognised]
-    confidences = [[word.confidence for word in words] for words in recognised]
-    write_ctm(utterances, marks, folder / "hypotheses.ctm", confidences)
+    _write_hypotheses(utterances, recognised, folder)
+    rows = (
+        (u.id, u.speaker, *_count_fields(s.counts), " ".join(u.words), " ".join(text))
+        for u, s, text in zip(utterances, scored, texts, strict=True)
+    )
     write_tsv(
-        folder / "utterances.tsv",
-        ("utterance", "speaker", *COUNT_COLUMNS, "reference", "hypothesis"),
-        (
-            (u.id, u.speaker, *count_fields(scored.counts), " ".join(u.words), " ".join(text))
-            for u, scored, text in zip(utterances, outcome.utterances, texts, strict=True)
-        ),
+        folder / "utterances.tsv", ("utterance", "speaker", *COUNT_COLUMNS, "reference", "hypothesis"), rows
     )
-    pairs = Counter(
-        p for a, u, t in zip(alignments, utterances, texts, strict=True) for p in aligned_pairs(a, u.words, t)
-    )
-    rows = [
-        ("word", *pair, n)
-        for pair, n in sorted(pairs.items(), key=lambda i: (-i[1], i[0]))
-        if pair[0] != pair[1]
+    character_pairs = [(characters(reference), characters(text)) for reference, text in pairs]
+    confusions = [
+        *_confusions("word", pairs, alignments),
+        *_confusions("character", character_pairs, character_alignments),
     ]
-    write_tsv(folder / CONFUSIONS, ("unit", "reference", "hypothesis", "count"), rows)
+    write_tsv(folder / CONFUSIONS, ("unit", "reference", "hypothesis", "count"), confusions)
     (folder / "outcome.json").write_text(json.dumps(asdict(outcome)), encoding="utf-8")
     return outcome
 
@@ -119,11 +144,35 @@ def score(
 def read_outcome(folder: Path) -> Outcome:
     """The outcome that `score` kept in `folder`."""
     stored = json.loads((folder / "outcome.json").read_bytes())
-    return Outcome(
-        tuple(ScoredUtterance(**fields) for fields in stored["utterances"]), stored["rtf"], stored["metrics"]
-    )
+    stored["utterances"] = tuple(ScoredUtterance(**fields) for fields in stored["utterances"])
+    return Outcome(**stored)
 
 
-def count_fields(counts: ErrorCounts) -> tuple[int, int, int, int, str]:
+def _write_hypotheses(
+    utterances: Sequence[Utterance], recognised: Sequence[Sequence[Word]], folder: Path
+) -> None:
+    """The CTM file leaves out words without times, and has confidences only if every word has one."""
+    texts = (" ".join(word.text for word in words) for words in recognised)
+    lines = (f"{u.id}\t{text}\n" for u, text in zip(utterances, texts, strict=True))
+    (folder / "hypotheses.txt").write_text("".join(lines), encoding="utf-8")
+    timed = [[word for word in words if math.isfinite(word.start + word.duration)] for words in recognised]
+    marks = [[Mark(w.text, w.start, w.start + w.duration) for w in words] for words in timed]
+    confidences = [[word.confidence for word in words] for words in timed]
+    complete = all(math.isfinite(confidence) for row in confidences for confidence in row)
+    write_ctm(utterances, marks, folder / "hypotheses.ctm", confidences if complete else ())
+
+
+def _count_fields(counts: ErrorCounts) -> tuple[int, int, int, int, str]:
     """The values of `COUNT_COLUMNS`."""
     return counts.words, counts.sub, counts.deleted, counts.ins, decimals(counts.wer)
+
+
+def _confusions(unit: str, pairs: Sequence[Pair], alignments: Sequence[Alignment]) -> Rows:
+    """Each error with its count, commonest first. Ties are sorted, lest their order give away a sentence."""
+    counts = Counter(
+        (reference, hypothesis)
+        for pair, alignment in zip(pairs, alignments, strict=True)
+        for reference, hypothesis in aligned_pairs(alignment, *pair)
+        if reference != hypothesis
+    )
+    return [(unit, *error, counts[error]) for error in sorted(counts, key=lambda e: (-counts[e], e))]

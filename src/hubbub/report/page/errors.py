@@ -3,16 +3,20 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
+
+import pandas as pd
 
 from hubbub.report.comparison import SystemComparison
 from hubbub.report.figures import error_counts
-from hubbub.report.page.markup import Content, Markup, figure, folded, legend, row, table, tag
+from hubbub.report.page.markup import Content, Markup, figure, folded, joined, legend, row, table, tag
 from hubbub.report.page.run import Run
 from hubbub.report.plots import dot_plot
-from hubbub.report.render import commonest
-from hubbub.scoring.outcome import CONFUSIONS
-from hubbub.scoring.tsv import read_tsv
+from hubbub.report.render import FormattedTable, commonest
+from hubbub.report.tables import Cell
+from hubbub.scoring.errors import percent
+from hubbub.scoring.oov import advice
+from hubbub.scoring.outcome import CONFUSIONS, oov_errors
+from hubbub.scoring.tsv import decimals, read_tsv
 
 MOST_SPEAKERS = 20
 MOST_SYSTEMS = 4
@@ -26,12 +30,15 @@ def errors(run: Run, corpus: str) -> Iterator[Content]:
         cells = run.ranked(test)
         speakers = _speakers(run, test, [cell.system for cell in cells[:MOST_SYSTEMS]])
         title = f"{cells[0].system} on {test.name}"
-        content = row(speakers), _confusions(cells[0].folder, "word")
+        units = dict.fromkeys((test.unit, "character"))
+        confusions = joined(_confusions(cells[0], unit) for unit in units)
+        note = confusions and tag("p.note", "An arrow leads from the transcript to what was recognised.")
+        content = row(speakers, tag("div.rest", _unknown_words(test, cells), confusions, note))
         yield (tag("h4", title), content) if number < MOST_OPEN else folded(title, content)
 
 
 def _speakers(run: Run, test: SystemComparison, systems: list[str]) -> Content:
-    speakers = test.tabulate(error_counts, by="speaker").rename(columns={"wer": "value"})
+    speakers = test.headline.tabulate(error_counts, by="speaker").rename(columns={"wer": "value"})
     colours = run.colours(systems)
     dots = speakers.assign(colour=speakers.index.map(colours)).dropna().reset_index().set_index("group")
     rates = dots.loc[dots["system"] == systems[0], "value"]
@@ -40,19 +47,34 @@ def _speakers(run: Run, test: SystemComparison, systems: list[str]) -> Content:
     notes = [f"The median speaker has {rates.median():.1f}% with {systems[0]}."]
     if len(rates) > MOST_SPEAKERS:
         notes.append(f"These are the {MOST_SPEAKERS} hardest of {len(rates):,}; speakers.tsv has them all.")
-    plot = dot_plot(dots.loc[rates.nlargest(MOST_SPEAKERS).index], "test WER (%)")
+    plot = dot_plot(dots.loc[rates.nlargest(MOST_SPEAKERS).index], f"test {test.rate_name} (%)")
     return figure("Speakers", Markup(plot), legend(colours), notes=notes)
 
 
-def _confusions(folder: Path | None, unit: str) -> Content:
+def _unknown_words(test: SystemComparison, ranked: list[Cell]) -> Content:
+    """For the best system whose vocabulary is known."""
+    for cell in ranked:
+        total = test.outcomes[cell.system].counts
+        if unknown := oov_errors(test.outcomes[cell.system].utterances):
+            cells = pd.DataFrame(columns=["Count", "Errors", "Error rate (%)", "Share of errors (%)"])
+            for name, part in (("Known", total - unknown), ("Unknown", unknown)):
+                share = decimals(percent(part.errors, total.errors), 1)
+                cells.loc[name] = [f"{part.words:,}", f"{part.errors:,}", decimals(part.wer, 1), share]
+            title = f"Errors of {cell.system} on known and unknown words"
+            verdict = tag("p.advice", advice(total.errors, unknown.errors))
+            return verdict, table(FormattedTable(title, cells.rename_axis("Words")))
+    return None
+
+
+def _confusions(cell: Cell, unit: str) -> Content:
     """Errors that occur once are left out: those of a small test set would spell out its sentences."""
     kinds: dict[str, Counter[str]] = {kind: Counter() for kind in ("Substituted", "Deleted", "Inserted")}
-    for line in read_tsv(folder / CONFUSIONS) if folder else ():
+    for line in read_tsv(cell.folder / CONFUSIONS) if cell.folder else ():
         reference, hypothesis, count = line["reference"], line["hypothesis"], int(line["count"])
         if line["unit"] == unit and count > 1:
             kind = "Substituted" if reference and hypothesis else "Deleted" if reference else "Inserted"
             kinds[kind][" → ".join(_legible(token) for token in (reference, hypothesis) if token)] = count
-    tables = (commonest(f"{kind} {unit}s", unit.capitalize(), kinds[kind], MOST_CONFUSIONS) for kind in kinds)
+    tables = (commonest(kind, unit.capitalize(), kinds[kind], MOST_CONFUSIONS) for kind in kinds)
     return row(table(listed) for listed in tables if len(listed.cells))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from hubbub.conditions.settings import CLEAN
-from hubbub.report.comparison import dev_wers
+from hubbub.report.comparison import dev_error_rates
 from hubbub.report.page.markup import Content, Markup, figure, folded, row, table, tag
 from hubbub.report.page.run import Run
 from hubbub.report.plots import dot_plot
@@ -22,12 +22,12 @@ def headlines(run: Run) -> Iterator[Markup]:
     tests = [test for corpus in run.corpora for test in run.tests(corpus)]
     for test in sorted(tests, key=lambda test: test.condition != CLEAN)[:MOST_HEADLINES]:
         best = run.ranked(test)[0].system
-        totals = test.totals.loc[best]
-        candidates = dev_wers(test, run.comparisons).count()
+        totals = test.headline.totals.loc[best]
+        candidates = dev_error_rates(test, run.comparisons).count()
         if rate := decimals(totals["wer"], 1):
             lines = [
                 test.name,
-                (tag("b", f"{rate}%"), " test WER"),
+                (tag("b", f"{rate}%"), f" test {test.rate_name}"),
                 f"95% interval: {format_interval(totals) or 'too little data'}",
                 f"{best}, the best of {candidates} on dev" if candidates > 1 else best,
             ]
@@ -36,16 +36,17 @@ def headlines(run: Run) -> Iterator[Markup]:
 
 def error_rates(run: Run, corpus: str) -> Iterator[Content]:
     for test in run.tests(corpus):
-        dots = test.totals.rename(columns={"wer": "value", "ci_low": "low", "ci_high": "high"})
+        dots = test.headline.totals.rename(columns={"wer": "value", "ci_low": "low", "ci_high": "high"})
         plot = None
-        if dots["low"].count():
+        if len(dots) > 1 and dots["low"].count():
             svg = dot_plot(
-                dots.assign(colour=run.colours(test.outcomes)), "test WER (%), with its 95% interval"
+                dots.assign(colour=run.colours(test.outcomes)),
+                f"test {test.rate_name} (%), with its 95% interval",
             )
             plot = figure(
                 test.name, Markup(svg), notes=["A dot without a bar has no interval."] * dots["low"].hasnans
             )
-        yield row(table(summary(test, dev_wers(test, run.comparisons))), plot)
+        yield row(table(summary(test, dev_error_rates(test, run.comparisons))), plot)
         yield folded(f"By {', '.join(test.columns)}", row(map(table, breakdowns(test))))
     if any(test.condition != CLEAN for test in run.tests(corpus)):
         yield tag("p.note", "The conditions in brackets are simulated changes to the corpus's audio.")

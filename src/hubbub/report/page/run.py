@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hubbub.report.comparison import SystemComparison, dev_wers
+from hubbub.report.comparison import SystemComparison, dev_error_rates
 from hubbub.report.plots import COLOURS, palette
 from hubbub.report.settings import View
 from hubbub.report.tables import Cell
@@ -34,7 +34,7 @@ class Run:
         cells = {
             cell.system: cell for cell in self.cells if (cell.corpus, cell.condition, cell.split) == place
         }
-        systems = dev_wers(test, self.comparisons).sort_values(kind="stable").index
+        systems = dev_error_rates(test, self.comparisons).sort_values(kind="stable").index
         return [cells[system] for system in sorted(systems, key=lambda system: "oracle" in system)]
 
     def colours(self, shown: Collection[str]) -> dict[str, str]:

@@ -15,6 +15,7 @@ from hubbub.lang.stress import bare
 from hubbub.report.page.markup import Content, Markup, legend, tag
 from hubbub.report.page.samples import SampleUtterance
 from hubbub.report.plots import new_axes, palette, to_svg
+from hubbub.report.render import counted
 
 RATE = 16_000  # Hz
 DOUBTFUL_GOP = -0.5
@@ -33,7 +34,10 @@ def sample_cards(samples: Sequence[SampleUtterance]) -> Iterator[Content]:
         player = tag(
             "audio", src=f"data:audio/mpeg;base64,{base64.b64encode(mp3.getvalue()).decode()}", controls=""
         )
-        about = tag("small", f"{sample.cell.corpus} · {sample.cell.condition} · {sample.cell.system}")
+        errors = counted(sum(reference != hypothesis for reference, hypothesis in sample.pairs), "error")
+        about = tag(
+            "small", f"{sample.cell.corpus} · {sample.cell.condition} · {sample.cell.system} · {errors}"
+        )
         header = tag("header", tag("p", tag("b", sample.utterance.id), about), player)
         transcript = tag("p.words", _transcript(sample, colours), dir="auto")
         yield tag("article", header, _timeline(sample, audio, colours), transcript, _phones(sample.phones))
@@ -54,10 +58,10 @@ def _timeline(sample: SampleUtterance, audio: Samples, colours: Mapping[str, str
     tooltips: list[str] = []
     with new_axes(_WIDTH, 12 * (4 + len(strips)), left=30, bottom=0) as axes:
         axes.fill_between(np.linspace(0, duration, len(peaks)), -envelope, envelope, color=_INK, linewidth=0)
-        axes.text(0, 0, f"{duration:.1f} s  ", ha="right", va="center")
+        axes.text(-duration / 150, 0, f"{duration:.1f} s", ha="right", va="center")
         for number, (name, marks) in enumerate(strips.items()):
             y = -2.5 - number
-            axes.text(0, y, f"{name}  ", ha="right", va="center")
+            axes.text(-duration / 150, y, name, ha="right", va="center")
             for label, start, end in marks:
                 colour = (colours[label], 0.3) if label in colours else _INK
                 axes.fill(

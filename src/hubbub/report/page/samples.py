@@ -14,6 +14,7 @@ from hubbub.scoring.annotations import rttm_name
 from hubbub.scoring.errors import aligned_pairs
 from hubbub.scoring.outcome import Outcome
 from hubbub.scoring.tsv import read_tsv
+from hubbub.text.normalise import is_event
 
 USUAL_SECONDS = 10.0
 """Longer utterances serve only where there are too few others."""
@@ -83,7 +84,8 @@ def _samples(cell: Cell, outcome: Outcome, count: int) -> Iterator[SampleUtteran
         words, events, backgrounds = (_read_marks(cell.folder / file, utterance) for file in _MARK_FILES)
         if len(words) != len(hypothesis):
             words = events = backgrounds = []
-        pairs = aligned_pairs(scores[name].alignment, utterance.words, hypothesis)
+        reference = [word for word in utterance.words if not is_event(word)]
+        pairs = aligned_pairs(scores[name].alignment, reference, hypothesis)
         assessed = [phone for phone in phones if phone["utterance"] == name]
         yield SampleUtterance(cell, utterance, pairs, words, events, backgrounds, assessed)
 
