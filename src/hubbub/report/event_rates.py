@@ -61,7 +61,7 @@ def write_event_rates(utterances: Sequence[Utterance], folder: Path, name: str) 
     write_tsv(folder / f"{name}.tsv", ("column", "value", "minutes", "all", *classes, "stands_out"), rows)
     write_view(tables, folder, name)
     plotted = pd.DataFrame(dots, columns=["label", "value", "low", "high", "colour"]).set_index("label")
-    write_text(folder / f"{name}.svg", dot_plot(plotted, "marked events per minute, ± 2 standard errors"))
+    write_text(folder / f"{name}.svg", dot_plot(plotted, "events per minute, ± 2 standard errors"))
 
 
 def _marks(utterances: Sequence[Utterance]) -> Iterator[str]:

@@ -79,10 +79,13 @@ def dot_plot(dots: pd.DataFrame, x_label: str) -> str:
         text if len(text) <= _LONGEST_LABEL else f"{text[:16]}…{text[17 - _LONGEST_LABEL :]}"
         for text in labels
     ]
-    with new_axes(190, 15 * len(labels), left=10 + 5 * max(map(len, labels)), bottom=30) as axes:
+    with new_axes(180, 15 * len(labels), left=10 + 5 * max(map(len, labels)), bottom=30) as axes:
         if "low" in dots:
             axes.hlines(rows, dots["low"], dots["high"], colors=list(dots["colour"]), alpha=0.6)
-        axes.scatter(dots["value"], rows, s=28, c=list(dots["colour"]), zorder=3, clip_on=False)
+        last_first = dots[::-1]  # The first dot of a row lies on top.
+        axes.scatter(
+            last_first["value"], rows[::-1], s=28, c=list(last_first["colour"]), zorder=3, clip_on=False
+        )
         for row, label in enumerate(labels):  # Lighter than ticks.
             axes.text(-0.04, row, label, ha="right", va="center", transform=axes.get_yaxis_transform())
         largest = dots.filter(["value", "high"]).max(axis=None)

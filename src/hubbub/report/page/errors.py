@@ -23,6 +23,7 @@ MOST_SYSTEMS = 4
 MOST_CONFUSIONS = 10
 MOST_OPEN = 2
 """Conditions that show without a click."""
+_CONFUSIONS_NOTE = "The commonest errors that recur. An arrow leads from the transcript to the hypothesis."
 
 
 def errors(run: Run, corpus: str) -> Iterator[Content]:
@@ -32,7 +33,7 @@ def errors(run: Run, corpus: str) -> Iterator[Content]:
         title = f"{cells[0].system} on {test.name}"
         units = dict.fromkeys((test.unit, "character"))
         confusions = joined(_confusions(cells[0], unit) for unit in units)
-        note = confusions and tag("p.note", "An arrow leads from the transcript to what was recognised.")
+        note = confusions and tag("p.note", _CONFUSIONS_NOTE)
         content = row(speakers, tag("div.rest", _unknown_words(test, cells), confusions, note))
         yield (tag("h4", title), content) if number < MOST_OPEN else folded(title, content)
 
