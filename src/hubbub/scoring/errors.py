@@ -1,6 +1,7 @@
-"""Word error counts."""
+"""Error counts, of words or of characters."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -28,6 +29,9 @@ class ErrorCounts:
             self.words + other.words, self.sub + other.sub, self.deleted + other.deleted, self.ins + other.ins
         )
 
+    def __sub__(self, other: "ErrorCounts") -> "ErrorCounts":
+        return self + ErrorCounts(-other.words, -other.sub, -other.deleted, -other.ins)
+
     @property
     def errors(self) -> int:
         return self.sub + self.deleted + self.ins
@@ -35,4 +39,20 @@ class ErrorCounts:
     @property
     def wer(self) -> float:
         """The word error rate in percent, or NaN where there is no reference word."""
-        return 100 * self.errors / self.words if self.words else math.nan
+        return percent(self.errors, self.words)
+
+
+def percent(part: float, whole: int) -> float:
+    return 100 * part / whole if whole else math.nan
+
+
+def aligned_pairs(
+    alignment: Alignment, reference: Iterable[str], hypothesis: Iterable[str]
+) -> list[tuple[str, str]]:
+    """The two tokens of each step, one empty in a deletion or an insertion. Neither side may hold tags."""
+    references = iter(reference)
+    hypotheses = iter(hypothesis)
+    return [
+        ("" if step == "I" else next(references), "" if step == "D" else next(hypotheses))
+        for step in alignment
+    ]
