@@ -11,7 +11,7 @@ include: "workflow/rules/plan.smk"
 rule all:
     input:
         jobs.markers(plan.steps.values()),
-        "results/report.html",
+        "work/.report_files",
     localrule: True
 
 

@@ -35,7 +35,7 @@ def train(config: Path, folder: Path, speeds: list[float]) -> None:
     overlay.write_text(
         yaml.safe_dump({"systems": {"s": {"train": {"speeds": speeds, "leaves": 1500, "gaussians": 16_000}}}})
     )
-    [trial] = Plan(load(config, overlay)).trials.values()
+    [trial] = Plan(load(config, overlay)).exports.values()
     command = ["run", str(trial.stages[-1].done), "--configfile", str(config), str(overlay)]
     run, peak = (
         psutil.Popen([sys.executable, "-m", "hubbub.cli", *command], cwd=folder, stdout=subprocess.DEVNULL),

@@ -22,6 +22,7 @@ dependencies:
   - scipy=1.18.1
   - scikit-learn=1.9.1
   - matplotlib-base=3.11.2
+  - praatio=6.2.2
   - pysoundfile=0.14.0
   - soxr-python=1.1.0
   - pyyaml=6.0.3
@@ -36,7 +37,6 @@ dependencies:
       - snakemake-interface-report-plugins==1.3.0
       - snakemake-interface-scheduler-plugins==2.0.2
       - snakemake-interface-storage-plugins==4.4.1
-      - pandas==3.1.2
       - pulp==3.3.2
       - lhotse==1.33.0
       - pydantic==2.14.4

@@ -1,14 +1,15 @@
 """Find the times of the words in some splits."""
 
-from hubbub.workers import Workers
+from typing import TYPE_CHECKING, Any
+
 from hubbub.acoustic.model import AcousticModel
 from hubbub.corpus.manifests import share_recordings, write_utterances
 from hubbub.corpus.utterance import Utterance
-from hubbub.training.data import TrainingSet
-from hubbub.training.word_times import with_word_times
-from typing import TYPE_CHECKING, Any
 from hubbub.plan.steps import Align
 from hubbub.runtime.job import Job
+from hubbub.training.data import TrainingSet
+from hubbub.training.word_times import with_word_times
+from hubbub.workers import Workers
 
 if TYPE_CHECKING:
     snakemake: Any

@@ -1,10 +1,11 @@
 """Take a stored model in place of the stages of training."""
 
-from hubbub.inference.stored import StoredModel
-from hubbub.training.trained import TrainedStage
 from typing import TYPE_CHECKING, Any
+
+from hubbub.inference.stored import StoredModel
 from hubbub.plan.steps import CopyModel
 from hubbub.runtime.job import Job
+from hubbub.training.trained import TrainedStage
 
 if TYPE_CHECKING:
     snakemake: Any

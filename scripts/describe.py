@@ -1,10 +1,11 @@
 """Say what a corpus holds beside its words."""
 
 import shutil
-from hubbub.corpus.manifests import read_utterances
-from hubbub.conditions.settings import CLEAN
-from hubbub.events.tags import classes_of, is_mark
 from typing import TYPE_CHECKING, Any
+
+from hubbub.conditions.settings import CLEAN
+from hubbub.corpus.manifests import read_utterances
+from hubbub.events.tags import classes_of, is_mark
 from hubbub.plan.results import Describe
 from hubbub.runtime.job import Job
 
@@ -22,4 +23,6 @@ with job.running(snakemake.log[0]):
         if any(is_mark(word) and classes_of(word) for utterance in utterances for word in utterance.words):
             from hubbub.report.event_rates import write_event_rates  # Matplotlib is slow to import.
 
-            write_event_rates(utterances, folder, "event_rates" if condition == CLEAN else f"event_rates-{condition}")
+            write_event_rates(
+                utterances, folder, "event_rates" if condition == CLEAN else f"event_rates-{condition}"
+            )

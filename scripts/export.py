@@ -1,7 +1,8 @@
 """Store a system's model, and what it recognised."""
 
-from hubbub.export.results import export_details, export_model
 from typing import TYPE_CHECKING, Any
+
+from hubbub.export.results import export_details, export_model
 from hubbub.plan.results import Export
 from hubbub.runtime.job import Job
 

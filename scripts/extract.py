@@ -1,12 +1,13 @@
 """Compute features."""
 
-from hubbub.workers import Workers
+from typing import TYPE_CHECKING, Any
+
 from hubbub.corpus.manifests import read_utterances
 from hubbub.frontend.extract import FeatureShard, Playback, extract_shard, store_features
 from hubbub.frontend.spectral import SpectralExtractor
-from typing import TYPE_CHECKING, Any
 from hubbub.plan.steps import Extract
 from hubbub.runtime.job import Job
+from hubbub.workers import Workers
 
 if TYPE_CHECKING:
     snakemake: Any
@@ -20,7 +21,9 @@ with job.running(snakemake.log[0]):
 
     def extract(split: str) -> FeatureShard:
         utterances = [splits[split][n] for n in job.shard.speakers(splits[split])]
-        return extract_shard(extractor, utterances, playback, job.shard.file(split), Workers(snakemake.threads))
+        return extract_shard(
+            extractor, utterances, playback, job.shard.file(split), Workers(snakemake.threads)
+        )
 
     shards = job.shard.gather(lambda: {split: extract(split) for split in splits})
     for split, utterances in splits.items():

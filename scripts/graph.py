@@ -1,14 +1,15 @@
 """Compile HCLG."""
 
-from hubbub.runtime.log import log
-from hubbub.lang.lexicon import load_lexicon
+from typing import TYPE_CHECKING, Any
+
 from hubbub.acoustic.hmm import Hmms
 from hubbub.fillers.graphs import Filler, decoding_graph
 from hubbub.kaldi.fst import read_fst, write_fst
+from hubbub.lang.lexicon import load_lexicon
 from hubbub.lang.pronunciation_counts import load_counts, with_probabilities
-from typing import TYPE_CHECKING, Any
 from hubbub.plan.steps import Graph
 from hubbub.runtime.job import Job
+from hubbub.runtime.log import log
 
 if TYPE_CHECKING:
     snakemake: Any

@@ -1,16 +1,17 @@
 """Make a language model, its lexicon and G."""
 
 import json
+from typing import TYPE_CHECKING, Any
+
 from hubbub.corpus.manifests import read_utterances
 from hubbub.kaldi.fst import write_fst
 from hubbub.lang import arpa
 from hubbub.lang.build import build_lexicon, build_lm
 from hubbub.lang.lexicon import load_lexicon, write_lexicon
 from hubbub.lang.vocabulary import Vocabulary
-from hubbub.search.graphs import arpa_graph
-from typing import TYPE_CHECKING, Any
 from hubbub.plan.steps import Language
 from hubbub.runtime.job import Job
+from hubbub.search.graphs import arpa_graph
 
 if TYPE_CHECKING:
     snakemake: Any
@@ -30,7 +31,9 @@ with job.running(snakemake.log[0]):
         vocabulary = Vocabulary.read(step.words_from.folder / "words.txt")
     else:
         guessed = step.folder / "guessed.txt"
-        lexicon = build_lexicon(step.settings, arpa.vocabulary(model), corpus.text, corpus.encoding, guessed, step.stress)
+        lexicon = build_lexicon(
+            step.settings, arpa.vocabulary(model), corpus.text, corpus.encoding, guessed, step.stress
+        )
         write_lexicon(lexicon, step.folder / "lexicon.txt")
         vocabulary = Vocabulary.of(lexicon)
         vocabulary.write(step.folder / "words.txt")

@@ -1,12 +1,13 @@
 """Tune on dev, and score dev and test."""
 
-from hubbub.runtime.log import log
-from hubbub.corpus.manifests import read_utterances
 import json
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
 from hubbub.acoustic.hmm import Hmms
 from hubbub.backgrounds.timeline import with_labels
 from hubbub.backgrounds.transforms import BackgroundModel
+from hubbub.corpus.manifests import read_utterances
 from hubbub.evaluation.decoding import DecodedSet
 from hubbub.evaluation.scoring import SplitScorer
 from hubbub.fillers.graphs import Filler
@@ -14,10 +15,10 @@ from hubbub.inference.settings import ACOUSTIC_SCALE
 from hubbub.inference.words import WordDecoder
 from hubbub.kaldi.lattice import rescore
 from hubbub.lang.vocabulary import Vocabulary
-from hubbub.training.settings import Map
-from typing import TYPE_CHECKING, Any
 from hubbub.plan.steps import Score
 from hubbub.runtime.job import Job
+from hubbub.runtime.log import log
+from hubbub.training.settings import Map
 
 if TYPE_CHECKING:
     snakemake: Any
@@ -30,7 +31,9 @@ with job.running(snakemake.log[0]):
     decoder = WordDecoder(Hmms.load(decode.model.folder), Vocabulary.read(language.folder / "words.txt"))
     backgrounds = BackgroundModel.load(decode.backgrounds.folder).names if decode.backgrounds else ()
     was_trained_on = any(lexicon.manifests.key == language.manifests.key for lexicon in decode.model.lexicons)
-    trained_speakers = {u.speaker for u in read_utterances(language.manifests.folder, "train") if was_trained_on}
+    trained_speakers = {
+        u.speaker for u in read_utterances(language.manifests.folder, "train") if was_trained_on
+    }
     # The LM has figures of dev, and the model has those of its training labels.
     for split, figures in (("dev", step.rescore or language), ("test", decode.model)):
         decoded = DecodedSet.load(decode.folder / f"{split}.lat")
@@ -56,5 +59,7 @@ with job.running(snakemake.log[0]):
             metrics |= {f"filler_{filler.kind}": 1, "filler_cost": filler.cost}
         if step.settings.penalty_curve:
             metrics |= scorer.report_penalties(weights.lm_weight)
-        outcome = scorer.score(weights, metrics, backgrounds, step.on_clean and step.on_clean.folder / split)
+        outcome = scorer.score(
+            weights, metrics, backgrounds, step.on_clean.folder / split if step.on_clean else None
+        )
         log.info("%s WER %.2f%%", split, outcome.counts.wer)

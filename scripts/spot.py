@@ -1,16 +1,17 @@
 """Spot keywords in dev and test."""
 
 import json
-from hubbub.workers import Workers
-from hubbub.runtime.log import log
+from typing import TYPE_CHECKING, Any
+
 from hubbub.corpus.manifests import read_utterances
-from hubbub.lang.lexicon import load_lexicon
-from hubbub.inference.system import TrainedSystem
 from hubbub.evaluation.sets import EvaluationSet
 from hubbub.evaluation.spotting import SpottingEvaluation
-from typing import TYPE_CHECKING, Any
+from hubbub.inference.system import TrainedSystem
+from hubbub.lang.lexicon import load_lexicon
 from hubbub.plan.steps import Spot
 from hubbub.runtime.job import Job
+from hubbub.runtime.log import log
+from hubbub.workers import Workers
 
 if TYPE_CHECKING:
     snakemake: Any
@@ -21,10 +22,17 @@ with job.running(snakemake.log[0]):
     features = step.baseline.score.lattices.features
     keywords = step.baseline.keywords
     system = TrainedSystem.load(step.system(features))
-    evaluate = SpottingEvaluation(system, load_lexicon(keywords.folder / "lexicon.txt"), step.filler, Workers(snakemake.threads))
+    evaluate = SpottingEvaluation(
+        system, load_lexicon(keywords.folder / "lexicon.txt"), step.filler, Workers(snakemake.threads)
+    )
     for split in features.splits:
         speech = EvaluationSet.load(features.source(), split, system, keywords.manifests.settings.encoding)
         reference = read_utterances(step.reference.folder, split)
         metrics = evaluate(speech, reference, step.baseline.folder / f"{split}.json", step.folder / split)
         (step.folder / split / "metrics.json").write_text(json.dumps(metrics))
-        log.info("%s figure of merit %.1f, and %.1f from the lattices", split, metrics["fom"], metrics["fom_lattice"])
+        log.info(
+            "%s figure of merit %.1f, and %.1f from the lattices",
+            split,
+            metrics["fom"],
+            metrics["fom_lattice"],
+        )

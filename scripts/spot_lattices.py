@@ -1,16 +1,17 @@
 """Look for keywords in the lattices of dev and test."""
 
 import json
+from typing import TYPE_CHECKING, Any
+
+from hubbub.acoustic.hmm import Hmms
 from hubbub.corpus.manifests import read_utterances
 from hubbub.lang.lexicon import load_lexicon
-from hubbub.acoustic.hmm import Hmms
 from hubbub.lang.vocabulary import Vocabulary
+from hubbub.plan.steps import SpotLattices
+from hubbub.runtime.job import Job
 from hubbub.scoring.outcome import read_outcome
 from hubbub.scoring.tuning import Weights
 from hubbub.spotting.lattices import spot_in_lattices
-from typing import TYPE_CHECKING, Any
-from hubbub.plan.steps import SpotLattices
-from hubbub.runtime.job import Job
 
 if TYPE_CHECKING:
     snakemake: Any

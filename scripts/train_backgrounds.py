@@ -1,15 +1,17 @@
 """Learn the transforms of the backgrounds."""
 
-from hubbub.workers import Workers
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
 from hubbub.acoustic.model import AcousticModel
 from hubbub.backgrounds.seeds import seed_timeline
 from hubbub.backgrounds.timeline import at_speed, with_labels
-from hubbub.training.backgrounds import learn_backgrounds
-from hubbub.training.data import TrainingSet
-import numpy as np
-from typing import TYPE_CHECKING, Any
 from hubbub.plan.steps import TrainBackgrounds
 from hubbub.runtime.job import Job
+from hubbub.training.backgrounds import learn_backgrounds
+from hubbub.training.data import TrainingSet
+from hubbub.workers import Workers
 
 if TYPE_CHECKING:
     snakemake: Any

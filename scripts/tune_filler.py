@@ -1,19 +1,20 @@
 """Choose the filler and its cost on dev."""
 
-from hubbub.workers import Workers
-from hubbub.runtime.log import log
-from hubbub.lang.lexicon import load_lexicon
-from hubbub.inference.system import TrainedSystem
+from typing import TYPE_CHECKING, Any
+
 from hubbub.evaluation.sets import EvaluationSet
 from hubbub.evaluation.tuning import tune_filler
 from hubbub.fillers.graphs import Filler, decoding_graph
 from hubbub.inference.recogniser import Recogniser
+from hubbub.inference.system import TrainedSystem
 from hubbub.inference.words import WordDecoder
 from hubbub.kaldi.fst import read_fst
+from hubbub.lang.lexicon import load_lexicon
 from hubbub.lang.vocabulary import Vocabulary
-from typing import TYPE_CHECKING, Any
 from hubbub.plan.steps import TuneFiller
 from hubbub.runtime.job import Job
+from hubbub.runtime.log import log
+from hubbub.workers import Workers
 
 if TYPE_CHECKING:
     snakemake: Any

@@ -14,13 +14,13 @@ from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.prepare import prepare
 from hubbub.frontend.extract import Playback, compute_part, join_parts
 from hubbub.frontend.settings import Frontend
+from hubbub.frontend.source import Source
 from hubbub.lang.build import build_lexicon, build_lm
 from hubbub.lang.lexicon import write_lexicon
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.search.graphs import arpa_graph, compile_graph, make_lexicon_fst
 from hubbub.training.data import TrainingSet
 from hubbub.training.settings import Material, Training
-from hubbub.frontend.source import Source
 from hubbub.training.stages import Trainer
 from hubbub.workers import Workers
 

@@ -13,8 +13,8 @@ from hubbub.backgrounds.settings import Backgrounds
 from hubbub.errors import InputError
 from hubbub.files import write_text
 from hubbub.frontend.settings import Frontend
-from hubbub.lang.settings import LexiconSettings, Stress
 from hubbub.inference.settings import Decoding
+from hubbub.lang.settings import LexiconSettings, Stress
 from hubbub.text.settings import TextSettings
 
 FORMAT_VERSION = 3
@@ -42,7 +42,7 @@ class Card:
     unadapted_spot_threshold: float | None = None
     """The same for a speaker with too little speech for a transform."""
     files: Mapping[str, str | None] = field(default_factory=dict)
-    """The folder's other files, with their SHA-256. Format 2 has only their names, and format 1 not even those."""
+    """The folder's other files, with their SHA-256. Format 2 has only their names, and format 1 none."""
 
     def write(self, folder: Path) -> None:
         from importlib.metadata import version

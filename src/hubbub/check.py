@@ -10,8 +10,8 @@ from hubbub.corpus.selection import OWN_COLUMNS
 from hubbub.corpus.summary import summarise
 from hubbub.digests import Digests
 from hubbub.errors import InputError
-from hubbub.lang.settings import LexiconSettings, Lm
 from hubbub.lang.overlap import check_overlap
+from hubbub.lang.settings import LexiconSettings, Lm
 
 
 def check(

@@ -28,22 +28,16 @@ def inner_kernel[F: Callable[..., Any]](function: F) -> F:
 
 
 def _compile[F: Callable[..., Any]](function: F, **flags: Any) -> F:
-    # Numba's cache watches the function's own file only, so the callees' files go into its name.
+    # Numba's cache overlooks the callees' files, and fails on an old entry that names a class since renamed.
+    # So a digest of all the files goes into the kernel's name.
     used = (function.__globals__.get(name) for name in function.__code__.co_names)
     sources = {source for callee in used for source in _sources(callee)}
+    sources.add(Path(function.__code__.co_filename))
     function.__qualname__ += f"_{zlib.crc32(b''.join(path.read_bytes() for path in sorted(sources))):x}"
-    flags |= {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+    flags |= {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
     compiled = numba.njit(**flags)(function)
-    compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
-    compiled.sources = sources | {Path(function.__code__.co_filename)}
+    compiled.sources = sources
     return cast(F, compiled)
-
-
-class _Cache(FunctionCache):
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Numba would first load its whole compiler, and SciPy. Finished code needs only the runtime."""
-        rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
 
 def _sources(callee: object) -> set[Path]:

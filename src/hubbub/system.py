@@ -7,9 +7,9 @@ from hubbub.backgrounds.settings import Backgrounds
 from hubbub.conditions.settings import CLEAN
 from hubbub.fillers.settings import Fillers, Spotting
 from hubbub.frontend.settings import Frontend, Rate
+from hubbub.inference.settings import Decoding
 from hubbub.lang.settings import Lm, Stress
 from hubbub.options import Presets, options
-from hubbub.inference.settings import Decoding
 from hubbub.training.settings import Rescorer, Training
 
 

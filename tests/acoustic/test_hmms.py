@@ -1,8 +1,8 @@
 import numpy as np
 
 from hubbub.acoustic.hmm import ContextAlignment
-from hubbub.acoustic.phones import UNKNOWN, PhoneSet
 from hubbub.acoustic.marks import word_marks
+from hubbub.acoustic.phones import UNKNOWN, PhoneSet
 
 
 def test_phones_know_their_place_in_the_word():

@@ -3,10 +3,10 @@ import pytest
 from scipy.special import logsumexp
 from scipy.stats import norm
 
+from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.model import AcousticModel, decode_gmm
 from hubbub.acoustic.scorer import log_likelihoods, posteriors
-from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.acoustic.update import reestimate, split
 
 

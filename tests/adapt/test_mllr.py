@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.accumulator import GmmAccumulator
+from hubbub.acoustic.gmm import Gmm
 from hubbub.adapt.mllr import RegressionTree
 
 
@@ -18,7 +18,9 @@ def test_much_speech_recovers_the_transforms_of_speech_and_of_pauses(gmm):
         is_speech[:, None], gmm.means @ [[1, 0.2, 0], [0, 0.9, 0], [0.1, 0, 1]] + 1, gmm.means - 2
     )
     tree = RegressionTree(gmm, is_speech)
-    accumulator = GmmAccumulator.drawn_from(Gmm(gmm.bounds, gmm.weights, wanted, gmm.variances), np.full(400, 1e5))
+    accumulator = GmmAccumulator.drawn_from(
+        Gmm(gmm.bounds, gmm.weights, wanted, gmm.variances), np.full(400, 1e5)
+    )
     np.testing.assert_allclose(tree.apply(tree.estimate(accumulator)).means, wanted, atol=0.01)
 
 

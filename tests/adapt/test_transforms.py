@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from hubbub.acoustic.scorer import posteriors
 from hubbub.acoustic.accumulator import GmmAccumulator
+from hubbub.acoustic.scorer import posteriors
 from hubbub.adapt.affine import FmllrAccumulator, apply, compose, identity, mllt
 from hubbub.adapt.lda import LdaAccumulator
 from hubbub.adapt.speaker import FmllrEstimator

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-
-from hubbub.assessment.verdicts import Assessor
 from hubbub.assessment.evaluation import learn, measure, report
-from hubbub.assessment.regressor import ScoreRegressor
+
 from hubbub.assessment.raters import Rating, read_ratings, share_out
+from hubbub.assessment.regressor import ScoreRegressor
+from hubbub.assessment.verdicts import Assessor
 from hubbub.errors import InputError
 from hubbub.lang.lexicon import Lexicon, Pronunciation
 from hubbub.workers import Workers
@@ -55,7 +55,11 @@ def test_scores_learnt_from_training_speakers_agree_with_those_of_others(trained
         measure(assessor, trained.test.utterances, trained.test.features, ratings),
     )
     metrics = report(
-        rated, [r.likelihoods and assessor.judge(r.likelihoods) for r in rated], assessor.regressor, {"AH"}, tmp_path
+        rated,
+        [r.likelihoods and assessor.judge(r.likelihoods) for r in rated],
+        assessor.regressor,
+        {"AH"},
+        tmp_path,
     )
     assert metrics["phone_pcc"] > max(metrics["gop_pcc"], 0.7)
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
+from hubbub.recognition.passes import QUICK
 
 from hubbub.acoustic.model import AcousticModel
 from hubbub.errors import InputError
-from hubbub.fillers.models import with_phone_loop, with_silence_filler
 from hubbub.fillers.graphs import Filler, decoding_graph, filler_loop
+from hubbub.fillers.models import with_phone_loop, with_silence_filler
 from hubbub.lang.lexicon import Lexicon, Pronunciation
-from hubbub.recognition.passes import QUICK
 from hubbub.search.viterbi import Observations, Search
 
 

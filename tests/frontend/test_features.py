@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import soundfile
+from hubbub.frontend.projections import with_deltas
 
 from hubbub.frontend.features import Features, batches, splice
-from hubbub.frontend.projections import with_deltas
 from hubbub.frontend.settings import Frontend
 from hubbub.frontend.spectral import SpectralExtractor
 from hubbub.workers import Workers

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import soundfile
+from hubbub.frontend.projections import for_lda, heard_at, with_deltas
 
 from hubbub.frontend.features import WINDOW
-from hubbub.frontend.projections import for_lda, heard_at, with_deltas
 from hubbub.frontend.settings import Frontend
 from hubbub.frontend.spectral import SpectralExtractor, normalised
 
@@ -29,7 +29,9 @@ def test_filter_banks_and_log_energy_equal_kaldis(kaldi, spectrum):
     )
     [expected] = kaldi.matrices(f"echo a a.wav | compute-fbank-feats {options} scp:- ark,t:-")
     np.testing.assert_allclose(
-        SpectralExtractor(preset("ff16", type="fbank", energy="log", spectrum=spectrum))(SAMPLES), expected, atol=0.01
+        SpectralExtractor(preset("ff16", type="fbank", energy="log", spectrum=spectrum))(SAMPLES),
+        expected,
+        atol=0.01,
     )
 
 
@@ -52,7 +54,9 @@ def test_the_rows_heard_at_a_lower_rate_ignore_what_lies_above_it():
     settings = preset("ff16")
     kept = heard_at(8000, with_deltas(settings), settings)
     whistle = 0.05 * np.sin(2 * np.pi * 5500 / 16000 * np.arange(16000, dtype=np.float32))
-    change = np.abs(SpectralExtractor(settings)(SAMPLES + whistle) - SpectralExtractor(settings)(SAMPLES))[:, 1:].mean(axis=0)
+    change = np.abs(SpectralExtractor(settings)(SAMPLES + whistle) - SpectralExtractor(settings)(SAMPLES))[
+        :, 1:
+    ].mean(axis=0)
     assert kept.sum() == 3 * 11
     assert change[kept[:16]].max() < 0.01 < change[~kept[:16]].max()
 

@@ -40,7 +40,7 @@ def test_an_edited_lexicon_leaves_the_features_and_redoes_the_models(plan, tmp_p
 
 
 def test_the_clean_trained_systems_of_the_backgrounds_study_share_one_model(plan):
-    trials = plan(sounds=SOUNDS, studies=["backgrounds"]).trials
+    trials = plan(sounds=SOUNDS, studies=["backgrounds"]).exports
     names = ("default", "unadapted", "cmllr", "factorised", "async_paper", "async")
     assert len({s.lattices.graph.model.key for name in names for s in trials["c", name].scores.values()}) == 1
     assert list(trials["c", "async"].scores) == ["clean", "music", "mixed"]
@@ -48,7 +48,7 @@ def test_the_clean_trained_systems_of_the_backgrounds_study_share_one_model(plan
 
 
 def test_a_matched_system_trains_in_the_condition_that_it_is_tested_in(plan):
-    scores = plan(sounds=SOUNDS, studies=["backgrounds"]).trials["c", "multi_cmllr"].scores
+    scores = plan(sounds=SOUNDS, studies=["backgrounds"]).exports["c", "multi_cmllr"].scores
     heard = {
         name: list(s.lattices.graph.model.features[0].manifests.sounds.backgrounds)
         for name, s in scores.items()
@@ -93,7 +93,7 @@ def test_a_preset_gives_defaults_that_other_keys_override(plan):
 
 
 def test_high_mismatch_trains_close_and_tests_distant(plan):
-    decoded = plan(studies=["frontends"]).trials["c", "ff16"].scores["hm"].lattices
+    decoded = plan(studies=["frontends"]).exports["c", "ff16"].scores["hm"].lattices
     assert decoded.model.features[0].manifests.condition.distant == 0
     assert decoded.features.manifests.condition.distant == 1
 
@@ -107,7 +107,7 @@ def test_the_pooled_systems_of_the_fillers_study_share_one_model_and_one_grammar
     corpora = {"a": {"path": "a"}, "b": {"path": "b", "native": False}}
     trials = [
         t
-        for (corpus, name), t in plan(corpora=corpora, studies=["fillers"]).trials.items()
+        for (corpus, name), t in plan(corpora=corpora, studies=["fillers"]).exports.items()
         if corpus == "b" and name != "default"
     ]
     assert len({t.scores["clean"].key for t in trials if t.name.startswith("pooled")}) == 1

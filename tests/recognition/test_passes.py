@@ -1,11 +1,11 @@
 from dataclasses import replace
 
 import numpy as np
-
-from hubbub.kaldi.lattice import best_words, weighted
 from hubbub.recognition.decoding import Split, decode
 from hubbub.recognition.passes import Decoder
+
 from hubbub.inference.settings import Decoding
+from hubbub.kaldi.lattice import best_words, weighted
 from hubbub.scoring.sclite import count_errors
 from hubbub.training.settings import Map
 from hubbub.training.stages import Trainer

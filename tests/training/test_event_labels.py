@@ -5,9 +5,9 @@ import pytest
 from hubbub.corpus.manifests import read_utterances, write_utterances
 from hubbub.errors import InputError
 from hubbub.events.settings import Events
+from hubbub.frontend.source import Source
 from hubbub.training.data import TrainingSet
 from hubbub.training.settings import Material, Stage
-from hubbub.frontend.source import Source
 from hubbub.training.stages import Trainer
 from hubbub.workers import Workers
 

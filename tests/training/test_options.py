@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hubbub.training.pronunciations import with_probabilities
 
 from hubbub.errors import InputError
+from hubbub.frontend.source import Source
 from hubbub.lang.lexicon import Lexicon, Pronunciation
 from hubbub.training.data import TrainingSet
-from hubbub.training.pronunciations import with_probabilities
 from hubbub.training.settings import Material, Questions, Stage, WholeWords
-from hubbub.frontend.source import Source
 from hubbub.training.stages import Trainer
 from hubbub.workers import Workers
 

@@ -20,7 +20,7 @@ def score(tmp_path, monkeypatch):
         Path(check.folder, f"supervisions_{split}.jsonl").write_text(
             f"{json.dumps({'duration': 3600})}\n" * hours
         )
-    return plan.trials["c", "default"].scores["clean"]
+    return plan.exports["c", "default"].scores["clean"]
 
 
 def test_each_step_is_charged_for_the_speech_that_it_hears(score):

@@ -16,6 +16,7 @@ rule report_files:
         report(update(TABLES), caption="../report/tables.rst", category="Tables"),
         report(update(VIEWS), caption="../report/views.rst", category="For a paper"),
         report(update("results/report.html"), caption="../report/page.rst", category="Report"),
+        touch("work/.report_files"),
     params:
         made_by=jobs.markers([plan.tables]),
 

@@ -128,7 +128,9 @@ def write_mdl(hmms: Hmms, gmm: Gmm, path: Path) -> None:
         file.write(BINARY + hmms.transitions.__getstate__()[0])
         file.write(b"<DIMENSION> " + encode_int(gmm.dim) + b"<NUMPDFS> " + encode_int(hmms.pdf_count))
         for rows in map(slice, gmm.bounds, gmm.bounds[1:]):
-            file.writelines(tag + encode_array(array[rows]) for tag, array in zip(_PARTS, arrays, strict=True))
+            file.writelines(
+                tag + encode_array(array[rows]) for tag, array in zip(_PARTS, arrays, strict=True)
+            )
             file.write(_END)
 
 

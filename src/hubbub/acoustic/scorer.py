@@ -126,7 +126,9 @@ def posteriors(gmm: Gmm, frames: Floats, pdfs: Ints) -> Posteriors:
 
 
 @kernel
-def _posteriors(gmm: PackedGmm, frames: Floats, pdfs: Ints, room: Floats) -> tuple[Ints, Ints, Floats, Floats]:
+def _posteriors(
+    gmm: PackedGmm, frames: Floats, pdfs: Ints, room: Floats
+) -> tuple[Ints, Ints, Floats, Floats]:
     order, starts = _sort_by_pdf(pdfs, len(gmm.bounds) - 1)
     most = ((starts[1:] - starts[:-1]) * (gmm.bounds[1:] - gmm.bounds[:-1])).sum() + 1
     frame, gaussian, share = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.float32)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.accumulator import GmmAccumulator
+from hubbub.acoustic.gmm import Gmm
 from hubbub.arrays import Floats, Ints, bounds_of
 
 MIN_COUNT = 10.0
@@ -18,7 +18,9 @@ SPLIT_DISTANCE = 0.2
 """Standard deviations, in each dimension, by which the halves of a split Gaussian move apart."""
 
 
-def reestimate(gmm: Gmm, accumulator: GmmAccumulator, smoothing: float = 0.0, min_count: float = MIN_COUNT) -> Gmm:
+def reestimate(
+    gmm: Gmm, accumulator: GmmAccumulator, smoothing: float = 0.0, min_count: float = MIN_COUNT
+) -> Gmm:
     """The maximum-likelihood mixtures, each variance drawn towards its pdf's mean one by `smoothing` frames.
 
     A pdf that saw next to nothing becomes the Gaussian of all the data.

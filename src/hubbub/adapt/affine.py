@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.scorer import Posteriors
-from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.arrays import Floats, Ints
 from hubbub.jit import inner_kernel, kernel
 

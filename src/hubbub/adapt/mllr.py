@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.accumulator import GmmAccumulator
+from hubbub.acoustic.gmm import Gmm
 from hubbub.adapt.affine import FmllrAccumulator, apply_along, identity
 from hubbub.arrays import Flags, Floats, Ints
 

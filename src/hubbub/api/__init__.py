@@ -6,10 +6,10 @@ model = Model.load("results/models/mine/default")
 print(model.transcribe("take.wav").text)
 """
 
+from hubbub.corpus.settings import RawAudio
+from hubbub.errors import InputError
 from hubbub.inference.model import Model
 from hubbub.inference.recordings import Recordings
 from hubbub.inference.transcript import Span, Transcript
-from hubbub.corpus.settings import RawAudio
-from hubbub.errors import InputError
 
 __all__ = ["InputError", "Model", "RawAudio", "Recordings", "Span", "Transcript"]

@@ -8,9 +8,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from hubbub.inference.transcript import Span, Transcript
 from hubbub.corpus.praat import Grid
 from hubbub.corpus.utterance import Mark
+from hubbub.inference.transcript import Span, Transcript
 from hubbub.scoring.annotations import ctm_line, with_tiers
 
 LINE = 42

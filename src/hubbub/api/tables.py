@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hubbub.inference.transcript import Span, Transcript
 from hubbub.files import write_text
+from hubbub.inference.transcript import Span, Transcript
 from hubbub.scoring.tsv import Value, write_tsv
 
 FILES = PHONES, DOUBTFUL, GUESSED = "phones.tsv", "doubtful.tsv", "guessed.txt"

@@ -53,8 +53,10 @@ class Assessment:
 
 
 class Judge:
-    def __init__(self, sounds: Sequence[str], lexicon: Lexicon, regressors: Mapping[bool, ScoreRegressor]) -> None:
-        """`regressors` are by whether the speaker has a transform. Any word of `lexicon` may be a near miss."""
+    def __init__(
+        self, sounds: Sequence[str], lexicon: Lexicon, regressors: Mapping[bool, ScoreRegressor]
+    ) -> None:
+        """`regressors` are by whether the speaker has a transform. `lexicon` has the near misses."""
         self._sounds = np.array([*sounds, ""])
         self._regressors = regressors
         self._by_sound = {
@@ -65,7 +67,11 @@ class Judge:
         regressor = self._regressors.get(likelihoods.adapted) or next(iter(self._regressors.values()), None)
         winners = np.where(likelihoods.frames > SQUEEZED, likelihoods.rivals.argmax(axis=1), -1)
         heard = self._sounds[np.where(likelihoods.margin < -MARGIN, winners, likelihoods.sound)].tolist()
-        scores = regressor(regressor_features(likelihoods)).tolist() if regressor and heard else [None] * len(heard)
+        scores = (
+            regressor(regressor_features(likelihoods)).tolist()
+            if regressor and heard
+            else [None] * len(heard)
+        )
         phones: list[list[PhoneVerdict]] = [[] for _ in likelihoods.words]
         for word, mark, gop, score, sound in zip(
             likelihoods.word, likelihoods.phones, likelihoods.gop.tolist(), scores, heard, strict=True

@@ -31,7 +31,9 @@ def seed_timeline(utterances: Sequence[Utterance], features: Features, settings:
     if settings.column:
         values = [utterance.metadata.get(column_name(settings.column)) for utterance in utterances]
         names = _checked(tuple(sorted(set(filter(None, values)))), f"The column `{settings.column}`")
-        return Seeds(names, np.repeat([names.index(v) if v else -1 for v in values], np.diff(features.bounds)))
+        return Seeds(
+            names, np.repeat([names.index(v) if v else -1 for v in values], np.diff(features.bounds))
+        )
     if (names := label_names(utterances)) or settings.labels:
         _checked(names, str(settings.labels or "The condition"))
         return Seeds(names, labelled_timeline(utterances, features.bounds, names), labelled=True)
@@ -52,7 +54,7 @@ def _cluster(features: Features, count: int) -> Ints:
     windows = len(features.frames) // _WINDOW
     if windows < 10 * count:
         raise InputError(f"The training audio is too short to find {count} backgrounds in.")
-    energy = np.nan_to_num(features.energy, nan=np.nanmin(features.energy))
+    energy = np.nan_to_num(features.energy, nan=float(np.nanmin(features.energy)))
     for span in map(features.span_of, features.by_speaker):
         energy[span] -= energy[span].mean()
     quietest = np.argsort(energy[: windows * _WINDOW].reshape(-1, _WINDOW))[:, :_QUIET]

@@ -1,7 +1,6 @@
 """The backgrounds' transforms, and an utterance seen through each of them."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from hubbub.adapt.affine import apply, identity, log_determinant
 from hubbub.arrays import Floats
 from hubbub.conditions.settings import CLEAN
 from hubbub.kaldi.objects import read_matrix, write_matrix
-from hubbub.search.viterbi import BestPath, Observations
+from hubbub.search.viterbi import Observations
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from hubbub.cli import configs
 from hubbub.errors import InputError
-from hubbub.runtime import lock
-from hubbub.plan.fingerprint import MARKER
 from hubbub.plan.build import Plan
+from hubbub.plan.fingerprint import MARKER
+from hubbub.runtime import lock
 from hubbub.runtime.leftovers import find_leftovers
 
 

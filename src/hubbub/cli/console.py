@@ -13,7 +13,7 @@ _SHOWN_LINES = 10
 
 
 class Console(logging.Filter):
-    """A filter for Snakemake's logger, which goes by each record's event and level. Unless `brief`, it only watches."""
+    """Filters Snakemake's log records by their event and level. Unless `brief`, it only watches."""
 
     def __init__(self, brief: bool, remote: bool) -> None:
         super().__init__()
@@ -47,16 +47,18 @@ class Console(logging.Filter):
             return not repeated
         if script := _failed_script(sys.exception()):
             # With status 1, the job has shown its own cause.
-            _reword(record, f"  The job was ended with status {script.returncode}, perhaps for lack of memory.")
+            _reword(
+                record, f"  The job was ended with status {script.returncode}, perhaps for lack of memory."
+            )
             return script.returncode != 1
         # After a failure, all that follows only says so again.
         return record.levelno >= logging.WARNING and event in (None, LogEvent.ERROR) and not self._failed
 
 
 def _failed_script(error: BaseException | None) -> subprocess.CalledProcessError | None:
-    while error and not isinstance(error, subprocess.CalledProcessError):
-        error = error.__context__
-    return error
+    if error is None or isinstance(error, subprocess.CalledProcessError):
+        return error
+    return _failed_script(error.__context__)
 
 
 def _remote_cause(job: dict[str, Any]) -> str:

@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -11,7 +10,6 @@ from pathlib import Path
 
 from hubbub.cli import configs
 from hubbub.errors import InputError
-
 
 
 def parse(argv: Sequence[str], workflow: Path) -> tuple[ArgumentParser, Namespace]:

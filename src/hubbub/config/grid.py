@@ -69,7 +69,9 @@ class ExperimentGrid:
     def languages(self, corpus: Corpus) -> tuple[tuple[LexiconSettings, Lm], ...]:
         """Each lexicon and language model that some system tests a corpus with."""
         models = (
-            lm for system in self.systems.values() for lm in (system.lm or corpus.lm, system.rescore_lm or corpus.rescore_lm)
+            lm
+            for system in self.systems.values()
+            for lm in (system.lm or corpus.lm, system.rescore_lm or corpus.rescore_lm)
         )
         return tuple((corpus.pronouncing, lm) for lm in dict.fromkeys(models) if lm)
 

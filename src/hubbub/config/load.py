@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from hubbub.config import tree
-from hubbub.config.model import Config
 from hubbub.config.grid import ExperimentGrid
+from hubbub.config.model import Config
 from hubbub.config.validate import Validator
 from hubbub.errors import InputError
 

@@ -4,13 +4,9 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import groupby
-
-import numpy as np
 
 from hubbub.corpus.screening import Screened
 from hubbub.corpus.settings import Splitting
-from hubbub.corpus.utterance import Utterance
 
 _MIN_SPEAKERS = 3  # with fewer, a whole speaker is too much to take from training
 

@@ -10,20 +10,19 @@ from pathlib import Path
 import numpy as np
 
 from hubbub.arrays import Floats
-from hubbub.assessment.verdicts import Assessment, Judge
-from hubbub.inference.assessor import Assessor
-from hubbub.inference.system import TrainedSystem
-from hubbub.evaluation.sets import EvaluationSet
-from hubbub.lang.lexicon import Lexicon
-from hubbub.workers import Workers
 from hubbub.assessment.gop import PhoneLikelihoods, PromptWord, make_prompt
-from hubbub.assessment.regressor import ScoreRegressor, regressor_features
 from hubbub.assessment.raters import Rating, rating_of, share_out
+from hubbub.assessment.regressor import ScoreRegressor, regressor_features
+from hubbub.assessment.verdicts import Assessment, Judge
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
-from hubbub.frontend.features import Features
+from hubbub.evaluation.sets import EvaluationSet
+from hubbub.inference.assessor import Assessor
+from hubbub.inference.system import TrainedSystem
+from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.stress import bare
 from hubbub.scoring.tsv import Rows, write_tsv
+from hubbub.workers import Workers
 
 RATERS_ACCEPT = 1.0
 """Raters accept a word if none of its phones scores less."""
@@ -59,14 +58,18 @@ class AssessmentEvaluation:
         return regressors
 
     def __call__(
-        self, split: EvaluationSet, regressors: Mapping[bool, ScoreRegressor], vowels: Collection[str], folder: Path
+        self,
+        split: EvaluationSet,
+        regressors: Mapping[bool, ScoreRegressor],
+        vowels: Collection[str],
+        folder: Path,
     ) -> dict[str, float]:
         """Write the tables of phones, words and extra sounds. Returns the metrics."""
         assessor = Assessor(self.system, self.workers)
         judge = Judge(assessor.scorer.sounds, self.lexicon, regressors)
         started = time.process_time()
         rated = self._measure(assessor, split)
-        verdicts = [each.likelihoods and judge(each.likelihoods) for each in rated]
+        verdicts = [judge(each.likelihoods) if each.likelihoods else None for each in rated]
         speed = {"assess_rtf": (time.process_time() - started) / split.seconds}
         return _report(rated, verdicts, regressors.get(False), vowels, folder) | speed
 
@@ -83,7 +86,9 @@ class AssessmentEvaluation:
 
 def fit_regressor(training: Sequence[RatedUtterance]) -> ScoreRegressor:
     """The threshold for words is set so that as many are rejected as the raters reject."""
-    rated = [(r.likelihoods, r.expert) for r in training if r.rating and r.likelihoods and r.likelihoods.phones]
+    rated = [
+        (r.likelihoods, r.expert) for r in training if r.rating and r.likelihoods and r.likelihoods.phones
+    ]
     if sum(len(expert) for _, expert in rated) < FEWEST_RATED:
         raise InputError(
             f"`phone_scores` rates under {FEWEST_RATED} phones of the training set that the model knows. "

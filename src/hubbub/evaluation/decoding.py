@@ -44,7 +44,7 @@ class DecodedSet:
 def decode(
     recogniser: Recogniser, split: EvaluationSet, first: int, path: Path, supervision: Lexicon | None = None
 ) -> DecodedSet:
-    """`first` is the number of the set's first utterance. With `supervision`, adaptation reads transcripts."""
+    """`first` is the number of the set's first utterance. `supervision` adapts with transcripts."""
     started = time.process_time()
     segments = split.segments
     speech = _supervised(recogniser, split, supervision) if supervision else split.adapted(recogniser)
@@ -54,7 +54,9 @@ def decode(
         for n, decoded in enumerate(recogniser.lattices(speech)):
             utterance = int(segments.utterance[n])
             if decoded:
-                write_lattice(Place(first + utterance, segments.frame_numbers(n)[0]), decoded.lattice, archive)
+                write_lattice(
+                    Place(first + utterance, segments.frame_numbers(n)[0]), decoded.lattice, archive
+                )
                 timeline[segments.rows[segments.features.span(n)]] = decoded.timeline
             if group := speech.transform(n).group:
                 groups[split.utterances[utterance].speaker] = group
@@ -83,12 +85,22 @@ def _supervised(recogniser: Recogniser, split: EvaluationSet, lexicon: Lexicon) 
     """A transcript serves only where its utterance is one segment."""
     segments = split.segments
     is_whole = np.bincount(segments.utterance)[segments.utterance] == 1
-    transcripts = [split.utterances[n].words if whole else () for n, whole in zip(segments.utterance, is_whole, strict=True)]
-    aligner = make_aligner(recogniser.system, transcripts, segments.features.bounds, lexicon, recogniser.workers)
+    transcripts = [
+        split.utterances[n].words if whole else ()
+        for n, whole in zip(segments.utterance, is_whole, strict=True)
+    ]
+    aligner = make_aligner(
+        recogniser.system, transcripts, segments.features.bounds, lexicon, recogniser.workers
+    )
 
     def find_path(n: int, observations: Observations, gmm: Gmm) -> BestPath | None:
         return (aligner.best_path if is_whole[n] else recogniser.quick_path)(n, observations, gmm)
 
     return adapt(
-        recogniser.system, segments.features, find_path, recogniser.workers, timeline=split.timeline, crossed=True
+        recogniser.system,
+        segments.features,
+        find_path,
+        recogniser.workers,
+        timeline=split.timeline,
+        crossed=True,
     )

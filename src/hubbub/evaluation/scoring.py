@@ -42,7 +42,11 @@ class SplitScorer:
         return tune(references, self._best_words, settings.lm_weight, settings.word_penalty).best
 
     def score(
-        self, weights: Weights, metrics: Mapping[str, float], backgrounds: Sequence[str], on_clean: Path | None
+        self,
+        weights: Weights,
+        metrics: Mapping[str, float],
+        backgrounds: Sequence[str],
+        on_clean: Path | None,
     ) -> Outcome:
         """`on_clean` is the folder of the same system's score on the audio before events were spliced in."""
         words, events = self._hypotheses(weights)
@@ -61,10 +65,14 @@ class SplitScorer:
             marks = [[Mark(*word[:3]) for word in each] for each in words]
             write_textgrids(self.utterances, {WORD: marks, **tiers}, self.folder / "textgrids")
         by_id = {
-            utterance.id: [Word(word.label, word.start, word.end - word.start, word.score or 0) for word in each]
+            utterance.id: [
+                Word(word.label, word.start, word.end - word.start, word.score or 0) for word in each
+            ]
             for utterance, each in zip(self.utterances, words, strict=True)
         }
-        return score(self.utterances, by_id, self.decoded.seconds, metrics, self.folder, self.decoder.known_words)
+        return score(
+            self.utterances, by_id, self.decoded.seconds, metrics, self.folder, self.decoder.known_words
+        )
 
     def report_groups(self, column: str) -> dict[str, float]:
         """The group that was chosen for each speaker, beside the true one where the corpus gives it."""
@@ -77,7 +85,9 @@ class SplitScorer:
     def report_penalties(self, lm_weight: float) -> dict[str, float]:
         """The accuracy at each word penalty, and at 0 each kind of error, in percent."""
         hypotheses = self._best_words([Weights(lm_weight, penalty) for penalty in PENALTIES])
-        pairs = [(u.words, words) for row in hypotheses for u, words in zip(self.utterances, row, strict=True)]
+        pairs = [
+            (u.words, words) for row in hypotheses for u, words in zip(self.utterances, row, strict=True)
+        ]
         counts = iter(count_errors(pairs))
         rows = {}
         for penalty in PENALTIES:
@@ -85,7 +95,9 @@ class SplitScorer:
             kinds = (total.words - total.errors, total.deleted, total.sub, total.ins)
             rows[penalty] = [100 * count / max(total.words, 1) for count in kinds]
         names = ("accuracy", "del", "sub", "ins")
-        write_tsv(self.folder / "penalty_curve.tsv", ("word_penalty", *names), ((p, *r) for p, r in rows.items()))
+        write_tsv(
+            self.folder / "penalty_curve.tsv", ("word_penalty", *names), ((p, *r) for p, r in rows.items())
+        )
         at_zero = {f"{name}_at_0": value for name, value in zip(names, rows[0], strict=True)}
         return at_zero | {f"accuracy_at_{penalty:g}": row[0] for penalty, row in rows.items()}
 
@@ -105,7 +117,9 @@ class SplitScorer:
             words[place.utterance] += self.decoder.words(lattice, weights, offset)
             if self.decoder.hmms.phones.events:
                 marks = event_marks(self.decoder.best_alignment(lattice, weights), self.decoder.hmms)
-                events[place.utterance] += (Mark(name, offset + start, offset + end) for name, start, end in marks)
+                events[place.utterance] += (
+                    Mark(name, offset + start, offset + end) for name, start, end in marks
+                )
         return words, events
 
     def _report_events(self, events: list[list[Mark]], on_clean: Path | None) -> dict[str, float]:
@@ -113,5 +127,7 @@ class SplitScorer:
         (self.folder / "events.json").write_text(json.dumps(events))
         if not on_clean:
             return {}
-        before = [[Mark(*mark) for mark in marks] for marks in json.loads((on_clean / "events.json").read_text())]
+        before = [
+            [Mark(*mark) for mark in marks] for marks in json.loads((on_clean / "events.json").read_text())
+        ]
         return score_detection([u.marks.get(EVENT, ()) for u in self.utterances], events, before)

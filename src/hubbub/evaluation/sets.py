@@ -24,7 +24,12 @@ class EvaluationSet:
 
     @classmethod
     def load(
-        cls, source: Source, split: str, system: TrainedSystem, encoding: str = "utf-8", part: range | None = None
+        cls,
+        source: Source,
+        split: str,
+        system: TrainedSystem,
+        encoding: str = "utf-8",
+        part: range | None = None,
     ) -> "EvaluationSet":
         """`part` holds whole speakers. `encoding` is that of any file of background labels."""
         utterances = with_labels(read_utterances(source.manifests, split), system.tracking, encoding)

@@ -32,7 +32,9 @@ class SpottingEvaluation:
         network = SpottingResult.of(reference, self._spotter(split.segments), self._keywords)
         seconds = time.process_time() - started
         if not self._thresholds:
-            unadapted = self._unadapted and SpottingResult.of(reference, self._unadapted(split.segments), self._keywords)
+            unadapted = self._unadapted and SpottingResult.of(
+                reference, self._unadapted(split.segments), self._keywords
+            )
             self._thresholds = Thresholds(network.threshold, (unadapted or network).threshold)
         hits = [[Hit(*hit) for hit in each] for each in json.loads(from_lattices.read_text())]
         lattice = SpottingResult.of(reference, hits, self._keywords)

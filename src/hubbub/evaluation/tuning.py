@@ -46,7 +46,9 @@ def tune_switch_cost(recogniser: Recogniser, dev: EvaluationSet, decoder: WordDe
                 counts += confusion(truth[speech.features.span(n)], path.views, *counts.shape)
         return -accuracy(counts, names, names)
 
-    candidates = (replace(system, tracking=replace(system.tracking, switch_cost=cost)) for cost in SWITCH_COSTS)
+    candidates = (
+        replace(system, tracking=replace(system.tracking, switch_cost=cost)) for cost in SWITCH_COSTS
+    )
     return min(candidates, key=loss)
 
 

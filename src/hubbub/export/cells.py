@@ -17,7 +17,7 @@ def cells_of(step: Export) -> Iterator[Cell]:
                 step.name,
                 condition,
                 split,
-                folder=score and score.folder / split,
+                folder=score.folder / split if score else None,
                 extras=tuple(extra.folder / split for extra in step.extras if condition == CLEAN),
-                manifests=score and score.lattices.features.manifests.folder,
+                manifests=score.lattices.features.manifests.folder if score else None,
             )

@@ -57,7 +57,9 @@ def export_model(step: Export, folder: Path) -> None:
 
 def export_details(step: Export, folder: Path) -> None:
     graph = step.score.lattices.graph
-    sources = {name: graph.model.folder / name for name in ("unaligned.txt", "repaired.txt", "label_changes.tsv")}
+    sources = {
+        name: graph.model.folder / name for name in ("unaligned.txt", "repaired.txt", "label_changes.tsv")
+    }
     if graph.model.lexicons:
         sources["guessed-train.txt"] = graph.model.lexicons[0].folder / "guessed.txt"
     sources["guessed-lm.txt"] = graph.language.folder / "guessed.txt"

@@ -2,9 +2,9 @@
 
 import json
 import math
-from pathlib import Path
 from collections import Counter
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -46,14 +46,18 @@ def decoding_graph(
     _require_known(lexicon, hmms.phones)
     fillers = filler.sequences(hmms.phones)
     lexicon_fst = make_lexicon_fst(lexicon, hmms.phones, event_cost, [fillers] if fillers else [])
-    return compile_graph(_between(grammar, len(lexicon.entries) + 2) if fillers else grammar, lexicon_fst, hmms)
+    return compile_graph(
+        _between(grammar, len(lexicon.entries) + 2) if fillers else grammar, lexicon_fst, hmms
+    )
 
 
 def filler_loop(hmms: Hmms, filler: Filler, event_cost: float) -> Fst:
     """A graph of nothing but fillers and pauses."""
     state = np.zeros(1, np.int32)
     loop = assemble(state, make_arcs(2, 0, 0.0, state), np.zeros(1), 0)
-    return compile_graph(loop, make_lexicon_fst(Lexicon({}), hmms.phones, event_cost, [filler.sequences(hmms.phones)]), hmms)
+    return compile_graph(
+        loop, make_lexicon_fst(Lexicon({}), hmms.phones, event_cost, [filler.sequences(hmms.phones)]), hmms
+    )
 
 
 def _require_known(lexicon: Lexicon, phones: PhoneSet) -> None:

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.model import AcousticModel, Mixtures
 from hubbub.acoustic.phones import SILENCE, Phone, PhoneSet
-from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.acoustic.update import OCCUPANCY_POWER, gmm_from_accumulator
 from hubbub.arrays import Floats, Ints, bounds_of
 from hubbub.lang.stress import bare
@@ -62,7 +62,8 @@ def extended(model: AcousticModel, units: Sequence[Phone], added: Mixtures) -> A
 
     def joined(old: Mixtures) -> Mixtures:
         return Mixtures(
-            old.gmm.then(added.gmm), old.alignment_gmm and old.alignment_gmm.then(added.alignment_gmm or added.gmm)
+            old.gmm.then(added.gmm),
+            old.alignment_gmm and old.alignment_gmm.then(added.alignment_gmm or added.gmm),
         )
 
     first = model.hmms.pdf_count

@@ -78,5 +78,5 @@ class Frontend:
 
     @property
     def frame_offset(self) -> float:
-        """When the first frame starts, in seconds. A frame stands for the 10 ms in the middle of its window."""
+        """When the first frame starts, in seconds. It stands for the 10 ms in the middle of its window."""
         return round((self.window_ms / 1000 - FRAME_SECONDS) / 2, 3)

@@ -15,6 +15,7 @@ from hubbub.backgrounds.settings import USUAL_SWITCH_COST
 from hubbub.frontend.features import Features
 from hubbub.inference.system import SpeakerTransform, TrainedSystem
 from hubbub.progress import progress
+from hubbub.search.align import Aligner
 from hubbub.search.viterbi import BestPath, Observations
 from hubbub.workers import Workers
 
@@ -70,6 +71,7 @@ def adapt(
     timeline: Ints | None = None,
     least_frames: int = 0,
     crossed: bool = False,
+    pass_frames: Sequence[int] = PASS_FRAMES,
 ) -> AdaptedSpeech:
     """A speaker with under `least_frames` stays unadapted.
 
@@ -89,28 +91,40 @@ def adapt(
         span = projected.span_of(segments)
         if span.stop - span.start < least_frames:
             return system.speaker_independent
-        return _estimate(speech, segments, find_path)
+        return _estimate(speech, segments, find_path, _passes(system, pass_frames))
 
     transforms = progress(workers.map(estimate, sources), len(sources), "speakers")
     return replace(speech, transforms=dict(enumerate(transforms)))
 
 
-def _pass_frames(system: TrainedSystem) -> Sequence[int]:
+def adapt_to_transcripts(system: TrainedSystem, features: Features, aligner: Aligner, workers: Workers) -> AdaptedSpeech:
+    """With the right words, one alignment serves all passes."""
+    paths: dict[int, BestPath | None] = {}
+
+    def find_path(segment: int, observations: Observations, gmm: Gmm) -> BestPath | None:
+        if segment not in paths:
+            paths[segment] = aligner.best_path(segment, observations, gmm)
+        return paths[segment]
+
+    return adapt(system, features, find_path, workers, least_frames=ENOUGH_FRAMES, pass_frames=[PASS_FRAMES[-1]] * 2)
+
+
+def _passes(system: TrainedSystem, pass_frames: Sequence[int]) -> Sequence[int]:
     backgrounds = len(system.speaker_independent.affine)
     if not system.uses_fmllr:
-        return PASS_FRAMES[: bool(system.acoustic.groups)]
+        return pass_frames[: bool(system.acoustic.groups)]
     if system.tracking.per_speaker and backgrounds > 1:
         return [backgrounds * frames for frames in PER_BACKGROUND_FRAMES]
-    return PASS_FRAMES
+    return pass_frames
 
 
-def _estimate(speech: AdaptedSpeech, segments: range, find_path: FindPath) -> SpeakerTransform:
+def _estimate(speech: AdaptedSpeech, segments: range, find_path: FindPath, passes: Sequence[int]) -> SpeakerTransform:
     system = speech.system
     pdf = system.acoustic.hmms.pdf
     transform = system.speaker_independent
     backgrounds = transform.affine
     fmllr = None
-    for enough in _pass_frames(system):
+    for enough in passes:
         if not (sample := _search(speech, speech.features.spread(segments, enough), transform, find_path)):
             return transform
         frames = apply_along(backgrounds, sample.timeline, sample.frames)

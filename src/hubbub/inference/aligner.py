@@ -12,7 +12,7 @@ from hubbub.arrays import Ints
 from hubbub.events.tags import ONE_CLASS, classes_of, is_mark, split_at_words
 from hubbub.frontend.features import Features
 from hubbub.inference import anchors
-from hubbub.inference.adaptation import ENOUGH_FRAMES, adapt
+from hubbub.inference.adaptation import adapt_to_transcripts
 from hubbub.inference.annotation import Annotation
 from hubbub.inference.diagnostics import diagnose, not_aligned
 from hubbub.inference.recogniser import Recogniser
@@ -52,16 +52,20 @@ def align(
     ]
     cut = segments.recut([each.first_frame for each in passages], [each.utterance for each in passages])
     aligner = make_aligner(system, [each.tokens for each in passages], cut.features.bounds, lexicon, workers)
-    speech = adapt(system, cut.features, aligner.best_path, workers, least_frames=ENOUGH_FRAMES)
+    speech = adapt_to_transcripts(system, cut.features, aligner, workers)
 
     def annotate(n: int) -> Annotation:
         words = split_at_words(passages[n].tokens)[0]
         observations, gmm = speech.scored(n)
         clock = cut.clock(n)
         if not (path := aligner.best_path(n, observations, gmm)):
-            return Annotation(doubts=not_aligned(words, clock if len(clock) else _moment(segments, passages[n])))
+            return Annotation(
+                doubts=not_aligned(words, clock if len(clock) else _moment(segments, passages[n]))
+            )
         annotation = Annotation.of_path(system, path.alignment, path.views, words, clock)
-        return replace(annotation, doubts=diagnose(path, observations, gmm, system.acoustic.hmms, words, clock))
+        return replace(
+            annotation, doubts=diagnose(path, observations, gmm, system.acoustic.hmms, words, clock)
+        )
 
     return cut.by_utterance(workers.map(annotate, range(len(passages))))
 
@@ -84,7 +88,9 @@ def _labelled(
     tags = {tag: len(vocabulary.words) + n for n, tag in enumerate(sorted(filter(is_mark, tokens)))}
     events = []
     for classes in map(classes_of, tags):
-        fitting = [phone for name, phone in phones.events.items() if classes and name in (*classes, ONE_CLASS)]
+        fitting = [
+            phone for name, phone in phones.events.items() if classes and name in (*classes, ONE_CLASS)
+        ]
         events.append([*(([phone], 0.0) for phone in fitting), ([], ABSENT_COST)])
     labels = [[tags.get(token) or vocabulary.number(token) for token in each] for each in transcripts]
     return labels, make_lexicon_fst(used, phones, system.decoding.event_cost, events)

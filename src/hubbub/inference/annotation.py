@@ -37,7 +37,9 @@ class Annotation:
             words=timed(word_marks(alignment, hmms, words), clock),
             phones=timed(phone_marks(alignment, hmms), clock),
             events=timed(event_marks(alignment, hmms), clock),
-            background=timed(marks_of(timeline, system.backgrounds.names), clock) if system.backgrounds else (),
+            background=timed(marks_of(timeline, system.backgrounds.names), clock)
+            if system.backgrounds
+            else (),
         )
 
 

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-
 from hubbub.acoustic.phones import UNKNOWN
 from hubbub.adapt.affine import apply
 from hubbub.assessment.gop import GopScorer, PhoneLikelihoods, PromptWord
 from hubbub.assessment.verdicts import Assessment, PhoneVerdict
 from hubbub.fillers.graphs import Filler
 from hubbub.fillers.models import with_phone_loop
-from hubbub.inference.adaptation import ENOUGH_FRAMES, adapt
+from hubbub.inference.adaptation import adapt_to_transcripts
 from hubbub.inference.annotation import Annotation
 from hubbub.inference.segmentation import Segments
 from hubbub.inference.system import TrainedSystem
@@ -41,7 +40,7 @@ class Assessor:
         whole = segments.joined()
         spoken = [prompts[n] for n in whole.utterance]
         aligner = self._aligner(whole, spoken, [])
-        speech = adapt(self._system, whole.features, aligner.best_path, self._workers, least_frames=ENOUGH_FRAMES)
+        speech = adapt_to_transcripts(self._system, whole.features, aligner, self._workers)
         aligner = self._aligner(whole, spoken, EXTRA.sequences(self._system.acoustic.hmms.phones))
 
         def measure(n: int) -> PhoneLikelihoods | None:
@@ -60,7 +59,11 @@ class Assessor:
         distinct = dict.fromkeys(word.pronunciations for prompt in prompts for word in prompt)
         labels = {pronunciations: label for label, pronunciations in enumerate(distinct, 1)}
         words = [[(hmms.phones.spell(phones), 0.0) for phones in each or [(UNKNOWN,)]] for each in labels]
-        pause = [([1], PAUSE_COST), *(([event], EVENT_COST) for event in hmms.phones.events.values()), *extras]
+        pause = [
+            ([1], PAUSE_COST),
+            *(([event], EVENT_COST) for event in hmms.phones.events.values()),
+            *extras,
+        ]
         transcripts = [[labels[word.pronunciations] for word in prompt] for prompt in prompts]
         lexicon_fst = LexiconFst.of([*words, pause])
         return Aligner(transcripts, whole.features.bounds, lexicon_fst, hmms, self._workers, CAREFUL_BEAMS)

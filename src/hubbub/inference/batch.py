@@ -3,27 +3,16 @@
 import math
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-
-import soundfile
+from typing import NamedTuple
 
 import numpy as np
-from typing import NamedTuple
-from collections.abc import Iterable
+import soundfile
+
 from hubbub.arrays import Ints
-from hubbub.workers import Workers
-from hubbub.errors import InputError
-from hubbub.frontend.extract import extract, features_of
-from hubbub.frontend.extractor import Frames
-from hubbub.inference.annotation import Annotation, annotated
-from hubbub.inference.segmentation import Segments, segment
-from hubbub.inference.stored import StoredModel
-from hubbub.inference.system import TrainedSystem
-from hubbub.inference.recordings import Recordings, path_of
-from hubbub.inference.transcript import Span, Transcript
 from hubbub.corpus.convert import BadAudioError, Converter
 from hubbub.corpus.entry import Entry
 from hubbub.corpus.probe import open_audio
@@ -31,6 +20,16 @@ from hubbub.corpus.reading import Reading
 from hubbub.corpus.screening import Screened, screen
 from hubbub.corpus.settings import CorpusSettings
 from hubbub.corpus.utterance import Utterance
+from hubbub.errors import InputError
+from hubbub.frontend.extract import extract, features_of
+from hubbub.frontend.extractor import Frames
+from hubbub.inference.annotation import Annotation, annotated
+from hubbub.inference.recordings import Recordings, path_of
+from hubbub.inference.segmentation import Segments, segment
+from hubbub.inference.stored import StoredModel
+from hubbub.inference.system import TrainedSystem
+from hubbub.inference.transcript import Span, Transcript
+from hubbub.workers import Workers
 
 MOST_HOURS = 12
 """Of a recording without a transcript."""
@@ -56,7 +55,9 @@ class Task(NamedTuple):
     """The seconds that an utterance may last."""
 
 
-def process(task: Task, stored: StoredModel, recordings: Recordings, workers: Workers) -> Iterator[Transcript]:
+def process(
+    task: Task, stored: StoredModel, recordings: Recordings, workers: Workers
+) -> Iterator[Transcript]:
     """A transcript for each entry, in order."""
     done = {}
     reached = 0
@@ -83,7 +84,9 @@ def _results(
         elif utterance.duration > task.longest:
             yield place, replace(_blank(item), failure=f"longer than {task.longest:g} s, which is the limit")
         else:
-            by_system[stored.at_rate(utterance.audio.rate)][item.entry.speaker or path_of(item.entry)].append(place)
+            by_system[stored.at_rate(utterance.audio.rate)][item.entry.speaker or path_of(item.entry)].append(
+                place
+            )
     for system, speakers in by_system.items():
         for batch in _batches(speakers.values(), items):
             places = list(chain.from_iterable(batch))

@@ -31,7 +31,9 @@ def diagnose(
     path: BestPath, observations: Observations, gmm: Gmm, hmms: Hmms, words: Sequence[str], clock: Floats
 ) -> list[Span]:
     sampled = np.arange(0, len(path.views), STEP)
-    misfit = misfits(gmm, observations.frames[path.views[sampled], sampled], hmms.pdf[path.alignment[sampled]])
+    misfit = misfits(
+        gmm, observations.frames[path.views[sampled], sampled], hmms.pdf[path.alignment[sampled]]
+    )
     misfit = np.repeat(misfit, STEP)[STEP // 2 :][: len(path.views)]
     spoken = word_marks(path.alignment, hmms, words)
     found = [*_of_words(spoken, phone_marks(path.alignment, hmms), misfit), *_of_pauses(spoken, misfit)]

@@ -88,7 +88,9 @@ class Model:
 
         def annotate(batch: Batch) -> list[list[Annotation]]:
             transcripts = [utterance.words for utterance in batch.utterances]
-            return align(batch.system, batch.segments, transcripts, self._pronounce_batch(batch), self._workers)
+            return align(
+                batch.system, batch.segments, transcripts, self._pronounce_batch(batch), self._workers
+            )
 
         return self._with_words(Task(annotate), recordings)
 
@@ -123,7 +125,9 @@ class Model:
         from hubbub.spotting.fom import Thresholds
 
         card = self.card
-        lexicon = pronounce_keywords([keywords] if isinstance(keywords, str) else keywords, self._pronounce, card.text)
+        lexicon = pronounce_keywords(
+            [keywords] if isinstance(keywords, str) else keywords, self._pronounce, card.text
+        )
         spotter_of = cache(lambda system: Spotter(system, lexicon, card.spot_filler, self._workers))
         thresholds = Thresholds(
             adapted=_first_given(threshold, card.spot_threshold),
@@ -133,7 +137,9 @@ class Model:
         def annotate(batch: Batch) -> Iterator[list[Annotation]]:
             for hits in spotter_of(batch.system)(batch.segments):
                 kept = filter(thresholds.accept, hits)
-                yield [Annotation([Span(hit.keyword, hit.start, hit.end, round(hit.score, 2)) for hit in kept])]
+                yield [
+                    Annotation([Span(hit.keyword, hit.start, hit.end, round(hit.score, 2)) for hit in kept])
+                ]
 
         guessed = self._guesses(word for keyword in lexicon.entries for word in keyword.split())
         return (replace(found, guessed=guessed) for found in self._process(Task(annotate), recordings))

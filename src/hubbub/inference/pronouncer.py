@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from hubbub.inference.stored import StoredModel
 from hubbub.errors import InputError
+from hubbub.inference.stored import StoredModel
 from hubbub.lang.build import MAX_WORD_LENGTH
 from hubbub.lang.dictionary import read_dictionary
 from hubbub.lang.espeak import speak
@@ -36,7 +36,9 @@ class Pronouncer:
     def __call__(self, tokens: Iterable[str]) -> Lexicon:
         """Less tags, and words that cannot be pronounced."""
         words, listed = sorted(spoken(set(tokens))), self._stored.lexicon.entries
-        if missing := [w for w in words if w not in self._users and w not in listed and w not in self.guessed]:
+        if missing := [
+            w for w in words if w not in self._users and w not in listed and w not in self.guessed
+        ]:
             self.guessed |= dict.fromkeys(missing, ()) | self._made(missing)
         entries = {
             word: self._users.get(word) or listed.get(word) or (Pronunciation(self.guessed[word]),)

@@ -6,9 +6,9 @@ import numpy as np
 
 from hubbub.acoustic.network import Network
 from hubbub.arrays import Floats, Ints, Records
+from hubbub.inference.settings import ACOUSTIC_SCALE
 from hubbub.jit import kernel
 from hubbub.kaldi.lattice import RawLattice
-from hubbub.inference.settings import ACOUSTIC_SCALE
 
 WEIGHT = 0.5
 """The network's share of each acoustic score."""

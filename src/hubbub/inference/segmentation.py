@@ -48,7 +48,7 @@ class Segments:
 
     def frame_numbers(self, segment: int) -> Ints:
         """Counted from the start of its utterance."""
-        return self.rows[self.features.span(segment)] - self.utterance_bounds[self.utterance[segment]]
+        return self.rows[self.features.span(segment)] - int(self.utterance_bounds[self.utterance[segment]])
 
     def clock(self, segment: int) -> Floats:
         """When each of its frames starts, in seconds from the start of its utterance."""
@@ -83,7 +83,11 @@ def segment(raw: Features, settings: Frontend, unlabelled: Collection[int] = ())
     speakers: list[tuple[int, ...]] = []
     for n in range(len(raw)):
         energy = raw.energy[raw.span(n)]
-        found = [part for region in activity.speech_regions(energy) for part in activity.cut_at_lulls(region, energy)]
+        found = [
+            part
+            for region in activity.speech_regions(energy)
+            for part in activity.cut_at_lulls(region, energy)
+        ]
         regions += (range(raw.bounds[n] + part.start, raw.bounds[n] + part.stop) for part in found)
         utterances += [n] * len(found)
         if n in unlabelled and len(energy) > activity.LONG:

@@ -25,7 +25,9 @@ _BATCH = 50
 class Spotter:
     def __init__(self, system: TrainedSystem, keywords: Lexicon, filler: str, workers: Workers) -> None:
         """`keywords` is as `hubbub.lang.keywords` makes it."""
-        model = with_phone_loop(with_silence_filler(system.acoustic) if filler == "silence" else system.acoustic)
+        model = with_phone_loop(
+            with_silence_filler(system.acoustic) if filler == "silence" else system.acoustic
+        )
         system = replace(system, acoustic=model, decoding=replace(system.decoding, mllr=False))
         self._network = KeywordNetwork(model.hmms, keywords, filler)
         loop = filler_loop(model.hmms, Filler("phones"), system.decoding.event_cost)

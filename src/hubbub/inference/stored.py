@@ -33,7 +33,9 @@ class StoredModel:
         self.card = card = Card.read(folder)
         self._check_digests()
         backgrounds = folder if card.backgrounds else None
-        files = SystemFiles(card.frontend, folder, card.decode, backgrounds, card.backgrounds or Backgrounds())
+        files = SystemFiles(
+            card.frontend, folder, card.decode, backgrounds, card.backgrounds or Backgrounds()
+        )
         self.system = _read(folder, lambda _: TrainedSystem.load(files))
         if not all(card.files.values()) or not card.files:
             _read(folder, self._check_shapes)
@@ -81,7 +83,9 @@ class StoredModel:
                 raise _damaged(self.folder / name, "it is not the file that the model was stored with")
         for path in (path for pattern in _OPTIONAL for path in self.folder.glob(pattern)):
             if files and path.name not in files:
-                raise InputError(f"{path}: the model was stored without this file. Move it out of the folder.")
+                raise InputError(
+                    f"{path}: the model was stored without this file. Move it out of the folder."
+                )
 
     def _check_shapes(self, _: Path) -> None:
         """All that can be told of a model that was stored without digests."""
@@ -108,7 +112,9 @@ class StoredModel:
         if path.stem == "HCLG":  # A state's first such arc is its self-loop, whose weight the model sets.
             loops = arcs[arcs["next"] == sampled]
             costs = self.system.acoustic.hmms.cost
-            if arcs["ilabel"].max() >= len(costs) or not np.allclose(loops["weight"], costs[loops["ilabel"]], atol=1e-5):
+            if arcs["ilabel"].max() >= len(costs) or not np.allclose(
+                loops["weight"], costs[loops["ilabel"]], atol=1e-5
+            ):
                 raise ValueError("it does not fit final.mdl")
         return graph
 

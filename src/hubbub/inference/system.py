@@ -13,10 +13,10 @@ from hubbub.adapt.speaker import FmllrEstimator
 from hubbub.arrays import Floats
 from hubbub.backgrounds.settings import Backgrounds
 from hubbub.backgrounds.transforms import BackgroundModel, observe
-from hubbub.frontend.extractor import FeatureExtractor
-from hubbub.inference.settings import Decoding, SystemFiles
 from hubbub.errors import InputError
+from hubbub.frontend.extractor import FeatureExtractor
 from hubbub.frontend.spectral import SpectralExtractor
+from hubbub.inference.settings import Decoding, SystemFiles
 from hubbub.search.viterbi import Observations
 
 
@@ -45,13 +45,15 @@ class TrainedSystem:
             SpectralExtractor(files.frontend),
             AcousticModel.load(files.model),
             files.decoding,
-            files.backgrounds and BackgroundModel.load(files.backgrounds),
+            BackgroundModel.load(files.backgrounds) if files.backgrounds else None,
             files.tracking,
         )
         if not files.rate:
             return system
         if not (narrowed := system.at_rate(files.rate)):
-            raise InputError(f"`test_rate`: every feature of this model needs sound above {files.rate // 2} Hz.")
+            raise InputError(
+                f"`test_rate`: every feature of this model needs sound above {files.rate // 2} Hz."
+            )
         return narrowed
 
     def at_rate(self, rate: int) -> "TrainedSystem | None":

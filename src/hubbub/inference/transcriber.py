@@ -31,7 +31,9 @@ class Transcriber:
         """`system` is the model's, or a form of it for audio at a lower rate."""
         self._stored = stored
         self._system = system
-        self._weights = Weights(system.decoding.lm_weight or 1 / ACOUSTIC_SCALE, system.decoding.word_penalty or 0)
+        self._weights = Weights(
+            system.decoding.lm_weight or 1 / ACOUSTIC_SCALE, system.decoding.word_penalty or 0
+        )
         self.recogniser = Recogniser(system, stored.graph, workers)
         self.decoder = WordDecoder(system.acoustic.hmms, stored.vocabulary)
 
@@ -58,7 +60,9 @@ class Transcriber:
         # A segment that ends in the middle of a word has only the lattice's times.
         spans = annotation.words if len(annotation.words) == len(words) else words
         scores = (round(word.score or 0, 3) for word in words)
-        return replace(annotation, words=[s._replace(score=score) for s, score in zip(spans, scores, strict=True)])
+        return replace(
+            annotation, words=[s._replace(score=score) for s, score in zip(spans, scores, strict=True)]
+        )
 
     def _lattices(self, speech: AdaptedSpeech) -> Iterator[DecodedSegment | None]:
         """Rescored, if the model has a larger language model."""
@@ -83,7 +87,9 @@ class Transcriber:
                 reached = n + 1
             yield from [None] * (len(speech.features) - reached)
 
-    def _realign(self, speech: AdaptedSpeech, n: int, best: Ints, timeline: Ints, words: Sequence[str]) -> Ints:
+    def _realign(
+        self, speech: AdaptedSpeech, n: int, best: Ints, timeline: Ints, words: Sequence[str]
+    ) -> Ints:
         """Phones for words that are not those of the `best` path. Its fillers at either end stay."""
         hmms = self._system.acoustic.hmms
         is_filler = np.array([False, *(bool(p.kind) and not p.position for p in hmms.phones.phones)])

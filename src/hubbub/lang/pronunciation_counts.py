@@ -19,7 +19,9 @@ def save_counts(counts: Counts, folder: Path) -> None:
 
 
 def load_counts(folder: Path) -> Counts:
-    return Counter({(word, tuple(phones)): n for (word, phones), n in json.loads((folder / _FILE).read_text())})
+    return Counter(
+        {(word, tuple(phones)): n for (word, phones), n in json.loads((folder / _FILE).read_text())}
+    )
 
 
 def with_probabilities(lexicon: Lexicon, counts: Counts) -> Lexicon:
@@ -29,4 +31,6 @@ def with_probabilities(lexicon: Lexicon, counts: Counts) -> Lexicon:
         tokens = {each.phones: counts[word, each.phones] + SMOOTHING * each.probability for each in entry}
         return tuple(Pronunciation(phones, n / max(tokens.values())) for phones, n in tokens.items())
 
-    return Lexicon({word: weighted(word, entry) if entry[1:] else entry for word, entry in lexicon.entries.items()})
+    return Lexicon(
+        {word: weighted(word, entry) if entry[1:] else entry for word, entry in lexicon.entries.items()}
+    )

@@ -4,12 +4,26 @@ from dataclasses import replace
 
 from hubbub.conditions.settings import CLEAN
 from hubbub.config.model import Config
+from hubbub.inference.settings import Decoding
 from hubbub.lang.settings import Keywords
 from hubbub.plan.models import ModelPlan, label_in
-from hubbub.plan.results import Describe, Export, ResultStep, Tables
+from hubbub.plan.results import Describe, Export, Tables
 from hubbub.plan.step import named_paths
-from hubbub.plan.steps import TESTED_SPLITS, TRAINED_SPLITS, Assess, Decode, Extract, TuneFiller, TrainBackgrounds, Graph, Language, Score, Spot, SpotLattices, Train
-from hubbub.inference.settings import Decoding
+from hubbub.plan.steps import (
+    TESTED_SPLITS,
+    TRAINED_SPLITS,
+    Assess,
+    Decode,
+    Extract,
+    Graph,
+    Language,
+    Score,
+    Spot,
+    SpotLattices,
+    Train,
+    TrainBackgrounds,
+    TuneFiller,
+)
 from hubbub.system import System
 from hubbub.training.settings import Stored
 
@@ -18,10 +32,14 @@ class Plan(ModelPlan):
     def __init__(self, config: Config, *, cluster: bool = False) -> None:
         super().__init__(config, cluster=cluster)
         self.exports = {
-            (corpus, name): self._export(corpus, name) for corpus in config.corpora for name in self.grid.systems
+            (corpus, name): self._export(corpus, name)
+            for corpus in config.corpora
+            for name in self.grid.systems
         }
         self.descriptions = {
-            name: self.add(Describe(label=name, corpus=check, training={CLEAN: check, **self.trained_on[name]}))
+            name: self.add(
+                Describe(label=name, corpus=check, training={CLEAN: check, **self.trained_on[name]})
+            )
             for name, check in self.checks.items()
         }
         tables = Tables(
@@ -71,7 +89,9 @@ class Plan(ModelPlan):
                 phone_scores=self.config.corpora[corpus].phone_scores,
             )
             extras.append(self.add(assess))
-        export = Export(label=label, corpus=corpus, name=name, system=system, scores=scores, extras=tuple(extras))
+        export = Export(
+            label=label, corpus=corpus, name=name, system=system, scores=scores, extras=tuple(extras)
+        )
         return self.add(export)
 
     def _score(self, corpus: str, name: str, condition: str, on_clean: Score | None) -> Score:
@@ -156,7 +176,9 @@ class Plan(ModelPlan):
         language = self.add(language)
         return language, self.add(replace(language, lm=larger, words_from=language)) if larger else None
 
-    def _backgrounds(self, label: str, corpus: str, system: System, model: Train) -> TrainBackgrounds | Train | None:
+    def _backgrounds(
+        self, label: str, corpus: str, system: System, model: Train
+    ) -> TrainBackgrounds | Train | None:
         first = model.lineage[0]
         if isinstance(first.stage, Stored) and (first.stage.folder / "backgrounds.json").exists():
             return first

@@ -42,7 +42,9 @@ class Record:
         """The outputs that are missing or changed."""
         for path, entry in self.digests.items():
             digests.cache.setdefault(path, entry)
-        return [name for name, digest in self.outputs.items() if output_digest(folder / name, digests) != digest]
+        return [
+            name for name, digest in self.outputs.items() if output_digest(folder / name, digests) != digest
+        ]
 
 
 def find_marker(folder: Path) -> Path | None:

@@ -4,12 +4,23 @@ from dataclasses import replace
 from typing import cast
 
 from hubbub.conditions.settings import CLEAN
-from hubbub.config.model import Config
 from hubbub.config.grid import ExperimentGrid
+from hubbub.config.model import Config
 from hubbub.frontend.settings import Frontend
 from hubbub.lang.settings import Keywords, Stress
 from hubbub.plan.step import Step
-from hubbub.plan.steps import TRAINED_SPLITS, CopyModel, Align, Check, SelectKeywords, Augment, Extract, TrainBackgrounds, Pronounce, Train
+from hubbub.plan.steps import (
+    TRAINED_SPLITS,
+    Align,
+    Augment,
+    Check,
+    CopyModel,
+    Extract,
+    Pronounce,
+    SelectKeywords,
+    Train,
+    TrainBackgrounds,
+)
 from hubbub.system import System
 from hubbub.training.settings import FillerModels, Rescorer, Stage, Stored
 
@@ -72,14 +83,20 @@ class ModelPlan:
                 )
             if before and system.backgrounds and system.backgrounds.adaptive:
                 last = isinstance(stage, Stage) and stage.last
-                if learnt := self.train_backgrounds(label, corpus, system, before) if last else before.backgrounds:
+                if (
+                    learnt := self.train_backgrounds(label, corpus, system, before)
+                    if last
+                    else before.backgrounds
+                ):
                     step = replace(step, backgrounds=learnt, per_speaker=system.backgrounds.per_speaker)
             if stage == fillers:
                 step = replace(step, keywords=tuple(self.keywords(corpus, each) for each in keywords))
             steps.append(self.add(step))
         return steps
 
-    def train_backgrounds(self, label: str, corpus: str, system: System, model: Train) -> TrainBackgrounds | None:
+    def train_backgrounds(
+        self, label: str, corpus: str, system: System, model: Train
+    ) -> TrainBackgrounds | None:
         if not system.backgrounds:
             return None
         features, lexicons = self._training_data(
@@ -87,20 +104,30 @@ class ModelPlan:
         )
         settings = system.backgrounds.for_learning
         return self.add(
-            TrainBackgrounds(label=label, features=features, lexicons=lexicons, model=model, settings=settings)
+            TrainBackgrounds(
+                label=label, features=features, lexicons=lexicons, model=model, settings=settings
+            )
         )
 
     def lexicon(self, corpus: str, splits: tuple[str, ...], stress: Stress = Stress()) -> Pronounce:
         settings = self.config.corpora[corpus].pronouncing
         return self.add(
-            Pronounce(label=corpus, manifests=self.checks[corpus], settings=settings, stress=stress, splits=splits)
+            Pronounce(
+                label=corpus, manifests=self.checks[corpus], settings=settings, stress=stress, splits=splits
+            )
         )
 
     def keywords(self, corpus: str, keywords: Keywords, stress: Stress = Stress()) -> SelectKeywords:
         settings = self.config.corpora[corpus].pronouncing
         label = f"{corpus} keywords"
         return self.add(
-            SelectKeywords(label=label, manifests=self.checks[corpus], settings=settings, stress=stress, keywords=keywords)
+            SelectKeywords(
+                label=label,
+                manifests=self.checks[corpus],
+                settings=settings,
+                stress=stress,
+                keywords=keywords,
+            )
         )
 
     def features(

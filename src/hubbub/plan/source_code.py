@@ -1,4 +1,4 @@
-"""The code that a step runs. Snakemake sees no change in an imported module, nor in the environment's pins."""
+"""The code that a step runs. Snakemake sees no change in an imported module, nor in the pins."""
 
 import ast
 import contextlib
@@ -49,11 +49,14 @@ class SourceCode:
             if path.suffix != ".py":
                 return content, []
             code, *names = self._used[content] = self._parsed.get(content) or _parse(path)
-            self._modules[path] = code, list(dict.fromkeys(f for name in names for f in self._files(name, path)))
+            self._modules[path] = (
+                code,
+                list(dict.fromkeys(f for name in names for f in self._files(name, path))),
+            )
         return self._modules[path]
 
     def _files(self, name: str, importer: Path) -> Iterator[Path]:
-        """A module that imports by a computed name, or looks beside its own file, depends on what lies there."""
+        """A module that imports by a computed name, or opens a file, depends on what lies beside it."""
         if name == "importlib.import_module":
             yield from sorted(importer.parent.glob("*.py"))
         elif name == "__file__":

@@ -1,6 +1,6 @@
 """The kinds of step. Each gets a rule, and has a script, named as it is but in snake case."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 
@@ -80,7 +80,7 @@ class Extract(Step):
     through_rate: int | None = None
 
     def source(self, lexicon: "Pronounce | None" = None) -> Source:
-        words = lexicon and lexicon.folder / "lexicon.txt"
+        words = lexicon.folder / "lexicon.txt" if lexicon else None
         return Source(self.manifests.folder, self.folder, words, self.frontend, self.speed)
 
 
@@ -214,7 +214,7 @@ class InferenceStep(Step):
             frontend=features.frontend,
             model=self.model.folder,
             decoding=self.settings,
-            backgrounds=self.backgrounds and self.backgrounds.folder,
+            backgrounds=self.backgrounds.folder if self.backgrounds else None,
             tracking=self.tracking or Backgrounds(),
             rate=features.through_rate,
         )

@@ -48,7 +48,9 @@ class Job[S: Step]:
             yield
             digests = file_digests()
             files = sorted(path for path in step.folder.rglob("*") if not path.is_dir())
-            outputs = {str(f.relative_to(step.folder)): output_digest(f, digests, settled=True) for f in files}
+            outputs = {
+                str(f.relative_to(step.folder)): output_digest(f, digests, settled=True) for f in files
+            }
             splits = split_digests(step.folder, digests) if isinstance(step, Check) else {}
             if isinstance(step, ResultStep):
                 results.publish(step, outputs, digests)
@@ -69,7 +71,9 @@ class Job[S: Step]:
     def _fingerprint(self) -> str:
         found = fingerprint(self.step, self.code, lambda needed: Record.read(needed.folder))
         if not found:
-            raise FileNotFoundError("A folder in work/ was removed during the run. Give the same command again.")
+            raise FileNotFoundError(
+                "A folder in work/ was removed during the run. Give the same command again."
+            )
         return found
 
 

@@ -19,7 +19,9 @@ def find_leftovers(plan: Plan) -> Leftovers:
     """In the current folder. Only what has a name of ours counts, and never a link."""
     found = Leftovers([], [])
     named = [path.resolve() for path in named_paths(plan.config)]
-    candidates = (path for rule in KINDS for top in (WORK, LOGS) for path in (top / rule).glob("[0-9a-f]" * 12 + "*"))
+    candidates = (
+        path for rule in KINDS for top in (WORK, LOGS) for path in (top / rule).glob("[0-9a-f]" * 12 + "*")
+    )
     for rule, key in sorted({(path.parent.name, path.name[:12]) for path in candidates}):
         folder = WORK / rule / key
         partial = folder.with_suffix(".partial")

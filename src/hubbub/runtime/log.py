@@ -8,10 +8,8 @@ import resource
 import shutil
 import sys
 import time
-import uuid
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from hubbub.errors import InputError

@@ -53,10 +53,14 @@ def publish(step: ResultStep, files: dict[str, str], digests: Digests) -> None:
     old = Publication.read(_entry(step))
     present = {name: digests(RESULTS / name) for name in {*old.files, *files}}
     if _can_be_had_again(old, step, files, digests):
-        foreign = [name for name, digest in present.items() if digest not in (old.files.get(name), files.get(name))]
+        foreign = [
+            name for name, digest in present.items() if digest not in (old.files.get(name), files.get(name))
+        ]
         set_aside(map(Path, foreign), "hubbub did not write it so")
     elif any(digest and digest != files.get(name) for name, digest in present.items()):
-        set_aside([*step.folders, *map(Path, present)], "this run would replace it, and could not make it again")
+        set_aside(
+            [*step.folders, *map(Path, present)], "this run would replace it, and could not make it again"
+        )
     for name in old.files.keys() - files.keys():
         if _is_under_results(RESULTS / name):
             (RESULTS / name).unlink(missing_ok=True)
@@ -74,7 +78,9 @@ def retire(current: Iterable[Step], inputs: Collection[Path]) -> None:
     for entry in set(LEDGER.rglob("*.json")) - kept:
         old = Publication.read(entry)
         places = [Path(name) for name in old.folders or old.files]
-        if not any(path.resolve().is_relative_to((RESULTS / place).resolve()) for path in inputs for place in places):
+        if not any(
+            path.resolve().is_relative_to((RESULTS / place).resolve()) for path in inputs for place in places
+        ):
             set_aside(places, "the config no longer has it")
             entry.unlink()
 
@@ -94,10 +100,14 @@ def set_aside(names: Iterable[Path], reason: str, source: Path = RESULTS) -> Non
 
 
 def _can_be_had_again(old: Publication, step: ResultStep, files: dict[str, str], digests: Digests) -> bool:
-    """Whether work/ still holds the earlier results, or they are this step's own and include no other model."""
+    """Whether work/ still holds the earlier results, or they are this step's, with the same model."""
     if old.origin == str(step.folder):
-        return all(files.get(name) == digest for name, digest in old.files.items() if name.startswith("models/"))
-    return bool(old.origin) and all(digests(Path(old.origin, name)) == each for name, each in old.files.items())
+        return all(
+            files.get(name) == digest for name, digest in old.files.items() if name.startswith("models/")
+        )
+    return bool(old.origin) and all(
+        digests(Path(old.origin, name)) == each for name, each in old.files.items()
+    )
 
 
 def _entry(step: ResultStep) -> Path:

@@ -53,7 +53,9 @@ class Shard:
             raise RoundOverError
         return list(self._all("result"))
 
-    def run_passes[Speech, State](self, passes: Sequence[Pass[Speech, State]], speech: Speech, state: State) -> State:
+    def run_passes[Speech, State](
+        self, passes: Sequence[Pass[Speech, State]], speech: Speech, state: State
+    ) -> State:
         """From the last checkpoint, if there is one. Only the job that finishes returns."""
         checkpoint = self.file("checkpoint")
         first, accumulated = 0, False

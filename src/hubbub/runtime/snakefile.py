@@ -52,7 +52,10 @@ class Jobs:
             _keep_digests()
         elif len(plan.steps) > MAX_LISTED and not (shown.quiet or shown.printshellcmds or shown.verbose):
             shown.quiet = {Quietness.RULES, Quietness.PROGRESS}
-            print("This plan is large, so its jobs are only counted. --printshellcmds lists them.", file=sys.stderr)
+            print(
+                "This plan is large, so its jobs are only counted. --printshellcmds lists them.",
+                file=sys.stderr,
+            )
         if status and on_cluster and shutil.which("sacct"):
             os.environ["PATH"] = f"{workflow_folder() / 'workflow' / 'bin'}{os.pathsep}{os.environ['PATH']}"
         return cls(plan, status, estimating=bool(on_cluster or workflow.resource_settings.resources))
@@ -92,9 +95,13 @@ class Jobs:
         """They are left out where nothing reads them, as they slow the planning of a large study."""
 
         def resource(cost: Cost) -> Callable[[Any, int], int]:
-            return lambda wildcards, attempt: estimate(cost, self.plan.steps[kind.rule, wildcards.key], attempt)
+            return lambda wildcards, attempt: estimate(
+                cost, self.plan.steps[kind.rule, wildcards.key], attempt
+            )
 
-        return {"mem_mb": resource(kind.memory), "runtime": resource(kind.minutes)} if self._estimating else {}
+        return (
+            {"mem_mb": resource(kind.memory), "runtime": resource(kind.minutes)} if self._estimating else {}
+        )
 
 
 @contextlib.contextmanager

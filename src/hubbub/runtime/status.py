@@ -18,7 +18,7 @@ from hubbub.runtime import results
 
 
 class Status:
-    """Snakemake runs a job whose output is missing. So an outdated step is asked for a record of a new name."""
+    """Snakemake runs a job whose output is missing. So an outdated step's record gets a new name."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan

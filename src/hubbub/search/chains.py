@@ -85,7 +85,9 @@ def compete(gmm: Gmm, frames: Floats, spans: Ints, rivals: Ints) -> tuple[Floats
 
 
 @kernel
-def _compete(gmm: PackedGmm, room: Floats, frames: Floats, spans: Ints, rivals: Ints) -> tuple[Floats, Floats]:
+def _compete(
+    gmm: PackedGmm, room: Floats, frames: Floats, spans: Ints, rivals: Ints
+) -> tuple[Floats, Floats]:
     count, chains, states = rivals.shape
     totals, free = np.full((count, chains, states), _NEVER), np.zeros(count)
     block, tiles = np.zeros((frames.shape[1], WIDTH), np.float32), np.empty((states, WIDTH), np.float32)

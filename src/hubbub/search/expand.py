@@ -9,7 +9,7 @@ from hubbub.acoustic.hmm import Hmms
 from hubbub.arrays import Flags, Floats, Ints, Records
 from hubbub.jit import kernel
 from hubbub.kaldi.fst import Fst, assemble
-from hubbub.search.compose import LexiconFst, put_arc, compose
+from hubbub.search.compose import LexiconFst, compose, put_arc
 
 
 def expand(graph: Fst, hmms: Hmms) -> Fst:

@@ -14,8 +14,8 @@ from hubbub.kaldi.binaries import run
 from hubbub.kaldi.fst import Fst, assemble, make_arcs, read_fst
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.vocabulary import UNKNOWN_WORD, Vocabulary
-from hubbub.search.expand import expand
 from hubbub.search.compose import LexiconFst, PhoneSequences, compose
+from hubbub.search.expand import expand
 
 WORD_COST = 1.0
 """Near the penalty that tuning usually chooses. Paid during the search, it keeps fewer paths alive."""

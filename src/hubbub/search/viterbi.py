@@ -103,7 +103,9 @@ class Search:
                 return
             yield self._best_path(trellis, ended=False)
 
-    def lattice(self, observations: Observations, gmm: Gmm, beams: Beams) -> tuple[BestPath, RawLattice] | None:
+    def lattice(
+        self, observations: Observations, gmm: Gmm, beams: Beams
+    ) -> tuple[BestPath, RawLattice] | None:
         """The best path, and all within the lattice beam of it."""
         views = len(observations.frames)
         if not (trellis := self._run(observations, gmm, beams, None)):

@@ -115,7 +115,11 @@ class SpottingResult:
 
 
 def report_spotting(
-    utterances: Sequence[Utterance], network: SpottingResult, lattice: SpottingResult, thresholds: Thresholds, folder: Path
+    utterances: Sequence[Utterance],
+    network: SpottingResult,
+    lattice: SpottingResult,
+    thresholds: Thresholds,
+    folder: Path,
 ) -> dict[str, float]:
     """Write the hits and the ROC curves. Returns the metrics."""
     folder.mkdir()

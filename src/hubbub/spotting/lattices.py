@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hubbub.acoustic.hmm import Hmms
 from hubbub.frontend.settings import FRAME_SECONDS
-from hubbub.kaldi.lattice import Slot, MbrDecoder, read_lattices, weighted
+from hubbub.kaldi.lattice import MbrDecoder, Slot, read_lattices, weighted
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.scoring.tuning import Weights
 from hubbub.spotting.network import Hit, best_apart
@@ -31,9 +31,7 @@ def spot_in_lattices(
         slots = mbr.confusions(weighted(lattice, weights.lm_weight, weights.word_penalty))
         offset = place.first_frame * FRAME_SECONDS + frame_offset
         found = (
-            Hit(
-keyword, offset + slot.start * FRAME_SECONDS, offset + end * FRAME_SECONDS, score
-            )
+            Hit(keyword, offset + slot.start * FRAME_SECONDS, offset + end * FRAME_SECONDS, score)
             for n, slot in enumerate(slots)
             for first, posterior in slot.posteriors.items()
             for keyword, words in by_first.get(first, ())

@@ -53,11 +53,19 @@ class KeywordNetwork:
 
     def hits(self, scores: Floats, start: float, *, adapted: bool) -> list[Hit]:
         """scores: [frames, the network's `pdfs`], from `start` seconds on."""
-        found = scan(scores, self._columns, self._bounds, self._fillers, FILLER_COST, FLOOR)[:, :3].astype(np.int64)
+        found = scan(scores, self._columns, self._bounds, self._fillers, FILLER_COST, FLOOR)[:, :3].astype(
+            np.int64
+        )
         best_filler = scores[:, self._columns[: self._bounds[self._fillers]]].max(axis=1)
         means = state_means(scores, best_filler, self._columns, self._bounds[self._fillers :], found)
         return best_apart(
-            Hit(self._keywords[chain], start + first * FRAME_SECONDS, start + end * FRAME_SECONDS, mean, adapted)
+            Hit(
+                self._keywords[chain],
+                start + first * FRAME_SECONDS,
+                start + end * FRAME_SECONDS,
+                mean,
+                adapted,
+            )
             for (chain, first, end), mean in zip(found.tolist(), means.tolist(), strict=True)
             if mean > LOWEST_SCORE
         )

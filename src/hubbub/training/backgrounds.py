@@ -13,9 +13,8 @@ from hubbub.arrays import Floats, Ints
 from hubbub.backgrounds.seeds import Seeds
 from hubbub.backgrounds.settings import USUAL_SWITCH_COST, Backgrounds
 from hubbub.backgrounds.transforms import BackgroundModel, observe
-from hubbub.search.align import Aligner
 from hubbub.frontend.features import Features
-from hubbub.search.viterbi import BestPath
+from hubbub.search.align import Aligner
 from hubbub.training.data import TrainingSet
 from hubbub.training.em import require_aligned
 from hubbub.workers import Workers

@@ -17,18 +17,18 @@ from hubbub.corpus.selection import select
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.events.tags import CLASSES, Choice, EventClass, Token, read_tags
-from hubbub.frontend.features import Features
-from hubbub.frontend.spectral import SpectralExtractor
-from hubbub.frontend.extractor import FeatureExtractor
-from hubbub.frontend.cmvn import normalise_speakers
 from hubbub.frontend.activity import LONGEST_SEGMENT
+from hubbub.frontend.cmvn import normalise_speakers
+from hubbub.frontend.extractor import FeatureExtractor
+from hubbub.frontend.features import Features
+from hubbub.frontend.source import Source
+from hubbub.frontend.spectral import SpectralExtractor
 from hubbub.lang.lexicon import Lexicon, load_lexicon
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.search.align import BEAMS, Aligner
 from hubbub.search.compose import LexiconFst
 from hubbub.search.graphs import make_lexicon_fst
 from hubbub.training.settings import Material
-from hubbub.frontend.source import Source
 from hubbub.workers import Workers
 
 FEWEST_MARKS = 10
@@ -75,10 +75,7 @@ class TrainingSet:
         ]
         speeds = [source.speed for source, part in zip(sources, parts, strict=True) for _ in part]
         return cls(
-            utterances,
-            features,
-            transcripts,
-            lexicon, extractor, np.array(chosen, int), material, speeds
+            utterances, features, transcripts, lexicon, extractor, np.array(chosen, int), material, speeds
         )
 
     def share(self, number: int, count: int) -> slice:

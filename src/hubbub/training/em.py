@@ -94,7 +94,7 @@ def _accumulate_unadapted(speech: TrainingSpeech, state: TrainingState) -> GmmAc
 
 
 def _update_alignment_model(_: TrainingSpeech, state: TrainingState, total: GmmAccumulator | None) -> None:
-    gmm = total and reestimate(state.model.gmm, total, SMOOTHING, min_count=0)
+    gmm = reestimate(state.model.gmm, total, SMOOTHING, min_count=0) if total else None
     state.model = replace(state.model, alignment_gmm=gmm)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.marks import event_marks, word_marks
-from hubbub.arrays import Ints, bounds_of
+from hubbub.arrays import Ints
 from hubbub.errors import InputError
 from hubbub.events.labels import Labelling, timed, written
 from hubbub.events.settings import Events

@@ -1,6 +1,7 @@
 """Training the network to tell each frame's pdf, by cross-entropy and Adam."""
 
 import logging
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,9 +10,8 @@ import numpy as np
 
 from hubbub.acoustic.network import OFFSETS, Network, inputs
 from hubbub.arrays import Floats, Ints
-from hubbub.progress import progress
-from dataclasses import replace
 from hubbub.passes import Pass
+from hubbub.progress import progress
 from hubbub.training.em import TrainingPass
 from hubbub.training.settings import Rescorer
 from hubbub.training.state import TrainingSpeech, TrainingState
@@ -41,13 +41,17 @@ def network_passes(settings: Rescorer) -> list[TrainingPass]:
     def train(speech: TrainingSpeech, state: TrainingState) -> None:
         frames = speech.features(state).frames
         epochs = settings.passes / speech.data.copies
-        network, state.curve = train_network(frames, state.pdfs, state.model.hmms.pdf_count, epochs, speech.workers)
+        network, state.curve = train_network(
+            frames, state.pdfs, state.model.hmms.pdf_count, epochs, speech.workers
+        )
         state.model = replace(state.model, network=network)
 
     return [Pass(train)]
 
 
-def train_network(frames: Floats, pdfs: Ints, count: int, passes: float, workers: Workers) -> tuple[Network, list[float]]:
+def train_network(
+    frames: Floats, pdfs: Ints, count: int, passes: float, workers: Workers
+) -> tuple[Network, list[float]]:
     """`pdfs` has one below `count` for each frame, or -1. Also returns the curve of the log-posterior."""
     aligned = np.flatnonzero(pdfs >= 0).astype(np.uint32)
     sample = frames[:: len(frames) // 100_000 + 1]
@@ -62,9 +66,7 @@ def train_network(frames: Floats, pdfs: Ints, count: int, passes: float, workers
         (parameters, mean, square), network, total = adam, _layers(adam.parameters, sizes), 0.0
         for step in part.tolist():
             batch = aligned.take(np.arange(step * BATCH, (step + 1) * BATCH), mode="wrap").astype(np.int64)
-            slopes, fits = zip(
-                *workers.map(partial(gradient, network), np.split(batch, _PARTS)), strict=True
-            )
+            slopes, fits = zip(*workers.map(partial(gradient, network), np.split(batch, _PARTS)), strict=True)
             slope, total = sum(slopes), total + sum(fits)
             mean += 0.1 * (slope - mean)
             square += max(0.005, 1 / (step + 1)) * (slope * slope - square)

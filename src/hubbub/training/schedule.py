@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from hubbub.frontend.settings import FRAME_SECONDS
-from hubbub.training.settings import AnyStage, FillerModels, Map, Stage
+from hubbub.training.settings import Stage
 
 
 @dataclass(frozen=True)
@@ -41,5 +41,3 @@ class Schedule:
         """A geometric rise from one per pdf."""
         per_state = self.per_state or max(self.gaussians / pdfs, 1)
         return round(pdfs * math.pow(per_state, (iteration + 1) / self.growing))
-
-

@@ -73,7 +73,9 @@ def first_state(speech: TrainingSpeech, before: TrainedStage | None) -> Training
 
 def result_of(state: TrainingState) -> TrainedStage:
     projection = reduce(lambda inner, rotation: rotation @ inner, state.rotations, state.model.projection)
-    return TrainedStage(replace(state.model, projection=projection), state.alignment, state.event_labels, state.curve)
+    return TrainedStage(
+        replace(state.model, projection=projection), state.alignment, state.event_labels, state.curve
+    )
 
 
 def _monophone_passes(stage: Stage, schedule: Schedule) -> list[TrainingPass]:

@@ -2,16 +2,15 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-
 from pathlib import Path
 
 import numpy as np
-from hubbub.backgrounds.transforms import BackgroundModel
 
 from hubbub.acoustic.hmm import ContextAlignment, Hmms
 from hubbub.acoustic.model import AcousticModel
 from hubbub.adapt.affine import apply_along, identity
 from hubbub.arrays import Floats, Ints
+from hubbub.backgrounds.transforms import BackgroundModel
 from hubbub.events.labels import Labelling
 from hubbub.frontend.features import Features, scratch
 from hubbub.search.align import Aligner

@@ -38,7 +38,9 @@ def filler_passes(given_vowels: Collection[str]) -> list[TrainingPass]:
 
     def finish(_: TrainingSpeech, state: TrainingState) -> None:
         assert state.base
-        model = extended(with_phone_loop(state.base.model), state.model.hmms.phones.phones, state.model.mixtures)
+        model = extended(
+            with_phone_loop(state.base.model), state.model.hmms.phones.phones, state.model.mixtures
+        )
         state.model = with_silence_filler(model)
         state.alignment = state.base.alignment
         state.curve = []

@@ -2,9 +2,9 @@
 
 import json
 from collections import Counter
-from itertools import pairwise
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +35,7 @@ class TrainedStage:
         save_counts(Counter(), folder)
 
     def report(self, data: TrainingSet, folder: Path, *, final: bool) -> None:
-        """Add what it found in the training set to the saved stage. Only a `final` one can be decoded with."""
+        """Add what it found in the training set to the saved stage. A `final` one ends a recipe."""
         failed = dict.fromkeys(f"{data.utterances[n].id}\n" for n in self.unaligned(data))
         (folder / "unaligned.txt").write_text("".join(failed), encoding="utf-8")
         if final:
@@ -51,7 +51,11 @@ class TrainedStage:
         counts: Counts = Counter()
         for words, span in zip(data.words, data.spans, strict=True):
             entered = self.alignment[span][hmms.opens_phone[self.alignment[span]]]
-            phones = [phone for phone in map(hmms.phones.__getitem__, hmms.phone[entered].tolist()) if phone.position]
+            phones = [
+                phone
+                for phone in map(hmms.phones.__getitem__, hmms.phone[entered].tolist())
+                if phone.position
+            ]
             ends = [n + 1 for n, phone in enumerate(phones) if phone.position in ("E", "S")]
             spoken = (tuple(phone.name for phone in phones[first:end]) for first, end in pairwise([0, *ends]))
             counts.update(zip(words, spoken, strict=False))

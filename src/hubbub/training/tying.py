@@ -4,20 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hubbub.acoustic.hmm import ContextAlignment
-from hubbub.acoustic.phones import PhoneSet
 from hubbub.acoustic.accumulator import GmmAccumulator
+from hubbub.acoustic.gmm import Gmm
+from hubbub.acoustic.hmm import ContextAlignment, Hmms
+from hubbub.acoustic.model import AcousticModel
+from hubbub.acoustic.phones import PhoneSet
 from hubbub.arrays import Ints
 from hubbub.errors import InputError
 from hubbub.kaldi.tree import Tree, TreeShape, cluster_phones, encode_tree_statistics, grow_tree
 from hubbub.lang.stress import bare
+from hubbub.passes import Pass
+from hubbub.training.em import TrainingPass
 from hubbub.training.settings import Questions
 from hubbub.training.state import TrainingSpeech, TrainingState
-from hubbub.training.em import TrainingPass
-from hubbub.passes import Pass
-from hubbub.acoustic.gmm import Gmm
-from hubbub.acoustic.hmm import Hmms
-from hubbub.acoustic.model import AcousticModel
 
 
 @dataclass(frozen=True)

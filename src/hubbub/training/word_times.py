@@ -12,7 +12,9 @@ from hubbub.training.data import TrainingSet
 from hubbub.workers import Workers
 
 
-def with_word_times(model: AcousticModel, data: TrainingSet, part: range, workers: Workers) -> list[Utterance]:
+def with_word_times(
+    model: AcousticModel, data: TrainingSet, part: range, workers: Workers
+) -> list[Utterance]:
     data = replace(data, chosen=np.array(part, int))
     features = data.features.project(model.projection, workers, data.chosen)
     alignment = data.aligner(model.hmms, workers, beams=CAREFUL_BEAMS)(features, model.gmm)
