@@ -14,10 +14,11 @@ import soundfile
 
 from hubbub.arrays import Ints
 from hubbub.corpus.convert import BadAudioError, Converter
-from hubbub.corpus.entry import Entry
+from hubbub.corpus.entry import OVERLAP, Entry
 from hubbub.corpus.probe import open_audio
 from hubbub.corpus.reading import Reading
-from hubbub.corpus.screening import Screened, screen
+from hubbub.corpus.screening import Screened, screen_for_model
+from hubbub.lang.words import spoken
 from hubbub.corpus.settings import CorpusSettings
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
@@ -31,9 +32,6 @@ from hubbub.inference.system import TrainedSystem
 from hubbub.inference.transcript import Span, Transcript
 from hubbub.workers import Workers
 
-MOST_HOURS = 12
-"""Of a recording without a transcript."""
-OVERLAP = "overlapping speech"
 _OPEN_BYTES, _OPEN_FILES = 20_000_000, 500  # About so much is converted at a time.
 BATCH_SECONDS = 600
 """About so much audio is worked on at a time."""
@@ -64,7 +62,14 @@ def process(
     for numbers in _portions(recordings.entries):
         with tempfile.TemporaryDirectory(prefix="hubbub-") as folder:
             entries = [recordings.entries[n] for n in numbers]
-            items = _opened(entries, recordings, stored, Converter(Path(folder)), workers)
+            items = screen_for_model(
+                entries,
+                recordings.settings,
+                stored.card.text,
+                Converter(Path(folder)),
+                workers.count,
+                transcribed=recordings.transcribed,
+            )
             for place, found in _results(task, stored, items, workers):
                 overlap = [Span(OVERLAP, found.start, found.end)] * (entries[place].left_out == OVERLAP)
                 done[numbers[place]] = replace(found, doubts=(*overlap, *found.doubts))
@@ -84,9 +89,8 @@ def _results(
         elif utterance.duration > task.longest:
             yield place, replace(_blank(item), failure=f"longer than {task.longest:g} s, which is the limit")
         else:
-            by_system[stored.at_rate(utterance.audio.rate)][item.entry.speaker or path_of(item.entry)].append(
-                place
-            )
+            speaker = item.entry.speaker or path_of(item.entry)
+            by_system[stored.at_rate(utterance.audio.rate)][speaker].append(place)
     for system, speakers in by_system.items():
         for batch in _batches(speakers.values(), items):
             places = list(chain.from_iterable(batch))
@@ -127,7 +131,7 @@ def _annotate(
     batch = Batch(system, [item.utterance for item in items], segments)
     annotations = task.annotate(batch) if len(segments) else [()] * len(items)
     for n, (item, found) in enumerate(zip(items, annotations, strict=True)):
-        silent = item.utterance.words and not segments.of(n)
+        silent = spoken(item.utterance.words) and not segments.of(n)
         failure = failures.get(n, "no speech in the audio" if silent else "")
         yield annotated(replace(_blank(item), failure=failure), found)
 
@@ -161,37 +165,3 @@ def _portions(entries: Sequence[Entry]) -> Iterator[list[int]]:
         portion += own
         sizes |= {path: path.stat().st_size if path.is_file() else 0 for path in paths}
     yield portion
-
-
-def _opened(
-    entries: list[Entry], recordings: Recordings, stored: StoredModel, converter: Converter, workers: Workers
-) -> list[Screened]:
-    settings, text = recordings.settings, stored.card.text
-    if not recordings.transcribed:
-        return list(workers.map(lambda entry: _whole(entry, settings, converter), entries))
-    # What training would leave out is aligned all the same.
-    entries = [replace(entry, left_out="") if entry.left_out == OVERLAP else entry for entry in entries]
-    text = replace(text, replace={**text.replace, **settings.text.replace})
-    reading = Reading(replace(settings, text=text, unintelligible=()))
-    return screen(entries, reading, converter, workers.count)
-
-
-def _whole(entry: Entry, settings: CorpusSettings, converter: Converter) -> Screened:
-    """Unlike a corpus's audio, it may be silent, or last for hours."""
-    blank, channel = (
-        Utterance(id=entry.id, speaker="", words=(), recording="", duration=0, audio=None),
-        settings.channel,
-    )
-    try:
-        audio, file = open_audio(path_of(entry), settings.raw, converter)
-        file.close()
-        if audio.duration > MOST_HOURS * 3600:
-            raise BadAudioError(f"longer than {MOST_HOURS} hours, which is the limit")
-        if channel and channel > audio.channels:
-            raise BadAudioError(f"no such channel: number {channel} of {audio.channels}")
-    except BadAudioError as error:
-        return Screened(entry, blank, str(error))
-    except soundfile.LibsndfileError as error:
-        return Screened(entry, blank, f"unreadable: {error.error_string}")
-    own = channel - 1 if channel else None if audio.channels > 1 else 0
-    return Screened(entry, replace(blank, duration=audio.duration, channel=own, audio=audio))

@@ -15,6 +15,7 @@ from hubbub.scoring.errors import Alignment, ErrorCounts, aligned_pairs
 from hubbub.scoring.oov import unknown_word_steps
 from hubbub.scoring.sclite import Pair, align
 from hubbub.scoring.tsv import Rows, decimals, write_tsv
+from hubbub.scoring.optional import without_optional
 from hubbub.text.normalise import is_event
 
 COUNT_COLUMNS = ("words", "sub", "del", "ins", "wer")
@@ -101,9 +102,10 @@ def score(
     if strays := hypotheses.keys() - {utterance.id for utterance in utterances}:
         raise ValueError(f"Hypotheses for utterances outside the split: {sorted(strays)[:5]}")
     recognised = [[word for word in hypotheses.get(u.id, ()) if not is_event(word.text)] for u in utterances]
-    references = [[word for word in u.words if not is_event(word)] for u in utterances]
     texts = [[word.text for word in words] for words in recognised]
-    pairs = list(zip(references, texts, strict=True))
+    pairs = list(map(without_optional, utterances, texts))
+    references = [[word for word in reference if not is_event(word)] for reference, _ in pairs]
+    pairs = [(reference, text) for reference, (_, text) in zip(references, pairs, strict=True)]
     alignments = align(pairs)
     character_alignments = align_characters(pairs, alignments)
     known = None if known_words is None else frozenset(known_words)
@@ -125,8 +127,8 @@ def score(
     folder.mkdir(parents=True, exist_ok=True)
     _write_hypotheses(utterances, recognised, folder)
     rows = (
-        (u.id, u.speaker, *_count_fields(s.counts), " ".join(u.words), " ".join(text))
-        for u, s, text in zip(utterances, scored, texts, strict=True)
+        (u.id, u.speaker, *_count_fields(s.counts), *map(" ".join, pair))
+        for u, s, pair in zip(utterances, scored, pairs, strict=True)
     )
     write_tsv(
         folder / "utterances.tsv", ("utterance", "speaker", *COUNT_COLUMNS, "reference", "hypothesis"), rows

@@ -6,16 +6,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from hubbub.corpus.tables import as_text_cell
 from hubbub.files import replacing
 from hubbub.text.files import MAX_LINE
 
 type Value = str | int | float
 type Rows = Iterable[Sequence[Value]]
 
-_FORMULA = re.compile(r"\s*[=+\-@]")
-_GUARD = re.compile(rf"^'(?={_FORMULA.pattern})")
-_SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?(e[+-]?\d+)?")
-
+_GUARD = re.compile(r"^'(?=\s*[=+\-@])")
 
 def write_tsv(path: Path, header: Sequence[str], rows: Rows) -> None:
     """Floats keep six significant digits and NaN is an empty field. No text can run as a formula."""
@@ -40,7 +38,7 @@ def decimals(value: float, places: int = 2) -> str:
 
 def _field(value: Value) -> str:
     if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value) else value
+        return as_text_cell(value)
     if math.isnan(value):
         return ""
     return str(int(value)) if float(value).is_integer() else f"{value:.6g}"

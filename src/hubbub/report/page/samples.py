@@ -10,7 +10,7 @@ from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.utterance import Mark, Utterance
 from hubbub.report.page.run import Run
 from hubbub.report.tables import Cell
-from hubbub.scoring.annotations import rttm_name
+from hubbub.scoring.annotations import places_of
 from hubbub.scoring.errors import aligned_pairs
 from hubbub.scoring.outcome import Outcome
 from hubbub.scoring.tsv import read_tsv
@@ -93,7 +93,8 @@ def _samples(cell: Cell, outcome: Outcome, count: int) -> Iterator[SampleUtteran
 def _read_marks(path: Path, utterance: Utterance) -> list[Mark]:
     """Those of a CTM or RTTM file whose middle lies within an utterance."""
     rttm = path.suffix == ".rttm"
-    prefix = "SPEAKER " * rttm + f"{rttm_name(utterance.recording)} {(utterance.channel or 0) + 1} "
+    [(recording, channel)] = places_of([utterance])
+    prefix = "SPEAKER " * rttm + f"{recording} {channel} "
     marks = []
     for line in path.read_text(encoding="utf-8").splitlines() if path.exists() else ():
         if line.startswith(prefix):
