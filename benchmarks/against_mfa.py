@@ -27,9 +27,9 @@ from hubbub.config.load import load
 from hubbub.corpus.audio import read_samples
 from hubbub.corpus.praat import read_interval_tiers
 from hubbub.corpus.prepare import prepare
+from hubbub.formats.recording import file_name
 from hubbub.lang.lexicon import load_lexicon
 from hubbub.lang.words import spoken
-from hubbub.scoring.annotations import file_name
 
 RATE = 16000
 

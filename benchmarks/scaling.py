@@ -14,10 +14,8 @@ from pathlib import Path
 import psutil
 import yaml
 
-from hubbub.config.load import load
 from hubbub.frontend.features import Features
 from hubbub.frontend.settings import FRAME_SECONDS
-from hubbub.plan.build import Plan
 
 SPEEDS = [0.88, 0.91, 0.94, 0.97, 1.0, 1.02, 1.05, 1.08, 1.11, 1.14]
 
@@ -35,8 +33,7 @@ def train(config: Path, folder: Path, speeds: list[float]) -> None:
     overlay.write_text(
         yaml.safe_dump({"systems": {"s": {"train": {"speeds": speeds, "leaves": 1500, "gaussians": 16_000}}}})
     )
-    [trial] = Plan(load(config, overlay)).exports.values()
-    command = ["run", str(trial.stages[-1].done), "--configfile", str(config), str(overlay)]
+    command = ["run", "--until=train", "--configfile", str(config), str(overlay)]
     run, peak = (
         psutil.Popen([sys.executable, "-m", "hubbub.cli", *command], cwd=folder, stdout=subprocess.DEVNULL),
         0,

@@ -12,16 +12,20 @@ import pytest
 from hubbub.config.load import load
 from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.prepare import prepare
-from hubbub.frontend.extract import Playback, compute_part, join_parts
+from hubbub.frontend.cmvn import normalise_speakers
+from hubbub.frontend.extract import Playback, extract_shard, store_features
 from hubbub.frontend.settings import Frontend
 from hubbub.frontend.source import Source
+from hubbub.frontend.spectral import SpectralExtractor
+from hubbub.inference.settings import Decoding
+from hubbub.inference.system import TrainedSystem
 from hubbub.lang.build import build_lexicon, build_lm
 from hubbub.lang.lexicon import write_lexicon
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.search.graphs import arpa_graph, compile_graph, make_lexicon_fst
 from hubbub.training.data import TrainingSet
 from hubbub.training.settings import Material, Training
-from hubbub.training.stages import Trainer
+from hubbub.training.stages import train_stage
 from hubbub.workers import Workers
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -60,15 +64,10 @@ def trained(tmp_path_factory):
     corpus = load(ROOT / "config.yaml").corpora["synthetic"]
     prepare(corpus.reading, folder / "manifests", 2)
     splits = {split: read_utterances(folder / "manifests", split) for split in ("train", "test")}
-    features = {
-        split: join_parts(
-            own,
-            [compute_part(own, Frontend(), Playback(), folder / "part", workers)],
-            Frontend(),
-            folder / split,
-        )
-        for split, own in splits.items()
-    }
+    extractor, features = SpectralExtractor(Frontend()), {}
+    for split, utterances in splits.items():
+        shard = extract_shard(extractor, utterances, Playback(), folder / "part", workers)
+        features[split] = store_features(utterances, [shard], extractor.dim, folder / split)
     sentences, reading = [u.words for u in splits["train"]], (corpus.text, corpus.encoding)
     lexicon = build_lexicon(
         corpus.pronouncing, {w for s in sentences for w in s}, *reading, folder / "guessed"
@@ -78,15 +77,23 @@ def trained(tmp_path_factory):
     data = TrainingSet.load([Source(folder / "manifests", folder, folder / "lexicon")], Material())
     stages, last = {}, None
     for stage in Training().stages():
-        stages[stage.name] = last = Trainer(data, workers)(stage, last)
+        stages[stage.name] = last = train_stage(stage, data, last, workers)
         last.save(folder / stage.name)
     vocabulary, hmms = Vocabulary.of(lexicon), last.model.hmms
     graph = compile_graph(
         arpa_graph(folder / "arpa", vocabulary, sentences), make_lexicon_fst(lexicon, hmms.phones), hmms
     )
-    test = SimpleNamespace(utterances=splits["test"], features=features["test"])
+    test = SimpleNamespace(
+        utterances=splits["test"],
+        raw=features["test"],
+        features=normalise_speakers(features["test"], Frontend()),
+    )
+
+    def system(model=last.model, **decoding):
+        return TrainedSystem(extractor, model, Decoding(**decoding))
+
     return SimpleNamespace(
-        folder=folder, data=data, stages=stages, graph=graph, vocabulary=vocabulary, test=test
+        system=system, folder=folder, data=data, stages=stages, graph=graph, vocabulary=vocabulary, test=test
     )
 
 

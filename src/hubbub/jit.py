@@ -9,8 +9,6 @@ from typing import Any, cast
 import numba
 from llvmlite import ir
 from numba.core import cgutils
-from numba.core.caching import FunctionCache
-from numba.core.runtime.nrt import rtsys
 from numba.extending import intrinsic
 
 # No "nnan" or "ninf": an infinite cost stands for an impossible path.

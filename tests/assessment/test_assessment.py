@@ -1,11 +1,15 @@
 import numpy as np
 import pytest
-from hubbub.assessment.evaluation import learn, measure, report
 
+from hubbub.assessment.gop import make_prompt
 from hubbub.assessment.raters import Rating, read_ratings, share_out
-from hubbub.assessment.regressor import ScoreRegressor
-from hubbub.assessment.verdicts import Assessor
+from hubbub.assessment.regressor import FILES, ScoreRegressor, load_regressors
+from hubbub.assessment.verdicts import Judge
 from hubbub.errors import InputError
+from hubbub.evaluation.assessment import AssessmentEvaluation
+from hubbub.evaluation.sets import EvaluationSet
+from hubbub.frontend.source import Source
+from hubbub.inference.assessor import Assessor
 from hubbub.lang.lexicon import Lexicon, Pronunciation
 from hubbub.workers import Workers
 
@@ -13,12 +17,23 @@ from hubbub.workers import Workers
 @pytest.fixture
 def assessor(trained):
     more = {"boat": (Pronunciation(("B", "OW", "T")),), "thes": (Pronunciation(("DH", "AH", "SH")),)}
-    return Assessor(trained.stages["sat"].model, Lexicon({**trained.data.lexicon.entries, **more}), Workers())
+    lexicon = Lexicon({**trained.data.lexicon.entries, **more})
+    measure = Assessor(trained.system(), Workers())
+    judge, segments = Judge(measure.scorer.sounds, lexicon, {}), split(trained, "test").segments
+    return lambda prompts: list(
+        map(judge, measure(segments, [make_prompt(words, lexicon) for words in prompts]))
+    )
+
+
+def split(trained, name, part=None):
+    return EvaluationSet.load(
+        Source(trained.folder / "manifests", trained.folder), name, trained.system(), part=part
+    )
 
 
 def verdicts(trained, assessor, said, prompted):
     prompts = [[prompted if word == said else word for word in u.words] for u in trained.test.utterances]
-    found = zip(trained.test.utterances, assessor(trained.test.features, prompts), strict=True)
+    found = zip(trained.test.utterances, assessor(prompts), strict=True)
     return [own.words[n] for u, own in found for n, word in enumerate(u.words) if word == said]
 
 
@@ -34,33 +49,24 @@ def test_a_near_miss_is_rejected_and_named(trained, assessor, said, prompted):
 
 
 def test_speech_before_the_prompt_is_reported_as_extra_sounds(trained, assessor):
-    found = assessor(trained.test.features, [u.words[2:] for u in trained.test.utterances])
+    found = assessor([u.words[2:] for u in trained.test.utterances])
     assert np.mean([bool(own.extras) and own.extras[0].end <= own.words[0].start for own in found]) > 0.9
 
 
-def test_scores_learnt_from_training_speakers_agree_with_those_of_others(trained, assessor, tmp_path):
+def test_scores_learnt_from_training_speakers_agree_with_those_of_others(trained, tmp_path):
     """One phone in six is rated 0, and is listed as another phone than was said."""
-    random, sounds, ratings = np.random.default_rng(0), assessor.measure.sounds, {}
+    random, sounds, ratings = np.random.default_rng(0), trained.data.lexicon.phones, {}
     for u in (*trained.data.utterances, *trained.test.utterances):
         said = [phone for word in u.words for phone in trained.data.lexicon.entries[word][0].phones]
         listed = [phone if random.random() > 1 / 6 else str(random.choice(sounds)) for phone in said]
         ratings[u.id] = Rating(
             tuple(listed), tuple(2.0 * (a == b) for a, b in zip(said, listed, strict=True))
         )
-    learn(
-        measure(assessor, trained.data.utterances[:42], trained.data.features.part(range(42)), ratings)
-    ).save(tmp_path)
-    assessor.regressor, rated = (
-        ScoreRegressor.load(tmp_path),
-        measure(assessor, trained.test.utterances, trained.test.features, ratings),
-    )
-    metrics = report(
-        rated,
-        [r.likelihoods and assessor.judge(r.likelihoods) for r in rated],
-        assessor.regressor,
-        {"AH"},
-        tmp_path,
-    )
+    evaluate = AssessmentEvaluation(trained.system(), trained.data.lexicon, ratings, Workers())
+    for adapted, regressor in evaluate.fit_regressors(split(trained, "train", range(42))).items():
+        regressor.save(tmp_path / FILES[adapted])
+    assert load_regressors(tmp_path).keys() == {True, False}
+    metrics = evaluate(split(trained, "test"), load_regressors(tmp_path), {"AH"}, tmp_path)
     assert metrics["phone_pcc"] > max(metrics["gop_pcc"], 0.7)
 
 

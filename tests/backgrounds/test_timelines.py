@@ -11,8 +11,9 @@ from hubbub.backgrounds.timeline import at_speed, labelled_timeline, marks_of, w
 from hubbub.backgrounds.tracking import accuracy, confusion
 from hubbub.corpus.utterance import BACKGROUND, Audio, Mark, Utterance
 from hubbub.errors import InputError
+from hubbub.formats.rttm import write_rttm
+from hubbub.formats.textgrid import write_textgrids
 from hubbub.frontend.features import Features
-from hubbub.scoring.annotations import write_rttm, write_textgrids
 
 NAMES = ("clean", "music")
 SEGMENT = Utterance(
@@ -73,7 +74,7 @@ def test_accuracy_is_the_mean_recall_however_rare_a_background_is():
 
 def test_a_column_seeds_one_background_for_each_value():
     utterances = [replace(SEGMENT, metadata={"room": room} if room else {}) for room in ("hall", "", "car")]
-    raw = Features(np.zeros((4, 13), np.float32), np.array([0, 2, 3, 4]), np.zeros(3, int))
+    raw = Features(np.zeros((4, 13), np.float32), np.array([0, 2, 3, 4]), np.zeros(3, int), np.zeros(4))
     names, timeline, _ = seed_timeline(utterances, raw, Backgrounds(column="Room"))
     assert (names, timeline.tolist()) == (("car", "hall"), [1, 1, -1, 0])
 
@@ -83,7 +84,7 @@ def test_clustering_finds_backgrounds_under_louder_speech():
     truth = np.repeat(random.integers(0, 2, 40), 240)
     frames = random.normal(size=(len(truth), 13)).astype(np.float32)
     frames[:, 0] += np.where(random.random(len(truth)) < 0.7, 50, 10 * truth)
-    raw = Features(frames, np.array([0, len(truth)]), np.zeros(1, int))
+    raw = Features(frames, np.array([0, len(truth)]), np.zeros(1, int), frames[:, 0].copy())
     np.testing.assert_array_equal(seed_timeline([SEGMENT], raw, Backgrounds(clusters=2))[1], truth)
 
 

@@ -16,6 +16,7 @@ rule all:
 rule table:
     output: "results/tables/{name}.md"
     log: "logs/{name}.log"
+    message: "table {wildcards.name}"
     script: "table.py"
 """
 SCRIPT = """

@@ -10,7 +10,7 @@ from hubbub.corpus.recognise import recognise
 from hubbub.corpus.settings import Tier
 from hubbub.corpus.utterance import Mark
 from hubbub.errors import InputError
-from hubbub.scoring.annotations import write_ctm
+from hubbub.formats.ctm import write_ctm
 from hubbub.scoring.sclite import run_sctk
 
 

@@ -45,3 +45,22 @@ def test_a_lost_file_is_reported_even_if_the_job_could_do_without(tmp_path):
     (folder / "G.fst").unlink()
     with pytest.raises(InputError, match=r"lacks G\.fst"):
         Model.load(folder)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("name", ["final.mdl", "tree", "HCLG.fst", "final.mat", "lexicon.txt"])
+def test_another_systems_file_is_refused(tmp_path, version, name):
+    folder = shutil.copytree(HERE / f"version{version}", tmp_path / "model")
+    other = (HERE / f"version{2 if version == 1 else 1}" / name).read_bytes()
+    (folder / name).write_bytes(
+        other[: other.index(b"\n", len(other) // 2) + 1] if name == "lexicon.txt" else other
+    )
+    with pytest.raises(InputError, match=rf"{name}.*damaged|damaged.*{name}"):
+        Model.load(folder).transcribe(SAMPLE)
+
+
+def test_a_stray_file_that_would_change_the_results_is_refused(tmp_path):
+    folder = shutil.copytree(HERE / "version2", tmp_path / "model")
+    shutil.copy(HERE / "version1/rescore.fst", folder)
+    with pytest.raises(InputError, match=r"rescore\.fst: the model was stored without this file"):
+        Model.load(folder)

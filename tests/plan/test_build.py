@@ -36,7 +36,7 @@ def test_another_language_model_retrains_nothing(plan):
 def test_an_edited_lexicon_leaves_the_features_and_redoes_the_models(plan, tmp_path):
     before = plan().steps.keys()
     (tmp_path / "lex.txt").write_text("a A")
-    assert {rule for rule, _ in plan().steps.keys() & before} == {"check", "extract"}
+    assert {rule for rule, _ in plan().steps.keys() & before} == {"check", "extract", "describe"}
 
 
 def test_the_clean_trained_systems_of_the_backgrounds_study_share_one_model(plan):

@@ -20,14 +20,15 @@ import soundfile
 
 from hubbub.corpus.manifests import read_utterances, write_utterances
 from hubbub.corpus.utterance import Audio, Mark, Utterance
+from hubbub.formats.ctm import write_ctm
+from hubbub.formats.rttm import write_rttm
+from hubbub.formats.tsv import read_tsv, write_tsv
 from hubbub.report.page.document import write_report
 from hubbub.report.page.run import Run
 from hubbub.report.page.samples import choose_samples
 from hubbub.report.settings import View
 from hubbub.report.tables import Cell, write_tables
-from hubbub.scoring.annotations import write_ctm, write_rttm
 from hubbub.scoring.outcome import Word, score
-from hubbub.scoring.tsv import read_tsv, write_tsv
 
 DEMO = Path(__file__).parents[2] / "demo/corpus"
 ODD = "\"'><script>document.title='ran'</script><img/src=x>"

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from hubbub.corpus.utterance import Audio, Utterance
+from hubbub.formats.tsv import read_tsv
 from hubbub.scoring.errors import ErrorCounts
 from hubbub.scoring.outcome import Word, character_errors, oov_errors, read_outcome, score
-from hubbub.scoring.tsv import read_tsv
 
 AUDIO = Audio(Path("talk.wav"), 16000, 1_600_000, 2)
 

@@ -1,3 +1,4 @@
+import threading
 from itertools import pairwise, product
 from types import SimpleNamespace
 
@@ -57,8 +58,8 @@ def brute_force(graph, hmms, gmm, heard, switch_cost, within_phones):
 def test_the_joint_search_finds_the_best_of_all_paths_and_timelines(seed, within_phones):
     graph, hmms, gmm, heard = small_case(seed, views=1 + seed % 3)
     switch_cost = [0.0, 1.0, 4.0, 50.0][seed % 4]
-    search = Search(graph, hmms, gmm, switch_within_phones=within_phones)
-    path = search.best_path(heard, Beams(1000.0, acoustic_scale=0.5, switch_cost=switch_cost))
+    switching = heard._replace(switch_cost=switch_cost, switching="frame" if within_phones else "phone")
+    path = Search(graph, hmms).best_path(switching, gmm, Beams(1000.0, acoustic_scale=0.5))
     best = min(brute_force(graph, hmms, gmm, heard, switch_cost, within_phones), default=None)
     if best is None:
         assert path is None
@@ -71,7 +72,7 @@ def test_the_joint_search_finds_the_best_of_all_paths_and_timelines(seed, within
 def test_the_lattice_holds_every_path_within_its_beam(seed):
     graph, hmms, gmm, heard = small_case(seed, views=1)
     every = sorted(brute_force(graph, hmms, gmm, heard, 0.0, within_phones=True))
-    _, raw = Search(graph, hmms, gmm).lattice(heard, Beams(1000.0, lattice_beam=2.0, acoustic_scale=0.5))
+    _, raw = Search(graph, hmms).lattice(heard, gmm, Beams(1000.0, lattice_beam=2.0, acoustic_scale=0.5))
     arcs = make_arcs(raw.arcs["ilabel"], 0, raw.arcs["weight"] + raw.acoustic, raw.arcs["next"])
     held = list(walks(assemble(raw.sources, arcs, raw.finals, 0), 0, FRAMES))
     for cost, labels, _ in every:
@@ -81,7 +82,7 @@ def test_the_lattice_holds_every_path_within_its_beam(seed):
 
 def test_a_given_timeline_is_followed():
     graph, hmms, gmm, heard = small_case(2, views=3)
-    path = Search(graph, hmms, gmm).best_path(heard.along(np.array([2, 0, 0, 1])), Beams(1000.0))
+    path = Search(graph, hmms).best_path(heard.along(np.array([2, 0, 0, 1])), gmm, Beams(1000.0))
     assert path.views.tolist() == [2, 0, 0, 1]
 
 
@@ -100,10 +101,12 @@ def test_stock_kaldi_decodes_our_model_to_the_same_words_and_lattices(kaldi, tra
     expected = kaldi.integers(
         f"gmm-latgen-faster --beam=30 --lattice-beam=6 '{mdl}' HCLG.fst ark:feats ark:theirs ark,t:-"
     )
-    search = Search(trained.graph, model.hmms, model.alignment_gmm)
+    search = Search(trained.graph, model.hmms)
     with (kaldi.folder / "ours").open("wb") as archive:
         for number, (frames, words) in enumerate(zip(utterances, expected, strict=True)):
-            path, raw = search.lattice(Observations.plain(frames), Beams(30.0, lattice_beam=6.0))
+            path, raw = search.lattice(
+                Observations.plain(frames), model.alignment_gmm, Beams(30.0, lattice_beam=6.0)
+            )
             lattice = raw.determinised(model.hmms.transitions, 6.0, 0.1)
             assert path.words.tolist() == best_words(weighted(lattice, 10, 0)) == words
             assert len(best_alignment(lattice)) == len(frames)
@@ -119,8 +122,9 @@ def test_stock_kaldi_decodes_our_model_to_the_same_words_and_lattices(kaldi, tra
 def test_sweeping_and_growing_memory_change_nothing(trained, spoken, monkeypatch):
     model, utterances = spoken
     heard, beams = Observations.plain(np.concatenate(utterances[:4])), Beams(15.0, lattice_beam=5.0)
-    roomy, whole = Search(trained.graph, model.hmms, model.alignment_gmm).lattice(heard, beams)
+    roomy, whole = Search(trained.graph, model.hmms).lattice(heard, model.alignment_gmm, beams)
+    monkeypatch.setattr(viterbi, "_per_thread", threading.local())
     monkeypatch.setattr(viterbi, "_FIRST_CAPACITY", 2048)
-    cramped, swept = Search(trained.graph, model.hmms, model.alignment_gmm).lattice(heard, beams)
+    cramped, swept = Search(trained.graph, model.hmms).lattice(heard, model.alignment_gmm, beams)
     np.testing.assert_array_equal(cramped.alignment, roomy.alignment)
     np.testing.assert_array_equal(swept.arcs, whole.arcs)

@@ -2,11 +2,12 @@ import pytest
 
 from hubbub.corpus.utterance import WORD, Audio, Mark, Utterance
 from hubbub.errors import InputError
+from hubbub.inference.spotter import Spotter
 from hubbub.lang.keywords import most_frequent, pronounce_keywords
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.settings import Keywords
 from hubbub.spotting.fom import SpottingResult
-from hubbub.spotting.network import Hit, Spotter
+from hubbub.spotting.network import Hit
 from hubbub.text.settings import TextSettings
 from hubbub.workers import Workers
 

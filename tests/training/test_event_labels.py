@@ -8,7 +8,7 @@ from hubbub.events.settings import Events
 from hubbub.frontend.source import Source
 from hubbub.training.data import TrainingSet
 from hubbub.training.settings import Material, Stage
-from hubbub.training.stages import Trainer
+from hubbub.training.stages import train_stage
 from hubbub.workers import Workers
 
 
@@ -26,10 +26,10 @@ def test_corpora_with_coarse_and_fine_tags_train_together(trained, tmp_path):
         tagged(trained, tmp_path / "coarse", "[breath|smack]"),
     ]
     data = TrainingSet.load(sources, Material())
-    result = Trainer(data, Workers(2))(Stage("mono"), None)
+    result = train_stage(Stage("mono"), data, None, Workers(2))
     assert list(result.model.hmms.phones.events) == ["breath", "smack"]
     half = len(data.utterances) // 2
-    fine, coarse = result.rounds[-1][:half:5], result.rounds[-1][half::5]
+    fine, coarse = result.event_labels[-1][:half:5], result.event_labels[-1][half::5]
     assert fine == [[(len(words) - 1, ("breath",))] for words in data.transcripts[:half:5]]
     assert {classes for [(_, classes)] in coarse} <= {("breath",), ("smack",)}
 
@@ -43,7 +43,7 @@ def test_an_event_that_nobody_marked_is_added_only_on_request(trained):
     marked[forgotten] = marked[forgotten][1:]
     for add, expected in ((False, []), (True, [(0, ("hum",))])):
         data = replace(trained.data, transcripts=marked, material=Material(Events(add=add)))
-        labels = Trainer(data, Workers(2))(Stage("mono"), None).rounds[-1]
+        labels = train_stage(Stage("mono"), data, None, Workers(2)).event_labels[-1]
         assert [mark for mark in labels[forgotten] if mark[0] == 0] == expected
 
 
@@ -52,4 +52,4 @@ def test_a_similar_phone_that_does_not_exist_is_named(trained, tmp_path):
         [tagged(trained, tmp_path, "[breath]")], Material(Events(start="phone", like={"breath": "qq"}))
     )
     with pytest.raises(InputError, match="there is no phone qq"):
-        Trainer(data, Workers())(Stage("mono"), None)
+        train_stage(Stage("mono"), data, None, Workers())

@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 
 from hubbub.acoustic.network import Network
-from hubbub.team import Team
 from hubbub.training import network as training
-from hubbub.training.spaces import Space
 from hubbub.workers import Workers
 
 
@@ -24,8 +22,9 @@ def test_it_learns_the_pdfs_alike_on_any_number_of_cores(trained, aligned, tmp_p
     monkeypatch.setattr(training, "HIDDEN", (64,))
     count, found = aligned.model.hmms.pdf_count, []
     for cores in (1, 2):
-        space = Space(trained.data.features, np.arange(60), aligned.model.projection, Workers(cores), Team())
-        training.train_network(space, aligned.pdfs, count, 10)[0].save(tmp_path / "net")
+        training.train_network(aligned.features.frames, aligned.pdfs, count, 10, Workers(cores))[0].save(
+            tmp_path / "net"
+        )
         found.append((tmp_path / "net").read_bytes())
     assert found[0] == found[1]
     times, pdfs = np.divmod(np.arange(500 * count), count)

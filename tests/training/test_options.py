@@ -3,21 +3,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hubbub.training.pronunciations import with_probabilities
 
 from hubbub.errors import InputError
 from hubbub.frontend.source import Source
 from hubbub.lang.lexicon import Lexicon, Pronunciation
+from hubbub.lang.pronunciation_counts import with_probabilities
 from hubbub.training.data import TrainingSet
 from hubbub.training.settings import Material, Questions, Stage, WholeWords
-from hubbub.training.stages import Trainer
+from hubbub.training.stages import train_stage
 from hubbub.workers import Workers
 
 
 def test_frequent_words_are_wholes_and_rare_ones_keep_their_phones(trained, kaldi):
     data = replace(trained.data, material=Material(whole_words=WholeWords(fewest=40)))
-    trainer = Trainer(data, Workers(2))
-    result = trainer(Stage("tri"), trainer(Stage("mono"), None))
+    result = train_stage(Stage("tri"), data, train_stage(Stage("mono"), data, None, Workers(2)), Workers(2))
     hmms, counts = result.model.hmms, Counter(word for words in data.transcripts for word in words)
     assert (
         set(hmms.phones.whole_words) == {word for word, count in counts.items() if count >= 40} != set(counts)
@@ -30,8 +29,8 @@ def test_frequent_words_are_wholes_and_rare_ones_keep_their_phones(trained, kald
 
 def test_a_tree_asks_the_users_own_questions(trained):
     questions = Questions(sets={"nasal": ("M", "N", "NG", "unseen")}, clustered=False)
-    hmms = Trainer(trained.data, Workers(2))(
-        Stage("tri", questions=questions), trained.stages["mono"]
+    hmms = train_stage(
+        Stage("tri", questions=questions), trained.data, trained.stages["mono"], Workers(2)
     ).model.hmms
     nasals = " ".join(
         str(n) for n, phone in enumerate(hmms.phones.phones, 1) if phone.name in ("M", "N", "NG")
@@ -41,8 +40,11 @@ def test_a_tree_asks_the_users_own_questions(trained):
 
 def test_a_question_without_any_known_phone_is_refused(trained):
     with pytest.raises(InputError, match="`nasal` holds none"):
-        Trainer(trained.data, Workers())(
-            Stage("tri", questions=Questions(sets={"nasal": ("m",)})), trained.stages["mono"]
+        train_stage(
+            Stage("tri", questions=Questions(sets={"nasal": ("m",)})),
+            trained.data,
+            trained.stages["mono"],
+            Workers(),
         )
 
 
@@ -58,7 +60,5 @@ def test_the_pronunciation_that_was_spoken_becomes_the_likelier(trained):
     stage, lexicon = trained.stages["sat"], trained.data.lexicon
 
     doubled = Lexicon({"the": (*lexicon.entries["the"], Pronunciation(("DH", "IY")))})
-    spoken, never = with_probabilities(doubled, trained.data, stage.alignment, stage.model.hmms).entries[
-        "the"
-    ]
+    spoken, never = with_probabilities(doubled, stage.pronunciation_counts(trained.data)).entries["the"]
     assert spoken.probability == 1 and never.probability < 0.05

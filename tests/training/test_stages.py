@@ -6,12 +6,12 @@ import pytest
 from hubbub.errors import InputError
 from hubbub.training.schedule import Schedule
 from hubbub.training.settings import Stage, Training
-from hubbub.training.stages import Trainer
+from hubbub.training.stages import train_stage
 from hubbub.workers import Workers
 
 
 def test_one_core_trains_the_same_model_as_two(trained):
-    alone = Trainer(trained.data, Workers(1))(Stage("lda_mllt"), trained.stages["tri"]).model
+    alone = train_stage(Stage("lda_mllt"), trained.data, trained.stages["tri"], Workers(1)).model
     np.testing.assert_array_equal(alone.gmm.means, trained.stages["lda_mllt"].model.gmm.means)
 
 
@@ -23,7 +23,7 @@ def test_an_utterance_too_short_for_its_words_is_listed_and_the_rest_are_trained
         ("unheard-of", *transcripts[7][1:]),
     )
     data = replace(trained.data, transcripts=transcripts, chosen=np.arange(80))
-    assert Trainer(data, Workers(2))(Stage("mono"), None).unaligned(data).tolist() == [3]
+    assert train_stage(Stage("mono"), data, None, Workers(2)).unaligned(data).tolist() == [3]
 
 
 def test_transcripts_that_never_align_are_an_input_error(trained):
@@ -31,13 +31,13 @@ def test_transcripts_that_never_align_are_an_input_error(trained):
         trained.data, transcripts=[words * 100 for words in trained.data.transcripts], chosen=np.arange(4)
     )
     with pytest.raises(InputError, match="No training utterance aligns"):
-        Trainer(data, Workers())(Stage("mono"), None)
+        train_stage(Stage("mono"), data, None, Workers())
 
 
 def test_a_single_utterance_trains_every_stage(trained):
     data, last = replace(trained.data, chosen=np.arange(1)), None
     for stage in Training().stages():
-        last = Trainer(data, Workers())(stage, last)
+        last = train_stage(stage, data, last, Workers())
     assert last.alignment.all()
     assert np.isfinite(last.model.gmm.means).all()
 

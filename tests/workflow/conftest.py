@@ -1,4 +1,5 @@
 import csv
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -39,10 +40,9 @@ class Run:
         return {(row["system"], row["condition"]): float(row["value"]) for row in rows}
 
     def stamps(self):
-        """What each finished step wrote last, which is new each time that it runs."""
+        """The name of each finished step's record, which is new each time that it runs."""
         return {
-            f"{path.parts[-3]}/{path.parts[-2]}": path.read_text()
-            for path in self.folder.glob("work/*/*/done")
+            f"{path.parts[-3]}/{path.parts[-2]}": path.name for path in self.folder.glob("work/*/*/done-*")
         }
 
 
@@ -54,3 +54,32 @@ def new_run(tmp_path_factory):
 @pytest.fixture(scope="session")
 def demo():
     return ROOT / "demo"
+
+
+@pytest.fixture(scope="session")
+def config(tmp_path_factory, demo):
+    """Triphones on a cut-down corpus."""
+    corpus = tmp_path_factory.mktemp("corpus")
+    for split, speakers in {"train": 5, "dev": 1, "test": 1}.items():
+        for speaker in sorted((demo / "corpus" / split).iterdir())[:speakers]:
+            shutil.copytree(speaker, corpus / split / speaker.name)
+    return {
+        "corpora": {"c": {"path": str(corpus), "lexicon": str(demo / "lexicon.txt")}},
+        "systems": {"default": {"train": {"stage": "tri"}}},
+    }
+
+
+@pytest.fixture(scope="session")
+def undisturbed(new_run, config):
+    run = new_run()
+    run(config)
+    return run
+
+
+@pytest.fixture
+def finished(new_run, undisturbed, config):
+    """A copy, which has noticed that it lies elsewhere."""
+    run = new_run()
+    shutil.copytree(undisturbed.folder, run.folder, dirs_exist_ok=True)
+    run(config)
+    return run

@@ -41,38 +41,11 @@ def configure(run, config):
     return run
 
 
-def with_training(config, **options):
-    return config | {"systems": {"default": {"train": {"stage": "tri", **options}}}}
-
-
 def results(run):
     """The tables less their real-time factors, and the stored model."""
     names = (f"tables/{path.name}" for path in run.folder.glob("results/tables/*.tsv"))
     tables = {name: [row | {"rtf": ""} for row in run.table(name)] for name in names}
     return tables, (run.folder / "results/models/c/default/final.mdl").read_bytes()
-
-
-@pytest.fixture(scope="module")
-def config(tmp_path_factory, demo):
-    corpus = tmp_path_factory.mktemp("corpus")
-    for split, speakers in {"train": 5, "dev": 1, "test": 1}.items():
-        for speaker in sorted((demo / "corpus" / split).iterdir())[:speakers]:
-            shutil.copytree(speaker, corpus / split / speaker.name)
-    return with_training({"corpora": {"c": {"path": str(corpus), "lexicon": str(demo / "lexicon.txt")}}})
-
-
-@pytest.fixture(scope="module")
-def undisturbed(new_run, config):
-    run = configure(new_run(), config)
-    call(RUN, run)
-    return run
-
-
-@pytest.fixture
-def finished(new_run, undisturbed):
-    run = new_run()
-    shutil.copytree(undisturbed.folder, run.folder, dirs_exist_ok=True)
-    return run
 
 
 def test_after_ten_kills_and_two_starts_at_once_the_results_are_the_same(new_run, config, undisturbed):
@@ -81,7 +54,7 @@ def test_after_ten_kills_and_two_starts_at_once_the_results_are_the_same(new_run
         delay, kill = seeded.uniform(0, 0.6), seeded.choice([os.kill, os.killpg])  # Jobs outlive the first.
         with start(RUN, run) as process:
             for line in process.stdout:
-                if line.startswith("[") and len(list(run.folder.glob("work/*/*/done"))) >= steps:
+                if line.startswith("[") and len(list(run.folder.glob("work/*/*/done-*"))) >= steps:
                     time.sleep(delay)
                     kill(process.pid, signal.SIGKILL)
                     break
@@ -106,25 +79,28 @@ def test_a_run_that_outgrows_its_room_says_so_and_later_finishes(new_run, config
     assert results(run) == results(undisturbed)
 
 
-def test_a_killed_stage_resumes_from_its_checkpoint(finished, undisturbed):
-    (key,) = (log.stem for log in finished.folder.glob("logs/train/*") if " tri took" in log.read_text())
-    stage = finished.folder / "work/train" / key
-    shutil.rmtree(stage)
-    command = [*RUN, f"work/train/{key}/done"]
-    with start(command, finished) as process:
-        while not any(stage.with_suffix(".partial").glob("*/gmm3.0")) and process.poll() is None:
-            time.sleep(0.002)
-        os.killpg(process.pid, signal.SIGKILL)
-    call(command, finished)
-    iterations = re.findall(r"iteration (\d+):", (finished.folder / f"logs/train/{key}.log").read_text())
-    assert int(iterations[0]) > 3
-    assert (stage / "final.mdl").read_bytes() == results(undisturbed)[1]
-    assert not stage.with_suffix(".partial").exists()
+def test_shards_give_the_results_of_one_job(new_run, config, undisturbed):
+    run = configure(new_run(), config | {"shards": 2})
+    call([*HUBBUB, "run", "--cores=2"], run)
+    assert len(list(run.folder.glob("logs/train/*.shards/*/*.log"))) > 40
+    assert run.wer() == pytest.approx(undisturbed.wer(), abs=3)
+    assert not list(run.folder.glob("work/*/*.partial"))
+
+
+def test_ctrl_c_says_how_to_go_on(new_run, config):
+    with start(RUN, configure(new_run(), config)) as process:
+        next(line for line in process.stdout if "] train" in line)
+        time.sleep(0.7)
+        os.killpg(process.pid, signal.SIGINT)
+        rest = process.communicate()[0]
+    assert process.returncode == 130
+    assert rest.strip().endswith("Interrupted. Give the same command to go on from here.")
+    assert not re.search("Traceback|failed|Exception|Interrupt$", rest, re.MULTILINE), rest
 
 
 @contextlib.contextmanager
 def holding(run, statements):
-    script = f"import time; from hubbub.plan import lock; {statements}; print(flush=True); time.sleep(60)"
+    script = f"import time; from hubbub.runtime import lock; {statements}; print(flush=True); time.sleep(60)"
     with start([sys.executable, "-c", script], run) as process:
         assert "\n" in process.stdout
         yield process
@@ -146,19 +122,24 @@ def test_going_back_to_earlier_settings_exports_them_and_cleaning_frees_only_the
     kept, work = set(finished.stamps()), finished.folder / "work"
     other = config | {"systems": {"default": config["systems"]["default"] | {"decode": {"beam": 9}}}}
     call(RUN, configure(finished, other))
-    decode, score = sorted(set(finished.stamps()) - kept)
+    decode, export, score, tables = sorted(set(finished.stamps()) - kept)
     output = call(RUN, configure(finished, config))
     assert sorted(re.findall(r"^\[.*?\] (\w+)", output, re.MULTILINE)) == ["export", "tables"]
 
     (finished.folder / "elsewhere").mkdir()
-    shutil.copyfile(work / decode / "done", finished.folder / "elsewhere/done")
+    shutil.copyfile(next((work / decode).glob("done-*")), finished.folder / "elsewhere/done-0")
     (work / "train/0123456789ab").symlink_to(finished.folder / "elsewhere")
     (work / "train/abcdefabcdef").mkdir()
-    for mine in ("work/notes", "work/train/abcdefabcdef/notes", "logs/train/my.log", f"work/{score}/notes"):
+    for mine in (
+        "work/notes",
+        "work/train/abcdefabcdef/notes",
+        "logs/train/my.log",
+        *(f"work/{step}/notes" for step in (score, export, tables)),
+    ):
         (finished.folder / mine).write_text("mine")
     call([*HUBBUB, "clean", "--dry-run"], finished)
     before = set(finished.folder.rglob("*"))
-    ours = {work / decode, *(work / decode).rglob("*"), finished.folder / f"logs/{decode}.log"}
+    ours = {work / decode, *(work / decode).rglob("*"), *finished.folder.glob(f"logs/{decode}-*.log")}
     assert f"Kept work/{score}" in call([*HUBBUB, "clean"], finished)
     assert before - set(finished.folder.rglob("*")) == ours
 
@@ -170,7 +151,12 @@ def test_cleaning_spares_what_the_config_names_and_distrusts_a_config_that_needs
     assert "--force" in call([*HUBBUB, "clean"], finished, status=1)
     assert finished.stamps() == before
     call([*HUBBUB, "clean", "--force"], finished)
-    assert {step.partition("/")[0] for step in finished.stamps()} == {"check", "pronounce", "language"}
+    assert {step.partition("/")[0] for step in finished.stamps()} == {
+        "check",
+        "describe",
+        "pronounce",
+        "language",
+    }
 
 
 def test_a_cluster_shards_what_is_missing_and_redoes_nothing(finished):

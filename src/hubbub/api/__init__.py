@@ -10,6 +10,6 @@ from hubbub.corpus.settings import RawAudio
 from hubbub.errors import InputError
 from hubbub.inference.model import Model
 from hubbub.inference.recordings import Recordings
-from hubbub.inference.transcript import Span, Transcript
+from hubbub.transcript import Span, Transcript
 
 __all__ = ["InputError", "Model", "RawAudio", "Recordings", "Span", "Transcript"]

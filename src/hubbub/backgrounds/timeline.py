@@ -13,8 +13,8 @@ from hubbub.backgrounds.settings import Backgrounds
 from hubbub.conditions.settings import CLEAN
 from hubbub.corpus.utterance import BACKGROUND, Mark, Utterance
 from hubbub.errors import InputError
+from hubbub.formats.recording import rttm_name
 from hubbub.frontend.settings import FRAME_SECONDS
-from hubbub.scoring.annotations import rttm_name
 from hubbub.text.files import read_lines
 
 

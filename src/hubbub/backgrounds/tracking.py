@@ -9,8 +9,8 @@ import numpy as np
 from hubbub.arrays import Floats, Ints
 from hubbub.backgrounds.timeline import label_names, labelled_timeline, marks_of
 from hubbub.corpus.utterance import Mark, Utterance
-from hubbub.scoring.annotations import write_rttm
-from hubbub.scoring.tsv import Rows, decimals, write_tsv
+from hubbub.formats.rttm import write_rttm
+from hubbub.formats.tsv import Rows, decimals, write_tsv
 
 
 def confusion(truth: Ints, found: Ints, rows: int, columns: int) -> Ints:

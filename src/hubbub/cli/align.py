@@ -16,11 +16,11 @@ def main(argv: Sequence[str]) -> int:
     add_transcripts(parser, "--text", "--transcript")
     args = parser.parse_intermixed_args(argv)
 
-    from hubbub.api.formats import as_rows
-    from hubbub.api.tables import FILES, Tables
     from hubbub.cli.delivery import Delivery
+    from hubbub.formats.alignment_tables import FILES, AlignmentTables
+    from hubbub.formats.text import as_rows
 
-    model, recordings, tables = load_model(args), find_transcribed(args), Tables()
+    model, recordings, tables = load_model(args), find_transcribed(args), AlignmentTables()
     deliver = Delivery(args, recordings, as_rows, FILES)
     status = deliver(map(tables.add, model.align_all(recordings)), recordings.settings.max_rejected)
     if deliver.folder:

@@ -13,8 +13,8 @@ def main(argv: Sequence[str]) -> int:
     add_transcripts(parser, "--prompt", "--prompt-file")
     args = parser.parse_intermixed_args(argv)
 
-    from hubbub.api.formats import as_rows
     from hubbub.cli.delivery import Delivery
+    from hubbub.formats.text import as_rows
 
     model, recordings = load_model(args), find_transcribed(args)
     return Delivery(args, recordings, as_rows)(model.assess_all(recordings))

@@ -7,13 +7,17 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from hubbub.api import Recordings, Transcript, formats
-from hubbub.api.recordings import path_of
+from hubbub.api import Recordings, Transcript
 from hubbub.cli.applying import SUFFIXES
 from hubbub.corpus.praat import read_grid
 from hubbub.errors import InputError
 from hubbub.files import replacing
-from hubbub.scoring.annotations import Place, distinct_names
+from hubbub.formats.ctm import as_ctm
+from hubbub.formats.jsonl import as_json
+from hubbub.formats.recording import Channel, distinct_names
+from hubbub.formats.srt import as_srt
+from hubbub.formats.textgrid import as_textgrid
+from hubbub.inference.recordings import path_of
 
 _ADVICE = {
     "no transcript": "no transcript: put a .txt, .lab or TextGrid beside it, or see --help",
@@ -43,7 +47,7 @@ class Delivery:
         names = {path: path.stem if distinct else str(name) for path, name in recordings.names.items()}
         in_ctm = distinct_names(names.values())
         self._ctm_names = {path: in_ctm[name] for path, name in names.items()}
-        self._places: dict[Path, dict[str, Place | None]] = defaultdict(dict)
+        self._places: dict[Path, dict[str, Channel | None]] = defaultdict(dict)
         for entry in recordings.entries:
             self._places[path_of(entry)][entry.id] = entry.file_and_channel
         if self._format in ("srt", "textgrid") and not self.folder and len(recordings.names) > 1:
@@ -103,15 +107,15 @@ class Delivery:
 
     def _render(self, path: Path, transcripts: Sequence[Transcript]) -> str:
         if self._format == "ctm":
-            return formats.as_ctm(transcripts, self._ctm_names[path], self._places[path])
+            return as_ctm(transcripts, self._ctm_names[path], self._places[path])
         if self._format == "textgrid":
             own = self._recordings.grids.get(path)
-            return formats.as_textgrid(
+            return as_textgrid(
                 transcripts, read_grid(own, self._recordings.settings.encoding) if own else None
             )
         if self._format == "srt":
-            return formats.as_srt(transcripts)
-        return formats.as_json(transcripts) if self._format == "json" else self._as_text(transcripts)
+            return as_srt(transcripts)
+        return as_json(transcripts) if self._format == "json" else self._as_text(transcripts)
 
 
 def _implied_format(output: str) -> str | None:

@@ -23,8 +23,8 @@ def main(argv: Sequence[str]) -> int:
     if not (args.keyword or args.file):
         parser.error("give --keyword or --keywords")
 
-    from hubbub.api.formats import as_rows
     from hubbub.cli.delivery import Delivery
+    from hubbub.formats.text import as_rows
     from hubbub.lang.keywords import listed
     from hubbub.lang.settings import Keywords
 

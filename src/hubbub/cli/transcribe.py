@@ -24,8 +24,8 @@ def main(argv: Sequence[str]) -> int:
             parser.error("- goes with no other audio, no --output, no --coding and no TextGrid")
         return _follow(args)
 
-    from hubbub.api.formats import as_text
     from hubbub.cli.delivery import Delivery
+    from hubbub.formats.text import as_text
 
     model, recordings = load_model(args), find_audio(args)
     return Delivery(args, recordings, as_text)(model.transcribe_all(recordings))
@@ -33,7 +33,10 @@ def main(argv: Sequence[str]) -> int:
 
 def _follow(args: argparse.Namespace) -> int:
     """JSON has the partial results among the final ones. Otherwise they go to standard error."""
-    from hubbub.api import formats
+    from hubbub.formats.ctm import as_ctm
+    from hubbub.formats.jsonl import as_json
+    from hubbub.formats.srt import as_srt
+    from hubbub.formats.text import as_text
 
     if sys.stdin.isatty():
         raise InputError("Pipe audio in, as in: arecord -f S16_LE -r 16000 | hubbub transcribe MODEL -")
@@ -41,7 +44,7 @@ def _follow(args: argparse.Namespace) -> int:
     erase, cues = "\r\033[K" if sys.stderr.isatty() else "", 1
     for result in model.stream(chunks, rate):
         if args.format == "json":
-            print(formats.as_json([result]), end="", flush=True)
+            print(as_json([result]), end="", flush=True)
         elif result.partial:
             line = "".join([*(f"[{span.label}] " for span in result.background[-1:]), result.text])
             print(
@@ -50,12 +53,10 @@ def _follow(args: argparse.Namespace) -> int:
         elif result.words:
             print(erase, end="", file=sys.stderr, flush=True)
             if args.format == "srt":
-                text = formats.as_srt([result], cues)
+                text = as_srt([result], cues)
                 cues += text.count("\n\n")
             else:
-                text = (
-                    formats.as_ctm([result], "stdin") if args.format == "ctm" else formats.as_text([result])
-                )
+                text = as_ctm([result], "stdin") if args.format == "ctm" else as_text([result])
             print(text, end="", flush=True)
     return 0
 

@@ -17,11 +17,11 @@ from hubbub.assessment.verdicts import Assessment, Judge
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.evaluation.sets import EvaluationSet
+from hubbub.formats.tsv import Rows, write_tsv
 from hubbub.inference.assessor import Assessor
 from hubbub.inference.system import TrainedSystem
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.stress import bare
-from hubbub.scoring.tsv import Rows, write_tsv
 from hubbub.workers import Workers
 
 RATERS_ACCEPT = 1.0

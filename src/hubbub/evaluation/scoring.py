@@ -13,17 +13,18 @@ from hubbub.corpus.metadata import column_name
 from hubbub.corpus.utterance import BACKGROUND, EVENT, WORD, Mark, Utterance
 from hubbub.evaluation.decoding import DecodedSet
 from hubbub.events.detection import score_detection
+from hubbub.formats.ctm import write_ctm
+from hubbub.formats.textgrid import write_textgrids
+from hubbub.formats.tsv import write_tsv
 from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.inference.settings import Decoding
-from hubbub.inference.transcript import Span
 from hubbub.inference.words import WordDecoder
 from hubbub.kaldi.lattice import read_lattices
-from hubbub.scoring.annotations import write_ctm, write_textgrids
 from hubbub.scoring.errors import ErrorCounts
 from hubbub.scoring.outcome import Outcome, Word, score
 from hubbub.scoring.sclite import count_errors
-from hubbub.scoring.tsv import write_tsv
 from hubbub.scoring.tuning import Weights, tune
+from hubbub.transcript import Span
 
 PENALTIES = (-4.0, -2.0, -1.0, 0.0, 1.0, 2.0, 4.0, 8.0)
 

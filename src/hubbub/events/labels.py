@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hubbub.corpus.utterance import EVENT, WORD, Mark, Utterance
 from hubbub.events.tags import Choice, Token, tag_for
-from hubbub.scoring.tsv import Rows, write_tsv
+from hubbub.formats.tsv import Rows, write_tsv
 
 type Labelling = list[tuple[int, Choice]]
 """One utterance's marks, each with the number of words before it."""

@@ -97,7 +97,9 @@ def adapt(
     return replace(speech, transforms=dict(enumerate(transforms)))
 
 
-def adapt_to_transcripts(system: TrainedSystem, features: Features, aligner: Aligner, workers: Workers) -> AdaptedSpeech:
+def adapt_to_transcripts(
+    system: TrainedSystem, features: Features, aligner: Aligner, workers: Workers
+) -> AdaptedSpeech:
     """With the right words, one alignment serves all passes."""
     paths: dict[int, BestPath | None] = {}
 
@@ -106,7 +108,9 @@ def adapt_to_transcripts(system: TrainedSystem, features: Features, aligner: Ali
             paths[segment] = aligner.best_path(segment, observations, gmm)
         return paths[segment]
 
-    return adapt(system, features, find_path, workers, least_frames=ENOUGH_FRAMES, pass_frames=[PASS_FRAMES[-1]] * 2)
+    return adapt(
+        system, features, find_path, workers, least_frames=ENOUGH_FRAMES, pass_frames=[PASS_FRAMES[-1]] * 2
+    )
 
 
 def _passes(system: TrainedSystem, pass_frames: Sequence[int]) -> Sequence[int]:
@@ -118,7 +122,9 @@ def _passes(system: TrainedSystem, pass_frames: Sequence[int]) -> Sequence[int]:
     return pass_frames
 
 
-def _estimate(speech: AdaptedSpeech, segments: range, find_path: FindPath, passes: Sequence[int]) -> SpeakerTransform:
+def _estimate(
+    speech: AdaptedSpeech, segments: range, find_path: FindPath, passes: Sequence[int]
+) -> SpeakerTransform:
     system = speech.system
     pdf = system.acoustic.hmms.pdf
     transform = system.speaker_independent

@@ -9,7 +9,7 @@ from hubbub.arrays import Floats, Ints
 from hubbub.backgrounds.timeline import marks_of
 from hubbub.inference.segmentation import timed
 from hubbub.inference.system import TrainedSystem
-from hubbub.inference.transcript import Span, Transcript
+from hubbub.transcript import Span, Transcript
 
 if TYPE_CHECKING:
     from hubbub.assessment.verdicts import WordVerdict

@@ -13,10 +13,10 @@ from hubbub.inference.adaptation import adapt_to_transcripts
 from hubbub.inference.annotation import Annotation
 from hubbub.inference.segmentation import Segments
 from hubbub.inference.system import TrainedSystem
-from hubbub.inference.transcript import Span
 from hubbub.search.align import CAREFUL_BEAMS, Aligner
 from hubbub.search.compose import LexiconFst, PhoneSequences
 from hubbub.search.graphs import PAUSE_COST
+from hubbub.transcript import Span
 from hubbub.workers import Workers
 
 LONGEST = 300.0

@@ -10,16 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import soundfile
 
 from hubbub.arrays import Ints
-from hubbub.corpus.convert import BadAudioError, Converter
+from hubbub.corpus.convert import Converter
 from hubbub.corpus.entry import OVERLAP, Entry
-from hubbub.corpus.probe import open_audio
-from hubbub.corpus.reading import Reading
 from hubbub.corpus.screening import Screened, screen_for_model
-from hubbub.lang.words import spoken
-from hubbub.corpus.settings import CorpusSettings
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.frontend.extract import extract, features_of
@@ -29,7 +24,8 @@ from hubbub.inference.recordings import Recordings, path_of
 from hubbub.inference.segmentation import Segments, segment
 from hubbub.inference.stored import StoredModel
 from hubbub.inference.system import TrainedSystem
-from hubbub.inference.transcript import Span, Transcript
+from hubbub.lang.words import spoken
+from hubbub.transcript import Span, Transcript
 from hubbub.workers import Workers
 
 _OPEN_BYTES, _OPEN_FILES = 20_000_000, 500  # About so much is converted at a time.

@@ -13,8 +13,8 @@ from hubbub.arrays import Floats
 from hubbub.corpus.utterance import Mark
 from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.inference.segmentation import timed
-from hubbub.inference.transcript import Span
 from hubbub.search.viterbi import BestPath, Observations
+from hubbub.transcript import Span
 
 STEP = 5
 """One frame in so many is held against every pdf."""

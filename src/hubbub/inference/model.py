@@ -17,8 +17,8 @@ from hubbub.inference.diagnostics import NOT_ALIGNED, not_aligned
 from hubbub.inference.recordings import Location, Recordings
 from hubbub.inference.stored import StoredModel
 from hubbub.inference.transcriber import Transcriber
-from hubbub.inference.transcript import Span, Transcript
 from hubbub.lang.lexicon import Lexicon
+from hubbub.transcript import Span, Transcript
 from hubbub.workers import Workers
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from hubbub.corpus.entry import Entry
 from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading
 from hubbub.corpus.settings import CorpusSettings, RawAudio
 from hubbub.errors import InputError
-from hubbub.scoring.annotations import file_name
+from hubbub.formats.recording import file_name
 
 type Location = str | os.PathLike[str]
 type Speakers = Literal["file", "folder", "one"]

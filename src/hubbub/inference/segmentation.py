@@ -13,7 +13,7 @@ from hubbub.frontend import activity
 from hubbub.frontend.cmvn import normalise_speakers
 from hubbub.frontend.features import Features
 from hubbub.frontend.settings import FRAME_SECONDS, Frontend
-from hubbub.inference.transcript import Span
+from hubbub.transcript import Span
 
 TURN = 3000
 """Frames. Where nobody has said who speaks in a long recording, about so many are adapted to at a time."""

@@ -20,8 +20,8 @@ from hubbub.inference.adaptation import AdaptedSpeech
 from hubbub.inference.annotation import Annotation, annotated
 from hubbub.inference.recogniser import QUICK
 from hubbub.inference.transcriber import Transcriber
-from hubbub.inference.transcript import Transcript
 from hubbub.search.viterbi import BestPath, Observations
+from hubbub.transcript import Transcript
 
 PATH = Path("-")
 ONSET = 6.0

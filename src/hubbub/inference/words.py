@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from hubbub.acoustic.hmm import Hmms
 from hubbub.arrays import Ints
 from hubbub.frontend.settings import FRAME_SECONDS
-from hubbub.inference.transcript import Span
 from hubbub.kaldi.lattice import Lattice, MbrDecoder, best_alignment, best_words, weighted, without_alignment
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.scoring.tuning import Weights
+from hubbub.transcript import Span
 
 
 class WordDecoder:

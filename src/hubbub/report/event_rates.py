@@ -13,10 +13,10 @@ from hubbub.corpus.audio import estimate_snr
 from hubbub.corpus.utterance import Utterance
 from hubbub.events.tags import classes_of, is_mark
 from hubbub.files import write_text
+from hubbub.formats.tsv import Value, decimals, write_tsv
 from hubbub.report.breakdown import group_by
 from hubbub.report.plots import COLOURS, dot_plot
 from hubbub.report.render import Bold, FormattedTable, write_view
-from hubbub.scoring.tsv import Value, decimals, write_tsv
 
 MOST_GROUPS = 30
 """A column with more is in the TSV file only."""

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from hubbub.files import write_text
-from hubbub.scoring.tsv import decimals
+from hubbub.formats.tsv import decimals
 
 
 class Bold(str):

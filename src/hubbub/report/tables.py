@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from hubbub.formats.tsv import write_tsv
 from hubbub.report.comparison import SystemComparison
 from hubbub.report.figures import confidence_interval, error_counts
 from hubbub.report.render import format_figures, write_view
@@ -16,7 +17,6 @@ from hubbub.report.study_view import study_view
 from hubbub.report.wer_view import wer_view
 from hubbub.scoring.outcome import COUNT_COLUMNS, read_outcome
 from hubbub.scoring.significance import holm
-from hubbub.scoring.tsv import write_tsv
 
 _KEY = ("corpus", "system", "condition", "split")
 _INTERVAL = ("ci_low", "ci_high")

@@ -9,13 +9,13 @@ from functools import cached_property
 from pathlib import Path
 
 from hubbub.corpus.utterance import Mark, Utterance
-from hubbub.scoring.annotations import write_ctm
+from hubbub.formats.ctm import write_ctm
+from hubbub.formats.tsv import Rows, decimals, write_tsv
 from hubbub.scoring.characters import align_characters, characters, is_unspaced
 from hubbub.scoring.errors import Alignment, ErrorCounts, aligned_pairs
 from hubbub.scoring.oov import unknown_word_steps
-from hubbub.scoring.sclite import Pair, align
-from hubbub.scoring.tsv import Rows, decimals, write_tsv
 from hubbub.scoring.optional import without_optional
+from hubbub.scoring.sclite import Pair, align
 from hubbub.text.normalise import is_event
 
 COUNT_COLUMNS = ("words", "sub", "del", "ins", "wer")
@@ -126,7 +126,7 @@ def score(
 
     folder.mkdir(parents=True, exist_ok=True)
     _write_hypotheses(utterances, recognised, folder)
-    rows = (
+    rows: Rows = (
         (u.id, u.speaker, *_count_fields(s.counts), *map(" ".join, pair))
         for u, s, pair in zip(utterances, scored, pairs, strict=True)
     )

@@ -12,7 +12,7 @@ import numpy as np
 from hubbub.arrays import Floats
 from hubbub.corpus.utterance import WORD, Utterance
 from hubbub.events.tags import split_at_words
-from hubbub.scoring.tsv import Rows, write_tsv
+from hubbub.formats.tsv import Rows, write_tsv
 from hubbub.spotting.network import Hit
 
 MOST_FALSE_ALARMS = 10

@@ -8,10 +8,10 @@ import pandas as pd
 from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.prepare import REJECTED, Prepared
 from hubbub.corpus.summary import summarise
+from hubbub.formats.tsv import read_tsv
 from hubbub.report.page.markup import Content, row, table, tag
 from hubbub.report.page.run import Run
 from hubbub.report.render import FormattedTable, commonest
-from hubbub.scoring.tsv import read_tsv
 from hubbub.text.normalise import is_event
 
 MOST_CAUSES = 20

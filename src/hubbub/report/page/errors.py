@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from hubbub.formats.tsv import decimals, read_tsv
 from hubbub.report.comparison import SystemComparison
 from hubbub.report.figures import error_counts
 from hubbub.report.page.markup import Content, Markup, figure, folded, joined, legend, row, table, tag
@@ -16,7 +17,6 @@ from hubbub.report.tables import Cell
 from hubbub.scoring.errors import percent
 from hubbub.scoring.oov import advice
 from hubbub.scoring.outcome import CONFUSIONS, oov_errors
-from hubbub.scoring.tsv import decimals, read_tsv
 
 MOST_SPEAKERS = 20
 MOST_SYSTEMS = 4

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from hubbub.conditions.settings import CLEAN
+from hubbub.formats.tsv import decimals
 from hubbub.report.comparison import dev_error_rates
 from hubbub.report.page.markup import Content, Markup, figure, folded, row, table, tag
 from hubbub.report.page.run import Run
@@ -11,7 +12,6 @@ from hubbub.report.plots import dot_plot
 from hubbub.report.settings import View
 from hubbub.report.study_view import study_view
 from hubbub.report.wer_view import breakdowns, format_interval, summary
-from hubbub.scoring.tsv import decimals
 
 MOST_HEADLINES = 12
 _DETECTION = ("event_precision", "event_recall", "event_f1", "event_class_accuracy", "background_accuracy")

@@ -8,12 +8,12 @@ from pathlib import Path
 from hubbub.conditions.settings import CLEAN
 from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.utterance import Mark, Utterance
+from hubbub.formats.recording import channels_of
+from hubbub.formats.tsv import read_tsv
 from hubbub.report.page.run import Run
 from hubbub.report.tables import Cell
-from hubbub.scoring.annotations import places_of
 from hubbub.scoring.errors import aligned_pairs
 from hubbub.scoring.outcome import Outcome
-from hubbub.scoring.tsv import read_tsv
 from hubbub.text.normalise import is_event
 
 USUAL_SECONDS = 10.0
@@ -93,7 +93,7 @@ def _samples(cell: Cell, outcome: Outcome, count: int) -> Iterator[SampleUtteran
 def _read_marks(path: Path, utterance: Utterance) -> list[Mark]:
     """Those of a CTM or RTTM file whose middle lies within an utterance."""
     rttm = path.suffix == ".rttm"
-    [(recording, channel)] = places_of([utterance])
+    [(recording, channel)] = channels_of([utterance])
     prefix = "SPEAKER " * rttm + f"{recording} {channel} "
     marks = []
     for line in path.read_text(encoding="utf-8").splitlines() if path.exists() else ():

@@ -1,4 +1,4 @@
-"""Tables that both programs and spreadsheets read safely."""
+"""AlignmentTables that both programs and spreadsheets read safely."""
 
 import csv
 import math
@@ -14,6 +14,7 @@ type Value = str | int | float
 type Rows = Iterable[Sequence[Value]]
 
 _GUARD = re.compile(r"^'(?=\s*[=+\-@])")
+
 
 def write_tsv(path: Path, header: Sequence[str], rows: Rows) -> None:
     """Floats keep six significant digits and NaN is an empty field. No text can run as a formula."""

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hubbub.api import activity
-from hubbub.api.anchors import common_subsequence
+from hubbub.frontend import activity
+from hubbub.inference.anchors import common_subsequence
 from hubbub.scoring.sclite import count_errors
 
 SEQUENCES = st.lists(st.integers(0, 3), max_size=12)

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from hubbub.files import write_text
-from hubbub.inference.transcript import Span, Transcript
-from hubbub.scoring.tsv import Value, write_tsv
+from hubbub.formats.tsv import Value, write_tsv
+from hubbub.transcript import Span, Transcript
 
 FILES = PHONES, DOUBTFUL, GUESSED = "phones.tsv", "doubtful.tsv", "guessed.txt"
 _PLACE = ("file", "speaker", "utterance")
 
 
-class Tables:
+class AlignmentTables:
     def __init__(self) -> None:
         self._transcripts: list[Transcript] = []
 

@@ -9,8 +9,9 @@ import soundfile
 from praatio import textgrid
 
 from hubbub.api import Span, Transcript
-from hubbub.api.formats import as_srt, as_textgrid
 from hubbub.corpus.praat import Grid, read_grid
+from hubbub.formats.srt import as_srt
+from hubbub.formats.textgrid import as_textgrid
 
 
 def table(path):

@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from hubbub.scoring.tsv import read_tsv, write_tsv
+from hubbub.formats.tsv import read_tsv, write_tsv
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""The file formats that leave hubbub, a module for each."""
