@@ -4,7 +4,6 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
 from operator import attrgetter
 
 import numpy as np
@@ -13,8 +12,6 @@ from hubbub.corpus.copies import find_copies
 from hubbub.corpus.metadata import tidy_name
 from hubbub.corpus.reading import Reading
 from hubbub.corpus.screening import Screened
-from hubbub.corpus.utterance import Utterance
-from hubbub.team import Team
 
 _MIN_SPEAKERS = 4.5  # as many equal ones as would be as varied; with fewer, training cannot spare one
 _LEAST_FILLED = 1 / 3  # of a split's share, by whole speakers
@@ -137,10 +134,3 @@ def _without(items: list[Screened], others: Sequence[Screened], split: str) -> l
     return [
         replace(item, left_out=f"also in {split}") if n in copies else item for n, item in enumerate(items)
     ]
-
-
-def speakers_of(team: Team, utterances: Sequence[Utterance]) -> range:
-    """The utterances of a member's share of the speakers, by whom they are grouped."""
-    groups = [list(own) for _, own in groupby(utterances, key=lambda utterance: utterance.speaker)]
-    own = team.part(np.array([round(100 * sum(u.duration for u in group)) for group in groups], int))
-    return range(sum(map(len, groups[: own.start])), sum(map(len, groups[: own.stop])))
