@@ -8,7 +8,8 @@ from hubbub.errors import InputError
 
 
 def report(bench, **keys):
-    return check("mine", Corpus(path=bench.root, **{"lexicon": "graphemes"} | keys), bench.out, 1)
+    corpus = Corpus(path=bench.root, **{"lexicon": "graphemes"} | keys)
+    return check("mine", corpus, bench.out, 1, [16000], {}, [(corpus.pronouncing, corpus.lm)])
 
 
 def test_a_clean_corpus_is_reported_without_warnings(bench):
