@@ -14,8 +14,10 @@ from pathlib import Path
 import psutil
 import yaml
 
+from hubbub.config.load import load
 from hubbub.frontend.features import Features
 from hubbub.frontend.settings import FRAME_SECONDS
+from hubbub.plan.build import Plan
 
 SPEEDS = [0.88, 0.91, 0.94, 0.97, 1.0, 1.02, 1.05, 1.08, 1.11, 1.14]
 
@@ -33,6 +35,7 @@ def train(config: Path, folder: Path, speeds: list[float]) -> None:
     overlay.write_text(
         yaml.safe_dump({"systems": {"s": {"train": {"speeds": speeds, "leaves": 1500, "gaussians": 16_000}}}})
     )
+    [trial] = Plan(load(config, overlay)).exports.values()
     command = ["run", "--until=train", "--configfile", str(config), str(overlay)]
     run, peak = (
         psutil.Popen([sys.executable, "-m", "hubbub.cli", *command], cwd=folder, stdout=subprocess.DEVNULL),
@@ -47,7 +50,8 @@ def train(config: Path, folder: Path, speeds: list[float]) -> None:
         len(Features.load(folder / step.folder / "train").frames) for step in trial.stages[0].features
     )
     seconds = [
-        float((folder / f"logs/train/{step.key}.log").read_text().split()[-2]) for step in trial.stages
+        float(next(folder.glob(f"logs/train/{step.key}-*.log")).read_text().split()[-2])
+        for step in trial.stages
     ]
     hours = frames * FRAME_SECONDS / 3600
     print(f"{hours:.1f} h: stages {seconds} s, {sum(seconds) / hours:.1f} s an hour, {peak} MB", flush=True)

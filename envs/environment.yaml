@@ -10,7 +10,6 @@ dependencies:
   - kaldi=5.5.1172=cpu*
   - kalpy=0.9.0
   - openfst=1.8.4
-  - ngram=1.3.17
   - sctk=2.4.12
   - ffmpeg=8.1.2
   - libblas=3.11.0=*openblas # faster than MKL on our matrix sizes
@@ -26,7 +25,6 @@ dependencies:
   - pysoundfile=0.14.0
   - soxr-python=1.1.0
   - pyyaml=6.0.3
-  - threadpoolctl=3.7.0
   - pip:
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0
@@ -37,6 +35,16 @@ dependencies:
       - snakemake-interface-report-plugins==1.3.0
       - snakemake-interface-scheduler-plugins==2.0.2
       - snakemake-interface-storage-plugins==4.4.1
+      - pandas==3.1.2
+      - pympi-ling==1.71
+      - pypinyin==0.55.0
+      - kaldi-io==0.9.8
+      - huggingface-hub==2.9.0
+      - safetensors==0.8.0
+      - transformers==5.27.1
+      - tokenizers==0.23.3
+      - onnx==1.24.0
+      - onnxruntime==1.32.0
       - pulp==3.3.2
       - lhotse==1.33.0
       - pydantic==2.14.4

@@ -6,7 +6,7 @@ from pathlib import Path
 from hubbub.config.model import Corpus
 from hubbub.corpus.metadata import column_name
 from hubbub.corpus.prepare import Prepared, refuse, try_prepare
-from hubbub.corpus.selection import OWN_COLUMNS
+from hubbub.corpus.selection import BUILT_IN_COLUMNS
 from hubbub.corpus.summary import summarise
 from hubbub.digests import Digests
 from hubbub.errors import InputError
@@ -50,7 +50,7 @@ def _unknown_breakdowns(corpus: Corpus, prepared: Prepared) -> Iterator[str]:
 
 
 def _lacking(columns: Mapping[str, str], prepared: Prepared) -> Iterator[str]:
-    known = {*OWN_COLUMNS, *(column for u in prepared.splits["train"] for column in u.metadata)}
+    known = {*BUILT_IN_COLUMNS, *(column for u in prepared.splits["train"] for column in u.metadata)}
     for column, system in columns.items():
         if prepared.splits["train"] and column_name(column) not in known:
             yield f"The system `{system}` needs `{column}`, but no `speakers` table gives it."

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from hubbub.text.normalise import join_words
+
 if TYPE_CHECKING:
     from hubbub.assessment.verdicts import WordVerdict
 
@@ -51,7 +53,7 @@ class Transcript:
 
     @property
     def text(self) -> str:
-        return " ".join(word.label for word in self.words)
+        return join_words([word.label for word in self.words])
 
     @property
     def tiers(self) -> dict[str, tuple[Span, ...]]:

@@ -30,7 +30,7 @@ def test_the_common_subsequence_is_as_long_as_the_plain_table_says(first, second
 )
 def test_stretches_hold_all_the_speech_and_none_of_a_very_long_pause(bursts):
     above = np.concatenate([[0.0] * pause + [level] * length for length, pause, level in bursts])
-    stretches = activity.stretches(above + np.random.default_rng(0).normal(40, 0.5, len(above)))
+    stretches = activity.speech_regions(above + np.random.default_rng(0).normal(40, 0.5, len(above)))
     kept = np.bincount([frame for own in stretches for frame in own], minlength=len(above))
     assert len(kept) == len(above) and kept.max() == 1
     assert kept[above > 0].all()
@@ -38,8 +38,8 @@ def test_stretches_hold_all_the_speech_and_none_of_a_very_long_pause(bursts):
 
 
 def test_steady_noise_and_digital_silence_hold_no_speech():
-    assert activity.stretches(np.random.default_rng(0).normal(40, 0.5, 3000)) == []
-    assert activity.stretches(np.full(500, np.nan)) == activity.stretches(np.empty(0)) == []
+    assert activity.speech_regions(np.random.default_rng(0).normal(40, 0.5, 3000)) == []
+    assert activity.speech_regions(np.full(500, np.nan)) == activity.speech_regions(np.empty(0)) == []
 
 
 def test_a_long_recording_is_recognised_with_its_words_in_place(model, session):

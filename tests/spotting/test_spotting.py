@@ -2,11 +2,13 @@ import pytest
 
 from hubbub.corpus.utterance import WORD, Audio, Mark, Utterance
 from hubbub.errors import InputError
+from hubbub.frontend.settings import Frontend
+from hubbub.inference.segmentation import segment
 from hubbub.inference.spotter import Spotter
 from hubbub.lang.keywords import most_frequent, pronounce_keywords
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.settings import Keywords
-from hubbub.spotting.fom import SpottingResult
+from hubbub.spotting.fom import SpottingResult, Thresholds
 from hubbub.spotting.network import Hit
 from hubbub.text.settings import TextSettings
 from hubbub.workers import Workers
@@ -14,7 +16,7 @@ from hubbub.workers import Workers
 
 def spotted(trained, *lines):
     keywords = pronounce_keywords(lines, lambda _: trained.data.lexicon, TextSettings())
-    return Spotter(trained.stages["sat"].model, keywords, Workers())(trained.test.features)
+    return Spotter(trained.system(), keywords, "phones", Workers())(segment(trained.test.raw, Frontend()))
 
 
 @pytest.mark.parametrize(
@@ -56,4 +58,6 @@ def test_the_figure_of_merit_is_htks():
     judged = SpottingResult.of(utterances, [[Hit("a", *span, -n) for n, span in enumerate(spans)], []], ["a"])
     assert [true for *_, true in judged.hits] == [True, False, True, False, True]
     assert judged.fom == pytest.approx((20 + 40 + 0.4 * 60) / 2.4)
-    assert judged.at(-2) == pytest.approx({"hit_rate": 40, "false_alarms": 1 / 0.24})
+    assert judged.at(Thresholds(adapted=0, unadapted=-2)) == pytest.approx(
+        {"hit_rate": 40, "false_alarms": 1 / 0.24}
+    )

@@ -160,7 +160,7 @@ def test_cleaning_spares_what_the_config_names_and_distrusts_a_config_that_needs
 
 
 def test_a_cluster_shards_what_is_missing_and_redoes_nothing(finished):
-    shutil.rmtree(next(finished.folder.glob("work/graph/*")))
+    shutil.rmtree(next(finished.folder.glob("work/decode/*")))
     output = call([*RUN, "--jobs=9", "--dry-run"], finished)
     counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE))
     assert counts["decode_shard"] == "4" and not {"extract", "train"} & set(counts)

@@ -51,7 +51,7 @@ def test_the_ctm_has_times_and_confidences(finished):
 def test_the_stored_model_is_plain_kaldi_with_a_format_version(finished):
     model = finished[0].folder / "results/models/c/default"
     card = json.loads((model / "model.json").read_text())
-    assert card["format_version"] == 2 and card["decode"]["lm_weight"] > 0
+    assert card["format_version"] == 3 and card["decode"]["lm_weight"] > 0
     for command in (["gmm-info", "final.mdl"], ["tree-info", "tree"], ["fstinfo", "HCLG.fst"]):
         assert subprocess.run(command, cwd=model, capture_output=True).returncode == 0
 
@@ -76,7 +76,7 @@ def test_a_changed_decoding_option_retrains_nothing(finished):
     run, config, _, _ = finished
     before = run.stamps()
     run({**config, "systems": {"default": {"decode": {"beam": 11}}}})
-    assert rules_rerun(before, run.stamps()) == {"decode", "score"}
+    assert rules_rerun(before, run.stamps()) == {"decode", "score", "export", "tables"}
 
 
 def test_rescoring_a_word_loop_with_a_trigram_removes_errors(finished):

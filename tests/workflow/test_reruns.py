@@ -55,7 +55,7 @@ def test_reruns_follow_from_content_and_the_test_set_never_retrains(project):
     assert "Nothing to be done" in project(project.config)
     swap_two_words(test)
     before = contents(project.folder)
-    assert "rule train" not in project(project.config, "--dry-run")
+    assert "train c/default mono" not in project(project.config, "--dry-run")
     assert contents(project.folder) == before
     assert jobs(project(project.config)) == {
         "check",
@@ -68,7 +68,7 @@ def test_reruns_follow_from_content_and_the_test_set_never_retrains(project):
     }
     assert not set_aside(project, "*")
     swap_two_words(train)
-    assert "rule train" in project(project.config, "--dry-run")
+    assert "train c/default mono" in project(project.config, "--dry-run")
 
 
 def test_a_corpus_that_is_away_costs_nothing(project):

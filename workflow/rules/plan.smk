@@ -10,8 +10,7 @@ onstart:
     jobs.start()
 
 
-# Snakemake would give BLAS the job's cores, but hubbub's own threads have those, each with one BLAS.
-shell.prefix("set -euo pipefail; export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1; ")
+shell.prefix(jobs.shell_prefix)
 
 
 wildcard_constraints:

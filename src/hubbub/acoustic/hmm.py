@@ -9,16 +9,12 @@ import json
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from _kalpy.hmm import HmmTopology, TransitionModel
-from _kalpy.matrix import DoubleVector
-from _kalpy.tree import ContextDependency
 
 from hubbub.acoustic.phones import Phone, PhoneSet
 from hubbub.arrays import Flags, Floats, Ints
-from hubbub.kaldi.objects import BINARY, load
+from hubbub.kaldi.transitions import Transitions
 from hubbub.kaldi.tree import Tree
 
 TRANSITION_SCALE = 0.1
@@ -29,14 +25,11 @@ TRANSITION_SCALE = 0.1
 class Hmms:
     phones: PhoneSet
     tree: Tree
-    transitions: Any
-    """kalpy's TransitionModel."""
+    transitions: Transitions
 
     @classmethod
     def untrained(cls, phones: PhoneSet, tree: Tree) -> "Hmms":
-        context = load(ContextDependency, tree.text.encode(), binary=False)
-        topology = load(HmmTopology, phones.topology().encode(), binary=False)
-        return cls(phones, tree, TransitionModel(context, topology))
+        return cls(phones, tree, Transitions.untrained(tree.text, phones.topology()))
 
     @classmethod
     def monophones(cls, phones: PhoneSet) -> "Hmms":
@@ -60,28 +53,27 @@ class Hmms:
     @classmethod
     def load(cls, folder: Path) -> "Hmms":
         phones = PhoneSet(tuple(Phone(*row) for row in json.loads((folder / "phones.json").read_bytes())))
-        data = (folder / "final.mdl").read_bytes()
-        transitions = load(TransitionModel, data[len(BINARY) : data.index(b"<DIMENSION>")], binary=True)
+        transitions = Transitions.decode((folder / "final.mdl").read_bytes())
         return cls(phones, Tree((folder / "tree").read_text(), len(phones)), transitions)
 
     @property
     def pdf_count(self) -> int:
-        return int(self.transitions.NumPdfs())
+        return self.transitions.pdf_count
 
     @cached_property
     def pdf(self) -> Ints:
         """Per transition id; -1 for id 0."""
-        return np.array([-1, *self.transitions.TransitionIdToPdfArray()[1:]], np.int32)
+        return self.transitions.pdfs()
 
     @cached_property
     def phone(self) -> Ints:
         """Per transition id."""
-        return self._per_state(self.transitions.TransitionStateToPhone)
+        return self.transitions.phones()
 
     @cached_property
     def state(self) -> Ints:
         """Per transition id, its HMM state within the phone."""
-        return self._per_state(self.transitions.TransitionStateToHmmState)
+        return self.transitions.hmm_states()
 
     @cached_property
     def is_speech(self) -> Flags:
@@ -96,15 +88,12 @@ class Hmms:
     @cached_property
     def probabilities(self) -> Floats:
         """Per transition id."""
-        return np.exp([0, *map(self.transitions.GetTransitionLogProb, range(1, len(self.pdf)))])
+        return self.transitions.probabilities()
 
     @cached_property
     def cost(self) -> Floats:
         """Per transition id, its weight in a graph."""
         return (-TRANSITION_SCALE * np.log(self.probabilities)).astype(np.float32)
-
-    def _per_state(self, lookup: Any) -> Ints:
-        return np.repeat(np.array([0, *map(lookup, range(1, len(self.pdf) // 2 + 1))], np.int32), 2)[1:]
 
     def entry_ids(self, contexts: Ints) -> Ints:
         """The ids that enter HMM states. contexts: [n, 4] of (state, left, phone, right) → [n]."""
@@ -125,11 +114,7 @@ class Hmms:
 
     def with_transitions(self, counts: Ints | Floats) -> "Hmms":
         """Estimated from how often each transition id was taken."""
-        vector = DoubleVector()
-        vector.from_numpy(counts.astype(np.float64))
-        transitions = load(TransitionModel, self.transitions.__getstate__()[0], binary=True)
-        transitions.mle_update(vector)
-        return replace(self, transitions=transitions)
+        return replace(self, transitions=self.transitions.estimated(counts))
 
 
 @dataclass(frozen=True)

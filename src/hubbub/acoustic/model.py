@@ -125,7 +125,7 @@ def write_mdl(hmms: Hmms, gmm: Gmm, path: Path) -> None:
     constants = gmm.packed.constants - 0.5 * (gmm.means**2 * precisions).sum(axis=1)
     arrays = (constants, gmm.weights, gmm.means * precisions, precisions)
     with path.open("wb") as file:
-        file.write(BINARY + hmms.transitions.__getstate__()[0])
+        file.write(BINARY + hmms.transitions.encode())
         file.write(b"<DIMENSION> " + encode_int(gmm.dim) + b"<NUMPDFS> " + encode_int(hmms.pdf_count))
         for rows in map(slice, gmm.bounds, gmm.bounds[1:]):
             file.writelines(

@@ -14,7 +14,7 @@ from hubbub.corpus.utterance import Mark
 from hubbub.events.tags import split_at_words
 from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.lang.lexicon import Lexicon
-from hubbub.lang.stress import bare
+from hubbub.lang.stress import base_phone
 from hubbub.search.chains import compete
 
 
@@ -72,11 +72,11 @@ class GopScorer:
         self._hmms = hmms
         phones = hmms.phones
         self.sounds = [phones[unit].name for unit in phones.fillers("phones")]
-        """The bare phones."""
+        """The base phones."""
         self._sound = np.array(
-            [-1, *(self.sounds.index(bare(p.name)) if p.has_context else -1 for p in phones.phones)]
+            [-1, *(self.sounds.index(base_phone(p.name)) if p.has_context else -1 for p in phones.phones)]
         )
-        names = {bare(phone.name): phone.name for phone in phones.phones if phone.has_context}
+        names = {base_phone(phone.name): phone.name for phone in phones.phones if phone.has_context}
         self._rivals = np.array(
             [[*(self._like(p, names[s]) for s in self.sounds), 1] for p in (phones[1], *phones.phones)]
         )
@@ -133,5 +133,5 @@ class GopScorer:
         if not phone.has_context:
             return 1
         if other[-1].isdigit():
-            other = bare(other) + (phone.name.removeprefix(phone.root) or "1")
+            other = base_phone(other) + (phone.name.removeprefix(phone.root) or "1")
         return self._hmms.phones.number(other, phone.position)

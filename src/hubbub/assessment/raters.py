@@ -10,7 +10,7 @@ from hubbub.corpus.reading import AUDIO_SUFFIXES
 from hubbub.corpus.tables import parse_number, read_table
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
-from hubbub.lang.stress import bare
+from hubbub.lang.stress import base_phone
 
 _HEADINGS = {
     "id": ("file_name", "filename", "file", *HEADINGS["id"]),
@@ -50,17 +50,17 @@ def rating_of(utterance: Utterance, ratings: dict[str, Rating]) -> Rating | None
 
 def share_out(phones: Sequence[str], words: Sequence[Ways]) -> list[tuple[str, ...]]:
     """The rated `phones` as one run for each word, with the lexicon's stress where they agree with it."""
-    plain, expected, owners = list(map(bare, phones)), list[str](), list[int]()
+    plain, expected, owners = list(map(base_phone, phones)), list[str](), list[int]()
     for number, ways in enumerate(words):
         ahead = plain[len(expected) :]
         way = max(
             ways or [("?",)],
-            key=lambda way: sum(1 if bare(a) == b else -1 for a, b in zip(way, ahead, strict=False)),
+            key=lambda way: sum(1 if base_phone(a) == b else -1 for a, b in zip(way, ahead, strict=False)),
         )
         expected += way
         owners += [number] * len(way)
     runs: list[list[str]] = [[] for _ in words]
-    matcher = SequenceMatcher(None, list(map(bare, expected)), plain, autojunk=False)
+    matcher = SequenceMatcher(None, list(map(base_phone, expected)), plain, autojunk=False)
     for kind, first, end, start, stop in matcher.get_opcodes() if words else ():
         for n in range(start, stop):
             at = first + (n - start) * (end - first) // (stop - start) if end > first else max(first - 1, 0)

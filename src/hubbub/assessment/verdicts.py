@@ -9,7 +9,7 @@ from hubbub.assessment.gop import PhoneLikelihoods, PromptWord
 from hubbub.assessment.regressor import ScoreRegressor, regressor_features
 from hubbub.corpus.utterance import Mark
 from hubbub.lang.lexicon import Lexicon
-from hubbub.lang.stress import bare
+from hubbub.lang.stress import base_phone
 
 MARGIN = 25.0
 """The log-likelihood by which another sound must win to count as heard instead."""
@@ -60,7 +60,9 @@ class Judge:
         self._sounds = np.array([*sounds, ""])
         self._regressors = regressors
         self._by_sound = {
-            tuple(map(bare, each.phones)): word for word, entry in lexicon.entries.items() for each in entry
+            tuple(map(base_phone, each.phones)): word
+            for word, entry in lexicon.entries.items()
+            for each in entry
         }
 
     def __call__(self, likelihoods: PhoneLikelihoods) -> Assessment:
@@ -88,7 +90,7 @@ class Judge:
                 before, start = [extra.label, *before], extra.start
             before = [] if start in ends else before  # Sounds that join two words go with the first.
             said = (*before, *(phone.heard for phone in verdicts if phone.heard), *after)
-            right = said in {tuple(map(bare, way)) for way in prompted.pronunciations}
+            right = said in {tuple(map(base_phone, way)) for way in prompted.pronunciations}
             near_miss = None if right else self._by_sound.get(said)
             if regressor and verdicts:
                 right = min(phone.score or 0 for phone in verdicts) >= regressor.accept_from and not near_miss

@@ -24,6 +24,7 @@ from pathlib import Path
 from hubbub.cli import configs, flags
 from hubbub.environment import workflow_folder
 from hubbub.errors import InputError
+from hubbub.runtime import lock
 
 TABLE = Path("results/tables/wer.md")
 
@@ -62,6 +63,7 @@ def _run(parser: ArgumentParser, args: Namespace) -> int:
 
     def interrupt(*_: object) -> None:
         console.interrupted = True
+        lock.dismiss_jobs()
         raise KeyboardInterrupt
 
     signal.signal(signal.SIGINT, interrupt)

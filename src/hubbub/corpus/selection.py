@@ -9,7 +9,7 @@ from hubbub.corpus.tables import parse_number
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 
-OWN_COLUMNS = ("id", "speaker", "recording", "duration")
+BUILT_IN_COLUMNS = ("id", "speaker", "recording", "duration")
 _MISSING = ("", "-", "?", "na", "n/a", "nan", "none", "null", "unknown")
 _TRUTH = {True: ("true", "yes", "y", "1"), False: ("false", "no", "n", "0")}
 
@@ -28,7 +28,7 @@ def select(
         column = column_name(heading)
         values = {_value(u, column) for u in utterances} - {""}
         if not values:
-            known = sorted({*OWN_COLUMNS, *(name for u in utterances for name in u.metadata)})
+            known = sorted({*BUILT_IN_COLUMNS, *(name for u in utterances for name in u.metadata)})
             raise InputError(f"Cannot select by `{heading}`: the columns are {', '.join(known)}.")
         if isinstance(wanted, Range):
             _require_numbers(chosen, column, origins)
@@ -41,7 +41,9 @@ def select(
 
 
 def _value(utterance: Utterance, column: str) -> str:
-    return str(getattr(utterance, column)) if column in OWN_COLUMNS else utterance.metadata.get(column, "")
+    return (
+        str(getattr(utterance, column)) if column in BUILT_IN_COLUMNS else utterance.metadata.get(column, "")
+    )
 
 
 def _require_numbers(

@@ -13,7 +13,7 @@ from hubbub.text.files import MAX_LINE, read_lines
 
 _DELIMITERS = "\t,;|"
 _TITLE_ROWS = 20  # how far down the headings may stand
-_FORMULA = re.compile(r"\s*[=+\-@]")
+_FORMULA = re.compile(r"\s*[=+\-@](?s:.)")
 _SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?(e[+-]?\d+)?")
 
 Headings = Mapping[str, Sequence[str]]

@@ -21,7 +21,7 @@ from hubbub.formats.tsv import Rows, write_tsv
 from hubbub.inference.assessor import Assessor
 from hubbub.inference.system import TrainedSystem
 from hubbub.lang.lexicon import Lexicon
-from hubbub.lang.stress import bare
+from hubbub.lang.stress import base_phone
 from hubbub.workers import Workers
 
 RATERS_ACCEPT = 1.0
@@ -134,7 +134,7 @@ def _report(
     write_tsv(folder / "extras.tsv", ("utterance", "phone", "start", "end"), rows)
     words = [word for _, verdict in judged for word in verdict.words]
     counts = Counter(
-        (bare(p.phone) in vowels, p.heard == bare(p.phone)) for word in words for p in word.phones
+        (base_phone(p.phone) in vowels, p.heard == base_phone(p.phone)) for word in words for p in word.phones
     )
     metrics = {
         f"per_{name}": 100 * counts[kind, False] / max(counts[kind, False] + counts[kind, True], 1)

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from hubbub.card import Card
 from hubbub.conditions.settings import CLEAN
+from hubbub.corpus.manifests import read_utterances
 from hubbub.digests import file_digest
 from hubbub.plan.results import Export
 from hubbub.plan.steps import TESTED_SPLITS
+from hubbub.text.unspaced import settled
 
 _ACOUSTIC_FILES = ("final.*", "group*", "tree", "topo", "phones.*", "word_boundary.int")
 
@@ -35,13 +37,16 @@ def export_model(step: Export, folder: Path) -> None:
         tracking = replace(tracking, labels=None, switch_cost=tuned["switch_cost"])
     _copy(sources, folder)
     lexicon = graph.language.settings
+    corpus = graph.language.manifests
     on_card = {key.name for key in fields(Card)}
     others = {key: value for key, value in asdict(system).items() if key not in on_card}
     card = Card(
         frontend=system.frontend,
         decode=replace(system.decode, lm_weight=tuned["lm_weight"], word_penalty=tuned["word_penalty"]),
         backgrounds=tracking,
-        text=graph.language.manifests.settings.text,
+        text=settled(
+            corpus.settings.text, (" ".join(u.words) for u in read_utterances(corpus.folder, "train"))
+        ),
         train=asdict(system.train),
         config={"corpus": step.corpus, "system": step.name, **others},
         spelling=None if isinstance(lexicon.lexicon, Path) else replace(lexicon, pronunciations=None),

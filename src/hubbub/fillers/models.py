@@ -13,7 +13,7 @@ from hubbub.acoustic.model import AcousticModel, Mixtures
 from hubbub.acoustic.phones import SILENCE, Phone, PhoneSet
 from hubbub.acoustic.update import OCCUPANCY_POWER, gmm_from_accumulator
 from hubbub.arrays import Floats, Ints, bounds_of
-from hubbub.lang.stress import bare
+from hubbub.lang.stress import base_phone
 
 LOOP_GAUSSIANS = 16
 """In each state of the phone loop."""
@@ -32,7 +32,9 @@ def with_phone_loop(model: AcousticModel) -> AcousticModel:
     hmms, gmm = model.hmms, model.gmm
     if hmms.phones.fillers("phones"):
         return model
-    names = np.array(["", *(bare(p.name) if p.has_context else "" for p in hmms.phones.phones)])[hmms.phone]
+    names = np.array(["", *(base_phone(p.name) if p.has_context else "" for p in hmms.phones.phones)])[
+        hmms.phone
+    ]
     units = [Phone(name, kind="phones") for name in sorted(set(names.tolist()) - {""})]
     # A pdf's number of Gaussians tells how many frames it had.
     frames = gmm.weights * (np.diff(gmm.bounds) ** (1 / OCCUPANCY_POWER))[gmm.pdf]

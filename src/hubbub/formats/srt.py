@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from hubbub.text.normalise import join_words
 from hubbub.transcript import Span, Transcript
 
 LINE = 42
@@ -35,7 +36,7 @@ def _cues(words: Sequence[Span]) -> Iterator[list[Span]]:
 
 def _lines(words: Sequence[Span]) -> list[str]:
     """Players read `<…>` and `{…}` as styling."""
-    text = " ".join(word.label for word in words).translate(str.maketrans("<>{}", "‹›()"))
+    text = join_words([word.label for word in words]).translate(str.maketrans("<>{}", "‹›()"))
     return textwrap.wrap(text, LINE, break_long_words=False, break_on_hyphens=False)
 
 

@@ -12,6 +12,7 @@ from _kalpy import fstext, lat
 from hubbub.arrays import Floats, Ints, Records, bounds_of
 from hubbub.kaldi.binaries import run
 from hubbub.kaldi.objects import fst_header
+from hubbub.kaldi.transitions import Transitions
 
 type Lattice = Any
 """kalpy's CompactLattice."""
@@ -30,7 +31,7 @@ class RawLattice:
     """Per arc, scaled as the search did."""
     finals: Floats
 
-    def determinised(self, transitions: Any, beam: float, acoustic_scale: float) -> Lattice:
+    def determinised(self, transitions: Transitions, beam: float, acoustic_scale: float) -> Lattice:
         """One path for each sequence of words."""
         with tempfile.NamedTemporaryFile() as file:  # kalpy never frees what its `from_string` makes.
             file.write(b"0 " + self._encode())
@@ -40,7 +41,7 @@ class RawLattice:
         raw.Connect()
         options = lat.DeterminizeLatticePhonePrunedOptions()
         options.phone_determinize = False  # A first pass over phones takes longer than it saves.
-        lat.DeterminizeLatticePhonePrunedWrapper(transitions, raw, beam, compact, options)
+        lat.DeterminizeLatticePhonePrunedWrapper(transitions.native, raw, beam, compact, options)
         compact.ScaleLattice(acoustic_scale=1 / acoustic_scale)
         compact.TopSort()
         return compact
@@ -127,8 +128,8 @@ class Slot(NamedTuple):
 class MbrDecoder:
     """Finds the words of least expected error in a weighted lattice, with their times and posteriors."""
 
-    def __init__(self, transitions: Any, word_boundaries: str) -> None:
-        self._transitions = transitions
+    def __init__(self, transitions: Transitions, word_boundaries: str) -> None:
+        self._transitions = transitions.native
         with tempfile.NamedTemporaryFile("w") as file:
             print(word_boundaries, end="", file=file, flush=True)
             self._boundaries = lat.WordBoundaryInfo(lat.WordBoundaryInfoNewOpts(), file.name)

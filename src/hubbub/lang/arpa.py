@@ -11,7 +11,7 @@ from hubbub.lang.words import END, START, headword
 from hubbub.text.files import read_lines
 from hubbub.text.settings import TextSettings
 
-Entry = tuple[tuple[str, ...], float, float]
+ArpaEntry = tuple[tuple[str, ...], float, float]
 """An n-gram's words, log10 probability and log10 backoff weight."""
 
 NEVER = -99.0  # ARPA's log10 of zero.
@@ -21,7 +21,7 @@ HEADER_BYTES = 256  # Room for the counts of MAX_ORDER orders, which are known o
 _FIELD = re.compile(r"\S+", re.ASCII)  # As in Kaldi, a no-break space is part of its word.
 
 
-def read_arpa(path: Path, encoding: str, rename: Mapping[str, str] | None = None) -> Iterator[Entry]:
+def read_arpa(path: Path, encoding: str, rename: Mapping[str, str] | None = None) -> Iterator[ArpaEntry]:
     """The file's n-grams, shortest first; with `rename`, in its words, and only those that it can spell."""
     lines = read_lines(path, encoding, strip=False)
     _skip_preamble(path, lines)
@@ -77,7 +77,7 @@ def _skip_preamble(path: Path, lines: Iterator[tuple[int, str]]) -> None:
     )
 
 
-def write_arpa(entries: Iterable[Entry], path: Path) -> int:
+def write_arpa(entries: Iterable[ArpaEntry], path: Path) -> int:
     """Write n-grams that come shortest first, and return their number.
 
     Kaldi refuses a backoff weight in the highest order, so an empty order follows if there is one.

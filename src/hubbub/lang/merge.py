@@ -6,14 +6,14 @@ from itertools import groupby
 
 import numpy as np
 
-from hubbub.lang.arpa import Entry
+from hubbub.lang.arpa import ArpaEntry
 from hubbub.lang.backoff import ROOT, START_ID, BackoffModel, Floats, Ints, spans
 
 MAX_MERGED = 10_000_000  # N-grams. Unlike plain reading, joining holds them all, at about 450 bytes each.
 ROUNDING = 1e-4  # A left-over mass below this is lost in the few digits of an ARPA file.
 
 
-def load(entries: Iterable[Entry], ids: Mapping[str, int]) -> BackoffModel:
+def load(entries: Iterable[ArpaEntry], ids: Mapping[str, int]) -> BackoffModel:
     """The model of `entries`, less those whose history is no n-gram, which Kaldi skips too."""
     model = BackoffModel(len(ids))
     for order, section in groupby(entries, key=lambda entry: len(entry[0])):

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from hubbub.errors import InputError
-from hubbub.lang.arpa import NEVER, Entry, read_arpa, spellings
+from hubbub.lang.arpa import NEVER, ArpaEntry, read_arpa, spellings
 from hubbub.lang.backoff import END_ID, ROOT, START_ID, BackoffModel
 from hubbub.lang.kneser_ney import estimate, prune
 from hubbub.lang.merge import MAX_MERGED, load, merge
@@ -21,7 +21,7 @@ MAX_TOKENS = 30_000_000  # A trigram takes about 170 bytes for each.
 BLOCK = 50_000  # N-grams turned into Python objects at a time.
 
 
-def given(path: Path, text: TextSettings, encoding: str) -> Iterator[Entry]:
+def given(path: Path, text: TextSettings, encoding: str) -> Iterator[ArpaEntry]:
     """A user's ARPA file in normalised words. It streams, unless normalising makes two words one."""
     rename = spellings(path, text, encoding)
     if len(set(rename.values())) == len(rename):
@@ -38,7 +38,7 @@ def given(path: Path, text: TextSettings, encoding: str) -> Iterator[Entry]:
     return _entries(merge(model, classes), list(ids))
 
 
-def trained(sentences: Iterable[Sequence[str]], options: Ngram) -> Iterator[Entry]:
+def trained(sentences: Iterable[Sequence[str]], options: Ngram) -> Iterator[ArpaEntry]:
     ids = {START: START_ID, END: END_ID}
     tokens = array("q")
     for sentence in filter(None, sentences):
@@ -53,14 +53,14 @@ def trained(sentences: Iterable[Sequence[str]], options: Ngram) -> Iterator[Entr
     return _entries(prune(model, frequency, options.prune) if options.prune else model, list(ids))
 
 
-def loop(words: Sequence[str]) -> Iterator[Entry]:
+def loop(words: Sequence[str]) -> Iterator[ArpaEntry]:
     """Any words in any order: each word, and the end, is as likely as any other."""
     _require_words(len(words))
     yield (START,), NEVER, 0.0
     yield from (((word,), -math.log10(len(words) + 1), 0.0) for word in (END, *words))
 
 
-def isolated(words: Sequence[str]) -> Iterator[Entry]:
+def isolated(words: Sequence[str]) -> Iterator[ArpaEntry]:
     """Exactly one word: every other path has to back off, which has probability zero."""
     yield from ((ngram, weight, 0.0 if ngram == (END,) else NEVER) for ngram, weight, _ in loop(words))
     yield from (((START, word), -math.log10(len(words)), 0.0) for word in words)
@@ -72,7 +72,7 @@ def _require_words(count: int) -> None:
         raise InputError("The training transcripts hold no words to make a language model from.")
 
 
-def _entries(model: BackoffModel, words: Sequence[str]) -> Iterator[Entry]:
+def _entries(model: BackoffModel, words: Sequence[str]) -> Iterator[ArpaEntry]:
     names = np.array(words, dtype=object)
     for level in model.orders:
         for start in range(level.start, level.stop, BLOCK):

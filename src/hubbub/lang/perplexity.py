@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from hubbub.lang.arpa import Entry
+from hubbub.lang.arpa import ArpaEntry
 from hubbub.lang.words import END, START
 
 
@@ -14,7 +14,7 @@ class Perplexity:
         self.weights: dict[tuple[str, ...], tuple[float, float]] = {}
         self.order = 0
 
-    def watch(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+    def watch(self, entries: Iterable[ArpaEntry]) -> Iterator[ArpaEntry]:
         """Pass `entries` on unchanged."""
         wanted: set[tuple[str, ...]] = set()
         for entry in entries:

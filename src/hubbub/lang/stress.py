@@ -14,15 +14,15 @@ STRESSED = "ˈ"
 _VOWEL_LETTERS = "aeiouyAEIOU@{æɐɑɒɔəɘɚɛɜɝɞɤɨɪɯɵøœɶʉʊʌʏᵻıаеиоуыэюяієәөүαεηιουω"
 
 
-def bare(phone: str) -> str:
+def base_phone(phone: str) -> str:
     """Without its marks of stress or tone."""
     return phone.lstrip("ˈˌ").rstrip("0123456789") or phone
 
 
 def find_vowels(phones: Iterable[str], given: Collection[str] = ()) -> set[str]:
-    """The bare vowels: those given, else those that start with a vowel letter, in IPA or ARPAbet too."""
-    roots = set(map(bare, phones))
-    return set(map(bare, given)) or {
+    """The base vowels: those given, else those that start with a vowel letter, in IPA or ARPAbet too."""
+    roots = set(map(base_phone, phones))
+    return set(map(base_phone, given)) or {
         root for root in roots if unicodedata.normalize("NFD", root)[0] in _VOWEL_LETTERS
     }
 
@@ -38,14 +38,16 @@ def restress(lexicon: Lexicon, settings: Stress, given_vowels: Collection[str] =
         )
 
     def changed(phones: tuple[str, ...]) -> tuple[str, ...]:
-        nuclei = [n for n, phone in enumerate(phones) if bare(phone) in vowels]
+        nuclei = [n for n, phone in enumerate(phones) if base_phone(phone) in vowels]
         stressed = {
             "marks": [n for n, phone in enumerate(phones) if _is_marked(phone)],
             "first": nuclei[:1],
             "penultimate": nuclei[-2:][:1],
             "last": nuclei[-1:],
         }[settings.rule]
-        return tuple(form.format(bare(p)) if n in stressed else bare(p) for n, p in enumerate(phones))
+        return tuple(
+            form.format(base_phone(p)) if n in stressed else base_phone(p) for n, p in enumerate(phones)
+        )
 
     def distinct(variants: tuple[Pronunciation, ...]) -> tuple[Pronunciation, ...]:
         likeliest = {

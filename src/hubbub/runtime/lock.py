@@ -48,6 +48,12 @@ def occupy() -> None:
             fcntl.flock(jobs, fcntl.LOCK_EX)
 
 
+def dismiss_jobs() -> None:
+    """End the jobs of this process's run, also those that have yet to start."""
+    if _VARIABLE in os.environ:
+        write_text(_TOKEN, "")
+
+
 def join(*, watch: bool) -> None:
     """Go on as a job of the folder's run, or end. With `watch`, also end when another run takes over."""
     if _VARIABLE not in os.environ:  # A workflow that loads ours as a module does its own locking.

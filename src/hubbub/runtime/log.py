@@ -6,6 +6,7 @@ import logging
 import os
 import resource
 import shutil
+import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ _LITTLE_ROOM = 10_000_000  # bytes
 @contextmanager
 def logged(label: str, log_file: Path) -> Iterator[None]:
     """Send progress and any failure's cause to the terminal, and those with more detail to the log."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     lock.join(watch=True)
     gc.freeze()  # The imports are here to stay, so that collections may pass them over.
     terminal = logging.StreamHandler()
@@ -44,8 +46,6 @@ def logged(label: str, log_file: Path) -> Iterator[None]:
         if not isinstance(error, InputError):
             log.debug("It was raised here:", exc_info=True)
         sys.exit(1)
-    except KeyboardInterrupt:
-        sys.exit(130)
     except Exception:
         # Kaldi and libsndfile report a full disk in words of their own, if at all.
         if min(shutil.disk_usage(folder).free for folder in (".", _temporary())) < _LITTLE_ROOM:

@@ -29,11 +29,17 @@ MAX_LISTED = 100
 
 
 class Jobs:
-    def __init__(self, plan: Plan, status: Status | None, *, estimating: bool) -> None:
+    def __init__(self, plan: Plan, status: Status | None, *, estimating: bool, in_module: bool) -> None:
         """Only the process that schedules the jobs has a `status`. That of a cluster's job needs none."""
         self.plan = plan
         self._status = status
         self._estimating = estimating
+        # Snakemake would give BLAS the job's cores, but hubbub's own threads have those, each with one BLAS.
+        self.shell_prefix = (
+            "set -euo pipefail; export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1; "
+        )
+        if not in_module:  # A job takes Ctrl-C only once its log is open, and so ends without a traceback.
+            self.shell_prefix += "trap '' INT; "
 
     @classmethod
     def of(cls, workflow: Any, config: Mapping[Any, object]) -> "Jobs":
@@ -58,7 +64,8 @@ class Jobs:
             )
         if status and on_cluster and shutil.which("sacct"):
             os.environ["PATH"] = f"{workflow_folder() / 'workflow' / 'bin'}{os.pathsep}{os.environ['PATH']}"
-        return cls(plan, status, estimating=bool(on_cluster or workflow.resource_settings.resources))
+        estimating = bool(on_cluster or workflow.resource_settings.resources)
+        return cls(plan, status, estimating=estimating, in_module=not workflow.modifier.is_main_snakefile())
 
     def start(self) -> None:
         with _without_traceback():

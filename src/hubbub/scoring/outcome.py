@@ -127,8 +127,14 @@ def score(
     folder.mkdir(parents=True, exist_ok=True)
     _write_hypotheses(utterances, recognised, folder)
     rows: Rows = (
-        (u.id, u.speaker, *_count_fields(s.counts), *map(" ".join, pair))
-        for u, s, pair in zip(utterances, scored, pairs, strict=True)
+        (
+            u.id,
+            u.speaker,
+            *_count_fields(s.counts),
+            " ".join(reference if u.optional else u.words),
+            " ".join(text),
+        )
+        for u, s, (reference, text) in zip(utterances, scored, pairs, strict=True)
     )
     write_tsv(
         folder / "utterances.tsv", ("utterance", "speaker", *COUNT_COLUMNS, "reference", "hypothesis"), rows

@@ -13,7 +13,7 @@ from hubbub.errors import InputError
 from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.lang.keywords import GAP
 from hubbub.lang.lexicon import Lexicon
-from hubbub.lang.stress import bare
+from hubbub.lang.stress import base_phone
 from hubbub.search.chains import scan, state_means
 
 FILLER_COST = 40.0
@@ -85,7 +85,7 @@ def _chains(names: Sequence[str], hmms: Hmms) -> Iterator[Ints]:
     """The pdfs of a keyword, with and without a pause between each two of its words."""
     phones, words = hmms.phones, [word.split() for word in " ".join(names).split(f" {GAP} ")]
     free = {phones[unit].name: hmms.pdf[hmms.phone == unit][::2] for unit in phones.fillers("phones")}
-    if unknown := sorted({name for word in words for name in word if bare(name) not in free}):
+    if unknown := sorted({name for word in words for name in word if base_phone(name) not in free}):
         raise InputError(f"A keyword has the phone {unknown[0]}, but the model has only {' '.join(free)}.")
     for pauses in islice(product((0, 1), repeat=len(words) - 1), 8):
         spelt = np.array(
@@ -101,5 +101,5 @@ def _chains(names: Sequence[str], hmms: Hmms) -> Iterator[Ints]:
         )
         chain = hmms.tree.pdfs(contexts)
         # What comes before and after a keyword is unknown, so its outermost states are those of any context.
-        chain[0], chain[-1] = free[bare(names[0])][0], free[bare(names[-1])][-1]
+        chain[0], chain[-1] = free[base_phone(names[0])][0], free[base_phone(names[-1])][-1]
         yield chain

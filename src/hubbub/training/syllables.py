@@ -12,7 +12,7 @@ from hubbub.acoustic.model import AcousticModel
 from hubbub.acoustic.phones import Phone, PhoneSet
 from hubbub.arrays import Flags, Ints
 from hubbub.fillers.models import extended, with_phone_loop, with_silence_filler
-from hubbub.lang.stress import bare, find_vowels
+from hubbub.lang.stress import base_phone, find_vowels
 from hubbub.passes import Pass
 from hubbub.training.em import ALIGNMENT_MODEL, TrainingPass, gmm_pass
 from hubbub.training.schedule import Schedule
@@ -28,7 +28,7 @@ def filler_passes(given_vowels: Collection[str]) -> list[TrainingPass]:
 
     def start(speech: TrainingSpeech, state: TrainingState) -> None:
         state.base = replace(state, curve=[])
-        sounds = {bare(phone.name) for phone in state.model.hmms.phones.phones if phone.has_context}
+        sounds = {base_phone(phone.name) for phone in state.model.hmms.phones.phones if phone.has_context}
         vowels = sorted(find_vowels(sounds, given_vowels) & sounds or sounds)
         # Pdf p is entered by id 2p + 2, and -1 by none.
         state.alignment = 2 * _syllable_pdfs(speech, state, vowels) + 2
@@ -53,7 +53,7 @@ def filler_passes(given_vowels: Collection[str]) -> list[TrainingPass]:
 def _syllable_pdfs(speech: TrainingSpeech, state: TrainingState, vowels: list[str]) -> Ints:
     """[frames], or -1 outside the syllables that are trained on."""
     hmms = state.model.hmms
-    names = (bare(phone.name) if phone.has_context else "" for phone in hmms.phones.phones)
+    names = (base_phone(phone.name) if phone.has_context else "" for phone in hmms.phones.phones)
     vowel_of = np.array([-1, *(vowels.index(name) if name in vowels else -1 for name in names)])
     outside = np.zeros(len(state.alignment), bool)
     pdfs = np.full(len(state.alignment), -1)

@@ -12,7 +12,7 @@ from hubbub.acoustic.phones import PhoneSet
 from hubbub.arrays import Ints
 from hubbub.errors import InputError
 from hubbub.kaldi.tree import Tree, TreeShape, cluster_phones, encode_tree_statistics, grow_tree
-from hubbub.lang.stress import bare
+from hubbub.lang.stress import base_phone
 from hubbub.passes import Pass
 from hubbub.training.em import TrainingPass
 from hubbub.training.settings import Questions
@@ -76,10 +76,10 @@ def tie_states(seen: TreeAccumulator, phones: PhoneSet, leaves: int, questions: 
 
 def users_questions(questions: Questions, phones: PhoneSet) -> list[list[int]]:
     """A phone that the training text lacks is passed over, unless that leaves nothing of its class."""
-    speech = [(n, {p.name, bare(p.name)}) for n, p in enumerate(phones.phones, 1) if p.has_context]
+    speech = [(n, {p.name, base_phone(p.name)}) for n, p in enumerate(phones.phones, 1) if p.has_context]
     sets = {name: [n for n, names in speech if names & set(asked)] for name, asked in questions.sets.items()}
     for name in (name for name, members in sets.items() if not members):
-        known = " ".join(sorted({bare(phones[n].name) for n, _ in speech}))
+        known = " ".join(sorted({base_phone(phones[n].name) for n, _ in speech}))
         raise InputError(f"`questions`: `{name}` holds none of the lexicon's phones, which are {known}.")
     return list(sets.values())
 

@@ -11,7 +11,7 @@ import soundfile
 from hubbub.conditions.settings import CLEAN
 from hubbub.corpus.audio import Samples, read_samples
 from hubbub.corpus.utterance import BACKGROUND, EVENT
-from hubbub.lang.stress import bare
+from hubbub.lang.stress import base_phone
 from hubbub.report.page.markup import Content, Markup, legend, tag
 from hubbub.report.page.samples import SampleUtterance
 from hubbub.report.plots import new_axes, palette, to_svg
@@ -113,7 +113,7 @@ def _phones(phones: Sequence[Mapping[str, str]]) -> Content:
 def _phone(phone: Mapping[str, str]) -> Markup:
     """Graded by its score or, where no raters' scores were learnt, by what was recognised and by its GOP."""
     recognised = phone["heard"]
-    replaced = recognised != bare(phone["phone"])
+    replaced = recognised != base_phone(phone["phone"])
     if phone["score"]:
         grade = (
             "poor" if float(phone["score"]) < 0.5 else "doubtful" if float(phone["score"]) < 1.5 else "good"
