@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from hubbub.environment import workflow_folder
+from hubbub.plan.build import KINDS
 from hubbub.plan.source_code import SourceCode
-from hubbub.plan.step import KINDS
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,7 @@ def test_code_reruns_the_steps_that_import_it(rerun_by):
     assert "graph" in (graphs := rerun_by("src/hubbub/fillers/graphs.py", "+ math.log", "- math.log"))
     assert "language" in rerun_by("src/hubbub/search/graphs.py", "_TIE_BREAK = ", "_TIE_BREAK = 2 * ")
     assert not graphs & {"check", "extract", "train"}
-    assert rerun_by("src/hubbub/corpus/formats/sphinx.py", "import re", "import re, os") == {"check"}
+    assert rerun_by("src/hubbub/corpus/formats/sphinx.py", "import re", "import re, os") == {"check", "tables"}
     assert rerun_by("src/hubbub/report/page/style.css", "{", "{ color: red;") == {"tables"}
 
 

@@ -1,6 +1,6 @@
 # A rule for each kind of step in hubbub.plan, which runs the script of its name.
 
-from hubbub.plan.step import KINDS
+from hubbub.plan.build import KINDS
 
 ALL_CORES = 16  # Snakemake lowers this to --cores. One job gains little from more.
 

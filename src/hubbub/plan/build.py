@@ -8,7 +8,7 @@ from hubbub.inference.settings import Decoding
 from hubbub.lang.settings import Keywords
 from hubbub.plan.models import ModelPlan, label_in
 from hubbub.plan.results import Describe, Export, Tables
-from hubbub.plan.step import named_paths
+from hubbub.plan.step import KINDS, named_paths
 from hubbub.plan.steps import (
     TESTED_SPLITS,
     TRAINED_SPLITS,
@@ -26,6 +26,8 @@ from hubbub.plan.steps import (
 )
 from hubbub.system import System
 from hubbub.training.settings import Stored
+
+__all__ = ["KINDS", "Plan"]  # Only with this module are all kinds of step declared.
 
 
 class Plan(ModelPlan):

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from hubbub.plan.build import Plan
+from hubbub.plan.build import KINDS, Plan
 from hubbub.plan.fingerprint import Record, find_marker
-from hubbub.plan.step import KINDS, LOGS, SCRATCH, WORK, file_digests, named_paths
+from hubbub.plan.step import LOGS, SCRATCH, WORK, file_digests, named_paths
 
 
 @dataclass(frozen=True)

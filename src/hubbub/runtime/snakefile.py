@@ -85,8 +85,11 @@ class Jobs:
             if step.shards > 1 and (before := int(wildcards.get("round", step.rounds + 1)) - 1):
                 folder = step.partial / f"{code_digest(step.rule)[:8]}-of-{step.shards}"
                 paths += (f"{folder}/{before}-{number}" for number in range(step.shards))
-            # Whether a step is up to date follows from contents, and never from times.
-            return paths if self._status.is_outdated(step) else list(map(ancient, paths))
+            if self._status.is_outdated(step):
+                return paths
+            # The step is up to date by content, whatever the times of the files may suggest.
+            finished = Path(self._status.marker(step)).stat().st_mtime
+            return [ancient(path) if _is_newer(Path(path), finished) else path for path in paths]
 
         return inputs
 
@@ -128,6 +131,10 @@ def _read_config(workflow: Any, config: Mapping[Any, object]) -> Config:
     if workflow.modifier.path_modifier.prefix:
         raise InputError("hubbub's module takes no `prefix`: it writes work/, logs/ and results/.")
     return parse(config, Path.cwd())
+
+
+def _is_newer(path: Path, time: float) -> bool:
+    return path.exists() and path.stat().st_mtime >= time
 
 
 def _keep_digests() -> None:
