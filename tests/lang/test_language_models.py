@@ -159,21 +159,31 @@ def test_a_trained_model_matches_kneser_ney_worked_out_by_recursion(tmp_path):
         rivals, own = [c for g, c in count.items() if g[:-1] == ngram[:-1]], count.get(ngram, 0)
         return (own - d[min(own, 3)] + sum(d[min(c, 3)] for c in rivals) * p(*ngram[1:])) / sum(rivals)
 
-    model = Built(tmp_path, Ngram(), sentences)
+    model = Built(
+        tmp_path,
+        Ngram(
+            singletons=True,
+        ),
+        sentences,
+    )
     for history, word in itertools.product([("<s>",), ("<s>", "w1"), ("w0", "w2")], ["w0", "w9", "</s>"]):
         assert model.p(*history, word) == pytest.approx(p(*history, word), rel=1e-4)
 
 
 def test_pruning_shrinks_the_model_at_little_cost(tmp_path):
     train, dev = zipf_text(0, 2000), zipf_text(1, 200)
-    full, pruned = (Built(tmp_path, Ngram(prune=prune), train, dev).figures for prune in (0, 1e-4))
+    full, pruned = (
+        Built(tmp_path, Ngram(singletons=True, prune=prune), train, dev).figures for prune in (0, 1e-4)
+    )
     assert pruned["ngrams"] < full["ngrams"] / 3
     assert pruned["perplexity"] < full["perplexity"] * 1.05
 
 
 def test_words_come_from_training_and_extra_text_but_not_dev_or_tags(tmp_path):
     (tmp_path / "more.txt").write_text("<s> More, Text! </s>\n", encoding="utf-8")
-    model = Built(tmp_path, Ngram(text=tmp_path / "more.txt"), [["a", "[laugh]", "b"], []], [["dev"]])
+    model = Built(
+        tmp_path, Ngram(singletons=True, text=tmp_path / "more.txt"), [["a", "[laugh]", "b"], []], [["dev"]]
+    )
     assert model.words == ["a", "b", "more", "text"]
     assert ("a", "b") in model.table
     assert ("<s>", "</s>") not in model.table

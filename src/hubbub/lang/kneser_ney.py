@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from hubbub.arrays import Flags
 from hubbub.lang.backoff import END_ID, ROOT, START_ID, BackoffModel, Floats, Ints
 
 TINY = 1e-12  # Keeps a mass that rounding took to zero or below out of quotients.
 
 
-def estimate(tokens: Ints, size: int, order: int) -> tuple[BackoffModel, Floats]:
-    """A model of `tokens`, sentences that each run from START_ID to END_ID; and each node's frequency.
+def estimate(tokens: Ints, size: int, order: int) -> tuple[BackoffModel, Ints]:
+    """A model of `tokens`, sentences that each run from START_ID to END_ID; and each node's count.
 
     Every id below `size` must occur.
     """
@@ -41,7 +42,7 @@ def estimate(tokens: Ints, size: int, order: int) -> tuple[BackoffModel, Floats]
         lower = model.probability[model.suffix[level]] if parents[0] != ROOT else (count > 0) / (size - 1)
         model.probability[level] = (count - discount) / total + freed * lower
         model.backoff[parents] = freed
-    return model, occurrences / len(tokens)
+    return model, occurrences
 
 
 def discounts(counts: Ints) -> Floats:
@@ -55,8 +56,9 @@ def discounts(counts: Ints) -> Floats:
     return np.array([0.0, 0.5, 1.0, 1.5])
 
 
-def prune(model: BackoffModel, frequency: Floats, threshold: float) -> BackoffModel:
-    """Stolcke's pruning: drop each n-gram whose loss alone adds under `threshold` nats. Words all stay."""
+def worth_keeping(model: BackoffModel, counts: Ints, threshold: float) -> Flags:
+    """Stolcke's criterion: all words, and each n-gram whose loss alone would add `threshold` nats or more."""
+    frequency = counts / counts[ROOT]
     keep = np.ones(len(model.keys), dtype=bool)
     extended = np.zeros_like(keep)
     for level in reversed(model.orders[1:]):
@@ -69,7 +71,30 @@ def prune(model: BackoffModel, frequency: Floats, threshold: float) -> BackoffMo
         keep[level] = extended[level] | (frequency[parents] * loss >= threshold)
         extended[parents[keep[level]]] = True
 
-    pruned, renumbered = BackoffModel(model.size), np.cumsum(keep) - 1
+    return keep
+
+
+def repeated_or_unlikely(model: BackoffModel, counts: Ints, among: Flags) -> Flags:
+    """The n-grams that may stay without letting the likeliest arcs retrace a sentence that was said once.
+
+    Those of three words or more must occur twice. A pair that occurs once must be less likely than one that
+    recurs after the same word.
+    """
+    keep = among & (counts > 1)
+    keep[: model.orders[0].stop] = True
+    for pairs in model.orders[1:2]:
+        first_words, _ = model.split(pairs)
+        likeliest = np.zeros(len(counts))
+        np.maximum.at(likeliest, first_words, model.probability[pairs] * keep[pairs])
+        # The margin outweighs what G adds to break ties between words that sound alike.
+        keep[pairs] |= among[pairs] & (1.2 * model.probability[pairs] < likeliest[first_words])
+    return keep
+
+
+def prune(model: BackoffModel, keep: Flags) -> BackoffModel:
+    """With only the n-grams to `keep`, which must include their histories, and backoff weights to match."""
+    pruned = BackoffModel(model.size)
+    renumbered = np.cumsum(keep) - 1
     for level in model.orders:
         kept = level.start + np.flatnonzero(keep[level])
         if not len(kept):

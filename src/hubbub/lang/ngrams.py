@@ -11,7 +11,7 @@ import numpy as np
 from hubbub.errors import InputError
 from hubbub.lang.arpa import NEVER, ArpaEntry, read_arpa, spellings
 from hubbub.lang.backoff import END_ID, ROOT, START_ID, BackoffModel
-from hubbub.lang.kneser_ney import estimate, prune
+from hubbub.lang.kneser_ney import estimate, prune, repeated_or_unlikely, worth_keeping
 from hubbub.lang.merge import MAX_MERGED, load, merge
 from hubbub.lang.settings import Ngram
 from hubbub.lang.words import END, START
@@ -49,8 +49,11 @@ def trained(sentences: Iterable[Sequence[str]], options: Ngram) -> Iterator[Arpa
                 "Train with a tool such as KenLM, and give its ARPA file as `lm`."
             )
     _require_words(len(tokens))
-    model, frequency = estimate(np.asarray(tokens), len(ids), options.order)
-    return _entries(prune(model, frequency, options.prune) if options.prune else model, list(ids))
+    model, counts = estimate(np.asarray(tokens), len(ids), options.order)
+    keep = worth_keeping(model, counts, options.prune) if options.prune else np.ones(len(counts), bool)
+    if not options.singletons:
+        keep = repeated_or_unlikely(model, counts, keep)
+    return _entries(model if keep.all() else prune(model, keep), list(ids))
 
 
 def loop(words: Sequence[str]) -> Iterator[ArpaEntry]:

@@ -87,6 +87,8 @@ class Ngram:
     """Files of more text to train on, one sentence a line, plain or gzipped."""
     prune: NonNegative = 0.0
     """Drop each n-gram whose loss adds less relative entropy than this, in nats. Try 1e-7; 0 keeps all."""
+    singletons: bool = False
+    """Keep the n-grams that occur only once. The model's graph then gives away the sentences of its text."""
 
     @property
     def texts(self) -> tuple[Path, ...]:
