@@ -12,6 +12,7 @@ from hubbub.acoustic.scorer import posteriors
 from hubbub.adapt.affine import apply_along, compose
 from hubbub.arrays import Floats, Ints
 from hubbub.backgrounds.settings import USUAL_SWITCH_COST
+from hubbub.frontend.extractor import Frames
 from hubbub.frontend.features import Features
 from hubbub.inference.system import SpeakerTransform, TrainedSystem
 from hubbub.progress import progress
@@ -36,6 +37,7 @@ class AdaptedSpeech:
     """Segments that are ready for a search."""
 
     system: TrainedSystem
+    unprojected: Features
     features: Features
     """After the model's projection."""
     transforms: dict[int, SpeakerTransform]
@@ -45,6 +47,10 @@ class AdaptedSpeech:
 
     def transform(self, segment: int) -> SpeakerTransform:
         return self.transforms[self.features.speakers[segment]]
+
+    def frames(self, segment: int) -> Frames:
+        """As the front end gives them, after CMVN."""
+        return Frames(self.unprojected[segment], self.unprojected.energy[self.unprojected.span(segment)])
 
     def observations(self, segment: int, transform: SpeakerTransform | None = None) -> Observations:
         """Through its speaker's transform, or another."""
@@ -85,7 +91,7 @@ def adapt(
         speakers = [half for pair in halves for half in pair]
         sources = [half for pair in halves for half in reversed(pair)]
     numbers = np.repeat(np.arange(len(speakers)), list(map(len, speakers)))
-    speech = AdaptedSpeech(system, replace(projected, speakers=numbers), {}, timeline)
+    speech = AdaptedSpeech(system, features, replace(projected, speakers=numbers), {}, timeline)
 
     def estimate(segments: range) -> SpeakerTransform:
         span = projected.span_of(segments)

@@ -62,10 +62,8 @@ def align(
             return Annotation(
                 doubts=not_aligned(words, clock if len(clock) else _moment(segments, passages[n]))
             )
-        annotation = Annotation.of_path(system, path.alignment, path.views, words, clock)
-        return replace(
-            annotation, doubts=diagnose(path, observations, gmm, system.acoustic.hmms, words, clock)
-        )
+        doubts = diagnose(path, observations, gmm, system.acoustic.hmms, words)
+        return Annotation.of_path(system, path.alignment, path.views, words, clock, speech.frames(n), doubts)
 
     return cut.by_utterance(workers.map(annotate, range(len(passages))))
 

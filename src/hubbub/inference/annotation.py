@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Any
 from hubbub.acoustic.marks import event_marks, phone_marks, word_marks
 from hubbub.arrays import Floats, Ints
 from hubbub.backgrounds.timeline import marks_of
+from hubbub.corpus.utterance import Mark
+from hubbub.frontend.extractor import Frames
+from hubbub.inference.boundaries import boundary_shifts
 from hubbub.inference.segmentation import timed
 from hubbub.inference.system import TrainedSystem
 from hubbub.transcript import Span, Transcript
@@ -30,13 +33,23 @@ class Annotation:
 
     @classmethod
     def of_path(
-        cls, system: TrainedSystem, alignment: Ints, timeline: Ints, words: Sequence[str], clock: Floats
+        cls,
+        system: TrainedSystem,
+        alignment: Ints,
+        timeline: Ints,
+        words: Sequence[str],
+        clock: Floats,
+        frames: Frames | None = None,
+        doubts: Sequence[Mark] = (),
     ) -> "Annotation":
+        """With the segment's `frames`, the boundaries are refined."""
         hmms = system.acoustic.hmms
+        shifts = boundary_shifts(alignment, hmms, *frames) if frames else None
         return cls(
-            words=timed(word_marks(alignment, hmms, words), clock),
-            phones=timed(phone_marks(alignment, hmms), clock),
-            events=timed(event_marks(alignment, hmms), clock),
+            words=timed(word_marks(alignment, hmms, words), clock, shifts),
+            phones=timed(phone_marks(alignment, hmms), clock, shifts),
+            doubts=timed(doubts, clock, shifts),
+            events=timed(event_marks(alignment, hmms), clock, shifts),
             background=timed(marks_of(timeline, system.backgrounds.names), clock)
             if system.backgrounds
             else (),

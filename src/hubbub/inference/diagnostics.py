@@ -12,7 +12,6 @@ from hubbub.acoustic.scorer import misfits
 from hubbub.arrays import Floats
 from hubbub.corpus.utterance import Mark
 from hubbub.frontend.settings import FRAME_SECONDS
-from hubbub.inference.segmentation import timed
 from hubbub.search.viterbi import BestPath, Observations
 from hubbub.transcript import Span
 
@@ -28,8 +27,8 @@ NOT_ALIGNED = "not aligned"
 
 
 def diagnose(
-    path: BestPath, observations: Observations, gmm: Gmm, hmms: Hmms, words: Sequence[str], clock: Floats
-) -> list[Span]:
+    path: BestPath, observations: Observations, gmm: Gmm, hmms: Hmms, words: Sequence[str]
+) -> list[Mark]:
     sampled = np.arange(0, len(path.views), STEP)
     misfit = misfits(
         gmm, observations.frames[path.views[sampled], sampled], hmms.pdf[path.alignment[sampled]]
@@ -37,7 +36,7 @@ def diagnose(
     misfit = np.repeat(misfit, STEP)[STEP // 2 :][: len(path.views)]
     spoken = word_marks(path.alignment, hmms, words)
     found = [*_of_words(spoken, phone_marks(path.alignment, hmms), misfit), *_of_pauses(spoken, misfit)]
-    return timed(sorted(found, key=lambda mark: mark.start), clock)
+    return sorted(found, key=lambda mark: mark.start)
 
 
 def not_aligned(words: Sequence[str], clock: Floats) -> list[Span]:

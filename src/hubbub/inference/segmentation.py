@@ -113,11 +113,9 @@ def _turns(lengths: list[int]) -> list[int]:
     return list((bounds[:-1] + bounds[1:]) * turns // max(2 * bounds[-1], 1))
 
 
-def timed(marks: Iterable[Mark], clock: Floats) -> list[Span]:
-    """`marks` count their seconds in frames whose real times are in `clock`."""
-    times = clock.tolist()
-    spans = []
-    for mark in marks:
-        frames = frames_of(mark)
-        spans.append(Span(mark.label, times[frames.start], times[frames.stop - 1] + FRAME_SECONDS))
-    return spans
+def timed(marks: Iterable[Mark], clock: Floats, shifts: Floats | None = None) -> list[Span]:
+    """`marks` count their seconds in frames whose real times are in `clock`. `shifts` move their boundaries."""
+    moves = np.zeros(len(clock) + 1) if shifts is None else shifts * FRAME_SECONDS
+    starts = (clock + moves[:-1]).tolist()
+    ends = (clock + FRAME_SECONDS + moves[1:]).tolist()
+    return [Span(mark.label, starts[frames_of(mark).start], ends[frames_of(mark).stop - 1]) for mark in marks]

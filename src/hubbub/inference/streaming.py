@@ -136,10 +136,9 @@ class Stream:
         if adapts:
             reference = concatenate(past)
             transform = recogniser.adapt(self._features(past, reference)).transform(0)
-        features = self._features([frames], reference).project(
-            self._system.acoustic.projection, recogniser.workers
-        )
-        speech = AdaptedSpeech(self._system, features, {0: transform})
+        features = self._features([frames], reference)
+        projected = features.project(self._system.acoustic.projection, recogniser.workers)
+        speech = AdaptedSpeech(self._system, features, projected, {0: transform})
         final = self._transcript(list(self._transcriber.transcribe(speech, [self._clock()[:length]])), length)
         self._open = self._open.part(slice(length, None))
         if final.words:  # A noise tells nothing of the speaker.

@@ -56,7 +56,9 @@ class Transcriber:
         alignment = self.decoder.best_alignment(decoded.lattice, self._weights)
         if [labels] != self.decoder.best_words(decoded.lattice, [self._weights]):
             alignment = self._realign(speech, n, alignment, decoded.timeline, labels)
-        annotation = Annotation.of_path(self._system, alignment, decoded.timeline, labels, clock)
+        annotation = Annotation.of_path(
+            self._system, alignment, decoded.timeline, labels, clock, speech.frames(n)
+        )
         # A segment that ends in the middle of a word has only the lattice's times.
         spans = annotation.words if len(annotation.words) == len(words) else words
         scores = (round(word.score or 0, 3) for word in words)
