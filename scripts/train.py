@@ -32,3 +32,4 @@ with job.running(snakemake.log[0]):
     trained = result_of(shard.run_passes(passes_of(step.stage, data.frame_count), speech, state))
     trained.save(step.folder)
     trained.report(data, step.folder, final=not isinstance(step.stage, Stage) or step.stage.last)
+    trained.require_enough(data, max(each.manifests.settings.max_rejected for each in step.lexicons))

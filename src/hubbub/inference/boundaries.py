@@ -35,7 +35,8 @@ def boundary_shifts(alignment: Ints, hmms: Hmms, frames: Floats, energy: Floats)
     bounds = np.append(starts, len(alignment))
     trimmed = _trim_at_pauses(bounds, is_pause, np.where(np.isnan(energy), np.nanmin(energy), energy))
     scaled = frames / np.maximum(np.diff(speech, axis=0).std(axis=0), 1e-6)
-    prior = refined = trimmed.astype(np.float64)
+    prior: Floats = trimmed.astype(np.float64)
+    refined = prior
     for _ in range(2):
         refined = _expected_changes(np.round(refined).astype(np.int64), prior, is_pause, scaled)
     shifts[bounds] = refined - bounds
@@ -44,7 +45,7 @@ def boundary_shifts(alignment: Ints, hmms: Hmms, frames: Floats, energy: Floats)
 
 @kernel
 def _trim_at_pauses(bounds: Ints, is_pause: Flags, energy: Floats) -> Ints:
-    """Beside a pause, a phone reaches as far as it is over halfway from the pause's level to its peak, in dB."""
+    """Beside a pause, a phone reaches as far as it is halfway from the pause's level to its peak, in dB."""
     trimmed = bounds.copy()
     for n in range(1, len(is_pause)):
         before, boundary, after = trimmed[n - 1], bounds[n], bounds[n + 1]
@@ -72,7 +73,7 @@ def _trim_at_pauses(bounds: Ints, is_pause: Flags, energy: Floats) -> Ints:
 
 @kernel
 def _expected_changes(bounds: Ints, prior: Floats, is_pause: Flags, frames: Floats) -> Floats:
-    """Between two phones: the posterior mean of the point at which one side's mean gives way to the other's."""
+    """Between two phones: the posterior mean of the point where one side's mean gives way to the other's."""
     expected = prior.copy()
     for n in range(1, len(is_pause)):
         before, boundary, after = bounds[n - 1], bounds[n], bounds[n + 1]

@@ -114,7 +114,7 @@ def _turns(lengths: list[int]) -> list[int]:
 
 
 def timed(marks: Iterable[Mark], clock: Floats, shifts: Floats | None = None) -> list[Span]:
-    """`marks` count their seconds in frames whose real times are in `clock`. `shifts` move their boundaries."""
+    """`marks` count their seconds in frames whose real times are in `clock`. `shifts` move their edges."""
     moves = np.zeros(len(clock) + 1) if shifts is None else shifts * FRAME_SECONDS
     starts = (clock + moves[:-1]).tolist()
     ends = (clock + FRAME_SECONDS + moves[1:]).tolist()

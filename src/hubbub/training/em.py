@@ -31,15 +31,14 @@ _BATCH_FRAMES = 400_000
 
 def realign(speech: TrainingSpeech, state: TrainingState) -> None:
     hmms = state.model.hmms
-    state.alignment = speech.aligner(hmms)(speech.features(state), state.model.gmm)
+    state.alignment = speech.align(state, state.model.gmm)
     if hmms.phones.events:
         state.event_labels.append(aligned_labels(speech.data, state.alignment, hmms))
 
 
 def realign_trusting_marks(speech: TrainingSpeech, state: TrainingState) -> None:
     """For monophones, which are too weak to repair the marks of events."""
-    aligner = speech.aligner(state.model.hmms, trusting=True)
-    state.alignment = aligner(speech.features(state), state.model.gmm)
+    state.alignment = speech.align(state, state.model.gmm, trusting=True)
 
 
 def gmm_pass(schedule: Schedule, iteration: int) -> TrainingPass:

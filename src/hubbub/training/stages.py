@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from hubbub.training.em import (
 )
 from hubbub.training.flat_start import flat_start
 from hubbub.training.map import map_passes
+from hubbub.training.mismatch import FIND_MISMATCHES
 from hubbub.training.network import network_passes
 from hubbub.training.schedule import Schedule
 from hubbub.training.settings import FillerModels, Map, Refinement, Rescorer, Stage
@@ -53,18 +55,20 @@ def passes_of(stage: Stage | Refinement, frames: int) -> list[TrainingPass]:
         case Stage():
             passes = _triphone_passes(stage, Schedule.of(stage, frames))
         case Map():
-            passes = [Pass(_prepare_refinement), *map_passes(stage.column)]
+            passes = [*_BEFORE_REFINING, *map_passes(stage.column)]
         case Rescorer():
-            passes = [Pass(_prepare_refinement), *network_passes(stage)]
+            passes = [*_BEFORE_REFINING, *network_passes(stage)]
         case FillerModels():
-            passes = [Pass(_prepare_refinement), *filler_passes(stage.vowels)]
+            passes = [*_BEFORE_REFINING, *filler_passes(stage.vowels)]
     return [*passes, Pass(_hand_in, partial(_collect, transitions=isinstance(stage, Stage)))]
 
 
 def first_state(speech: TrainingSpeech, before: TrainedStage | None) -> TrainingState:
     if before:
         labels = [labels[speech.utterances] for labels in before.event_labels]
-        return TrainingState(before.model, np.array(before.alignment[speech.frames]), labels)
+        return TrainingState(
+            before.model, np.array(before.alignment[speech.frames]), labels, before.mismatched
+        )
     hmms = Hmms.monophones(speech.whole.phones())
     projection = speech.data.extractor.delta_projection()
     model = AcousticModel(hmms, Gmm.standard(hmms.pdf_count, len(projection)), projection)
@@ -74,7 +78,11 @@ def first_state(speech: TrainingSpeech, before: TrainedStage | None) -> Training
 def result_of(state: TrainingState) -> TrainedStage:
     projection = reduce(lambda inner, rotation: rotation @ inner, state.rotations, state.model.projection)
     return TrainedStage(
-        replace(state.model, projection=projection), state.alignment, state.event_labels, state.curve
+        replace(state.model, projection=projection),
+        state.alignment,
+        state.event_labels,
+        state.curve,
+        state.mismatched,
     )
 
 
@@ -89,7 +97,7 @@ def _monophone_passes(stage: Stage, schedule: Schedule) -> list[TrainingPass]:
         """It is little enough for each shard to do it all."""
         run_alone(passes, TrainingSpeech(speech.whole.shortest(MONOPHONE_FRAMES), speech.workers), state)
 
-    return [*(passes if stage.last else [Pass(train_on_shortest)]), Pass(realign)]
+    return [*(passes if stage.last else [Pass(train_on_shortest)]), Pass(realign), FIND_MISMATCHES]
 
 
 def _triphone_passes(stage: Stage, schedule: Schedule) -> list[TrainingPass]:
@@ -112,14 +120,22 @@ def _triphone_passes(stage: Stage, schedule: Schedule) -> list[TrainingPass]:
     return passes
 
 
-def _prepare_refinement(speech: TrainingSpeech, state: TrainingState) -> None:
-    """A stored model comes without an alignment, and no model comes with its speakers' transforms."""
-    model = state.model
-    if not len(state.alignment):
-        state.alignment = speech.aligner(model.hmms)(speech.unadapted(state), model.unadapted_gmm)
-    if model.alignment_gmm:
+def _align_to_stored_model(speech: TrainingSpeech, state: TrainingState) -> Any:
+    """A stored model comes without an alignment, and its transcripts have not been checked."""
+    if len(state.alignment):
+        return None
+    state.alignment = speech.align(state, state.model.unadapted_gmm)
+    return FIND_MISMATCHES.accumulate(speech, state)
+
+
+def _estimate_transforms(speech: TrainingSpeech, state: TrainingState) -> None:
+    """No model comes with its speakers' transforms."""
+    if state.model.alignment_gmm:
         estimate_fmllr(speech, state)
         estimate_fmllr(speech, state)
+
+
+_BEFORE_REFINING = (Pass(_align_to_stored_model, FIND_MISMATCHES.update), Pass(_estimate_transforms))
 
 
 def _hand_in(_: TrainingSpeech, state: TrainingState) -> list[TrainedStage]:

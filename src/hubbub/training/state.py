@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import ContextAlignment, Hmms
 from hubbub.acoustic.model import AcousticModel
 from hubbub.adapt.affine import apply_along, identity
@@ -14,6 +15,7 @@ from hubbub.backgrounds.transforms import BackgroundModel
 from hubbub.events.labels import Labelling
 from hubbub.frontend.features import Features, scratch
 from hubbub.search.align import Aligner
+from hubbub.search.viterbi import Observations
 from hubbub.training.data import TrainingSet
 from hubbub.workers import Workers
 
@@ -42,6 +44,8 @@ class TrainingState:
     alignment: Ints
     event_labels: list[Sequence[Labelling]] = field(default_factory=list)
     """After each alignment since the monophones, if the model has events."""
+    mismatched: frozenset[int] = frozenset()
+    """The utterances of the whole set whose transcripts belong to other audio. They stay unaligned."""
     rotations: list[Floats] = field(default_factory=list)
     """MLLT's, so far."""
     fmllr: dict[range, Floats] = field(default_factory=dict)
@@ -121,7 +125,16 @@ class TrainingSpeech:
         clean = np.zeros(self.frames.stop - self.frames.start, np.int8)
         return self.backgrounds or BackgroundTimeline(identity(dim)[None], clean, per_speaker=False)
 
-    def aligner(self, hmms: Hmms, *, trusting: bool = False) -> Aligner:
+    def align(self, state: TrainingState, gmm: Gmm, *, trusting: bool = False) -> Ints:
+        features = self.features(state)
+
+        def observe(n: int) -> tuple[Observations, Gmm]:
+            left_out = self.data.chosen[n] in state.mismatched
+            return Observations.plain(features[n][: 0 if left_out else None]), gmm
+
+        return self._aligner_for(state.model.hmms, trusting).align_all(observe)[0]
+
+    def _aligner_for(self, hmms: Hmms, trusting: bool) -> Aligner:
         if not (self._aligner and self._aligner[0] is hmms and self._aligner[1] == trusting):
             self._aligner = hmms, trusting, self.data.aligner(hmms, self.workers, trusting=trusting)
         return self._aligner[2]

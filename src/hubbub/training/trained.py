@@ -11,9 +11,13 @@ import numpy as np
 
 from hubbub.acoustic.model import AcousticModel
 from hubbub.arrays import Ints
+from hubbub.errors import InputError
 from hubbub.events.labels import Labelling, report_repairs
 from hubbub.lang.pronunciation_counts import Counts, save_counts
 from hubbub.training.data import TrainingSet
+
+MISMATCH = "the transcript does not match the audio"
+NOT_ALIGNED = "the words could not be aligned with the audio"
 
 
 @dataclass(frozen=True)
@@ -25,19 +29,22 @@ class TrainedStage:
     """After each alignment since the monophones, if the model has events."""
     curve: Sequence[float] = ()
     """The log-likelihood per frame on each of the stage's iterations."""
+    mismatched: frozenset[int] = frozenset()
+    """The utterances that are left out, as their transcripts belong to other audio."""
 
     def save(self, folder: Path) -> None:
         self.model.save(folder)
         np.save(folder / "alignment.npy", self.alignment)
         (folder / "event_labels.json").write_text(json.dumps(self.event_labels))
         (folder / "curve.json").write_text(json.dumps(self.curve))
+        (folder / "mismatched.json").write_text(json.dumps(sorted(self.mismatched)))
         (folder / "figures.json").write_text("{}")
         save_counts(Counter(), folder)
 
     def report(self, data: TrainingSet, folder: Path, *, final: bool) -> None:
         """Add what it found in the training set to the saved stage. A `final` one ends a recipe."""
-        failed = dict.fromkeys(f"{data.utterances[n].id}\n" for n in self.unaligned(data))
-        (folder / "unaligned.txt").write_text("".join(failed), encoding="utf-8")
+        lines = (f"{name}\t{cause}\n" for name, cause in self.left_out(data).items())
+        (folder / "unaligned.txt").write_text("".join(lines), encoding="utf-8")
         if final:
             save_counts(self.pronunciation_counts(data), folder)
         if final and self.event_labels:
@@ -64,7 +71,28 @@ class TrainedStage:
     @classmethod
     def load(cls, folder: Path) -> "TrainedStage":
         labels = json.loads((folder / "event_labels.json").read_text())
-        return cls(AcousticModel.load(folder), np.load(folder / "alignment.npy", "r"), labels)
+        mismatched = frozenset(json.loads((folder / "mismatched.json").read_text()))
+        alignment = np.load(folder / "alignment.npy", "r")
+        return cls(AcousticModel.load(folder), alignment, labels, mismatched=mismatched)
+
+    def left_out(self, data: TrainingSet) -> dict[str, str]:
+        """The cause, by utterance id."""
+        return {
+            data.utterances[n].id: MISMATCH if n in self.mismatched else NOT_ALIGNED
+            for n in self.unaligned(data)
+        }
+
+    def require_enough(self, data: TrainingSet, max_rejected: float) -> None:
+        failed = self.unaligned(data)
+        if len(failed) > max_rejected * len(data.chosen):
+            speakers = Counter(data.utterances[n].speaker for n in failed)
+            worst = ", ".join(f"{name} ({count})" for name, count in speakers.most_common(8))
+            examples = ", ".join(list(self.left_out(data))[:5])
+            raise InputError(
+                f"The transcripts of {len(failed):,} of {len(data.chosen):,} training utterances do not match their "
+                f"audio, which is more than `max_rejected` ({max_rejected:g}) allows. Listen to {examples}. "
+                f"The speakers with most are {worst}. Are the transcripts shifted, or the channels swapped?"
+            )
 
     def unaligned(self, data: TrainingSet) -> Ints:
         """The utterances that did not align."""
