@@ -5,11 +5,12 @@ Each format version only adds keys and files, whose absence means their default,
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from hubbub.backgrounds.settings import Backgrounds
+from hubbub.digests import file_digest
 from hubbub.errors import InputError
 from hubbub.files import write_text
 from hubbub.frontend.settings import Frontend
@@ -45,9 +46,11 @@ class Card:
     """The folder's other files, with their SHA-256. Format 2 has only their names, and format 1 none."""
 
     def write(self, folder: Path) -> None:
+        """With the digests of all that the folder holds."""
         from importlib.metadata import version
 
-        content = {"format_version": FORMAT_VERSION, **asdict(self), "tools": {n: version(n) for n in _TOOLS}}
+        card = replace(self, files={path.name: file_digest(path) for path in sorted(folder.iterdir())})
+        content = {"format_version": FORMAT_VERSION, **asdict(card), "tools": {n: version(n) for n in _TOOLS}}
         text = json.dumps(content, indent=2, ensure_ascii=False, default=lambda path: Path(path).name)
         write_text(folder / FILE, text + "\n")
 

@@ -1,5 +1,6 @@
 """Spreading work over a job's cores."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,6 +15,11 @@ class Workers:
     """
 
     count: int = 1
+
+    @classmethod
+    def of(cls, cores: int | None) -> "Workers":
+        """By default, all that this process may use."""
+        return cls(cores or os.process_cpu_count() or 1)
 
     def map[T, R](self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Results in the order of `items`, only a few of them in memory at a time."""

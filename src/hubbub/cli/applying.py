@@ -16,13 +16,19 @@ SUFFIXES = {"text": ".txt", "json": ".json", "ctm": ".ctm", "srt": ".srt", "text
 
 
 def parser_for(
-    command: str, description: str | None, audio: str, *, words: bool = True
+    command: str, description: str | None, audio: str, *, words: bool = True, optional: bool = False
 ) -> argparse.ArgumentParser:
-    """With `words`, the command is given text that has to be pronounced."""
+    """With `words`, the command is given text that has to be pronounced. MODEL and AUDIO may be `optional`."""
     parser = argparse.ArgumentParser(prog=f"hubbub {command}", description=description, allow_abbrev=False)
     add = parser.add_argument
-    add("model", type=Path, metavar="MODEL", help="a folder from results/models/CORPUS/")
-    add("audio", type=Path, nargs="+", metavar="AUDIO", help=audio)
+    add(
+        "model",
+        type=Path,
+        nargs="?" if optional else None,
+        metavar="MODEL",
+        help="a folder from results/models/CORPUS/",
+    )
+    add("audio", type=Path, nargs="*" if optional else "+", metavar="AUDIO", help=audio)
     add("-f", "--format", type=str.lower, choices=SUFFIXES, help="default: text, or what --output suggests")
     add(
         "-o",

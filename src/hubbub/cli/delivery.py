@@ -60,6 +60,7 @@ class Delivery:
         if output:
             targets = [*map(self._target, recordings.names), *(output / name for name in tables)]
             inputs = [
+                args.model,
                 args.lexicon,
                 getattr(args, "file", None),
                 *recordings.grids.values(),

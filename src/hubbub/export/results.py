@@ -8,7 +8,6 @@ from pathlib import Path
 from hubbub.card import Card
 from hubbub.conditions.settings import CLEAN
 from hubbub.corpus.manifests import read_utterances
-from hubbub.digests import file_digest
 from hubbub.plan.results import Export
 from hubbub.plan.steps import TESTED_SPLITS
 from hubbub.text.unspaced import settled
@@ -49,13 +48,12 @@ def export_model(step: Export, folder: Path) -> None:
         ),
         train=asdict(system.train),
         config={"corpus": step.corpus, "system": step.name, **others},
-        spelling=None if isinstance(lexicon.lexicon, Path) else replace(lexicon, pronunciations=None),
+        spelling=lexicon.without_files,
         vowels=lexicon.vowels,
         stress=system.stress,
         spot_filler=system.spot.filler if system.spot else "phones",
         spot_threshold=tuned.get("spot_threshold"),
         unadapted_spot_threshold=tuned.get("unadapted_spot_threshold"),
-        files={name: file_digest(folder / name) for name in sorted(sources)},
     )
     card.write(folder)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hubbub.files import write_text
 from hubbub.formats.tsv import Value, write_tsv
+from hubbub.lang.lexicon import format_guesses
 from hubbub.transcript import Span, Transcript
 
 FILES = PHONES, DOUBTFUL, GUESSED = "phones.tsv", "doubtful.tsv", "guessed.txt"
@@ -42,11 +43,7 @@ class AlignmentTables:
         rows = ([*_place(each), f"{d.start:.3f}", f"{d.end:.3f}", d.label] for each, d in self.doubts)
         write_tsv(folder / DOUBTFUL, [*_PLACE, "start", "end", "cause"], rows)
         guessed = {word: phones for each in self._transcripts for word, phones in each.guessed.items()}
-        lines = (
-            f"{w}\t{' '.join(own)}\n" if own else f"# no pronunciation: {w}\n"
-            for w, own in sorted(guessed.items())
-        )
-        write_text(folder / GUESSED, "".join(lines))
+        write_text(folder / GUESSED, format_guesses(guessed))
 
 
 def _place(transcript: Transcript) -> list[str]:

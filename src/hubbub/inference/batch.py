@@ -41,6 +41,10 @@ class Batch(NamedTuple):
     utterances: Sequence[Utterance]
     segments: Segments
 
+    @property
+    def words(self) -> set[str]:
+        return {word for utterance in self.utterances for word in utterance.words}
+
 
 class Task(NamedTuple):
     annotate: Callable[[Batch], Iterable[Sequence[Annotation]]]
@@ -62,7 +66,7 @@ def process(
                 entries,
                 recordings.settings,
                 stored.card.text,
-                Converter(Path(folder)),
+                Converter(Path(folder), recordings.conversions),
                 workers.count,
                 transcribed=recordings.transcribed,
             )

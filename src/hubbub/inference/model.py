@@ -1,9 +1,8 @@
 """A stored model, and all that it does with new audio."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +17,7 @@ from hubbub.inference.recordings import Location, Recordings
 from hubbub.inference.stored import StoredModel
 from hubbub.inference.transcriber import Transcriber
 from hubbub.lang.lexicon import Lexicon
+from hubbub.lang.settings import LexiconSettings
 from hubbub.transcript import Span, Transcript
 from hubbub.workers import Workers
 
@@ -38,6 +38,7 @@ class Model:
         self._workers = workers
         self._lexicon = lexicon
         self._encoding = encoding
+        self._pronouncer = cache(self._make_pronouncer)
         self._transcriber = cache(lambda system: Transcriber(stored, system, workers))
 
     @classmethod
@@ -50,8 +51,7 @@ class Model:
         cores: int | None = None,
     ) -> "Model":
         """`lexicon` is a file of your own pronunciations, for transcripts, keywords and prompts."""
-        workers = Workers(cores or os.process_cpu_count() or 1)
-        return cls(StoredModel(Path(folder)), workers, Path(lexicon) if lexicon else None, encoding)
+        return cls(StoredModel(Path(folder)), Workers.of(cores), Path(lexicon) if lexicon else None, encoding)
 
     @property
     def card(self) -> Card:
@@ -86,11 +86,11 @@ class Model:
     def align_all(self, recordings: Recordings) -> Iterator[Transcript]:
         from hubbub.inference.aligner import align
 
+        pronounce = self._pronouncer_for(recordings)
+
         def annotate(batch: Batch) -> list[list[Annotation]]:
             transcripts = [utterance.words for utterance in batch.utterances]
-            return align(
-                batch.system, batch.segments, transcripts, self._pronounce_batch(batch), self._workers
-            )
+            return align(batch.system, batch.segments, transcripts, pronounce(batch.words), self._workers)
 
         return self._with_words(Task(annotate), recordings)
 
@@ -99,10 +99,11 @@ class Model:
         from hubbub.assessment.verdicts import Judge
         from hubbub.inference.assessor import LONGEST, Assessor, annotate_assessment
 
+        pronounce = self._pronouncer_for(recordings)
         assessor_of = cache(lambda system: Assessor(system, self._workers))
 
         def annotate(batch: Batch) -> Iterator[list[Annotation]]:
-            lexicon = Lexicon({**self._stored.lexicon.entries, **self._pronounce_batch(batch).entries})
+            lexicon = Lexicon({**self._stored.lexicon.entries, **pronounce(batch.words).entries})
             prompts = [make_prompt(utterance.words, lexicon) for utterance in batch.utterances]
             assessor = assessor_of(batch.system)
             judge = Judge(assessor.scorer.sounds, lexicon, self._stored.regressors)
@@ -126,7 +127,7 @@ class Model:
 
         card = self.card
         lexicon = pronounce_keywords(
-            [keywords] if isinstance(keywords, str) else keywords, self._pronounce, card.text
+            [keywords] if isinstance(keywords, str) else keywords, self._pronouncer(), card.text
         )
         spotter_of = cache(lambda system: Spotter(system, lexicon, card.spot_filler, self._workers))
         thresholds = Thresholds(
@@ -141,33 +142,35 @@ class Model:
                     Annotation([Span(hit.keyword, hit.start, hit.end, round(hit.score, 2)) for hit in kept])
                 ]
 
-        guessed = self._guesses(word for keyword in lexicon.entries for word in keyword.split())
+        guessed = self._pronouncer().guesses(word for keyword in lexicon.entries for word in keyword.split())
         return (replace(found, guessed=guessed) for found in self._process(Task(annotate), recordings))
 
     def _process(self, task: Task, recordings: Recordings) -> Iterator[Transcript]:
         return process(task, self._stored, recordings, self._workers)
 
-    @cached_property
-    def _pronounce(self) -> "Pronouncer":
+    def _make_pronouncer(
+        self, config: LexiconSettings | None = None, encoding: str = "utf-8"
+    ) -> "Pronouncer":
+        """`config` and `encoding` are those of the recordings' corpus."""
         from hubbub.inference.pronouncer import Pronouncer
 
-        return Pronouncer(self._stored, self._lexicon, self._encoding)
+        pronouncer = Pronouncer(self._stored, [self._lexicon] if self._lexicon else [], self._encoding)
+        for path in reversed(config.files if config else []):
+            pronouncer.fall_back_on(path, encoding)
+        return pronouncer
 
-    def _pronounce_batch(self, batch: Batch) -> Lexicon:
-        return self._pronounce(word for utterance in batch.utterances for word in utterance.words)
-
-    def _guesses(self, words: Iterable[str]) -> dict[str, tuple[str, ...]]:
-        return {word: self._pronounce.guessed[word] for word in words if word in self._pronounce.guessed}
-
-    def _with_words(self, task: Task, recordings: Recordings) -> Iterator[Transcript]:
+    def _pronouncer_for(self, recordings: Recordings) -> "Pronouncer":
         if not recordings.transcribed:
             raise InputError("These recordings have no transcripts. Use `Recordings.with_transcripts`.")
-        self._pronounce(())  # A fault in the user's lexicon shows before any work.
+        return self._pronouncer(recordings.lexicon, recordings.settings.encoding)
+
+    def _with_words(self, task: Task, recordings: Recordings) -> Iterator[Transcript]:
+        pronouncer = self._pronouncer_for(recordings)
         for found in self._process(task, recordings):
             if not found.words and any(doubt.label.startswith(NOT_ALIGNED) for doubt in found.doubts):
                 yield replace(found, doubts=(), failure="the words could not be aligned with the audio")
             else:
-                yield replace(found, guessed=self._guesses(word.label for word in found.words))
+                yield replace(found, guessed=pronouncer.guesses(word.label for word in found.words))
 
 
 def _first_given(*thresholds: float | None) -> float:

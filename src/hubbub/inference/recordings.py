@@ -14,6 +14,7 @@ from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading
 from hubbub.corpus.settings import CorpusSettings, RawAudio
 from hubbub.errors import InputError
 from hubbub.formats.recording import file_name
+from hubbub.lang.settings import LexiconSettings
 
 type Location = str | os.PathLike[str]
 type Speakers = Literal["file", "folder", "one"]
@@ -31,6 +32,10 @@ class Recordings:
     grids: Mapping[Path, Path] = field(default_factory=dict)
     """The user's TextGrid of each audio file that has one."""
     transcribed: bool = False
+    lexicon: LexiconSettings | None = None
+    """That of their config."""
+    conversions: Path | None = None
+    """A folder that already holds their converted audio."""
 
     @classmethod
     def find(
@@ -80,9 +85,10 @@ class Recordings:
         corpora = load(Path(config)).corpora
         if corpus not in corpora and (corpus or len(corpora) > 1):
             raise InputError(f"{config}: name one of its corpora: {', '.join(corpora)}.")
-        settings = corpora[corpus or next(iter(corpora))].reading
+        chosen = corpora[corpus or next(iter(corpora))]
+        settings = chosen.reading
         entries = sidecars.read_corpus(settings)
-        return cls(_spoken_by(entries, speakers), settings, (), _grids(entries), True)
+        return cls(_spoken_by(entries, speakers), settings, (), _grids(entries), True, chosen.pronouncing)
 
     @cached_property
     def names(self) -> dict[Path, Path]:
@@ -115,7 +121,7 @@ def _spoken_by(entries: Sequence[Entry], speakers: Speakers | None) -> list[Entr
         files[path].append(replace(entry, speaker=names[speakers]))
     if not files:
         raise InputError("There is no audio to work on.")
-    return [entry for own in files.values() for entry in sorted(own, key=lambda entry: entry.start)]
+    return [entry for listed in files.values() for entry in sorted(listed, key=lambda entry: entry.start)]
 
 
 def _grids(entries: Sequence[Entry]) -> dict[Path, Path]:

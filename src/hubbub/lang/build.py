@@ -1,6 +1,6 @@
 """Make a corpus's lexicon and language model from its options."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from hubbub.lang.dictionary import read_dictionary
 from hubbub.lang.espeak import speak
 from hubbub.lang.g2p import G2p
 from hubbub.lang.graphemes import spell
-from hubbub.lang.lexicon import Lexicon, Pronunciation, check_phone_count
+from hubbub.lang.lexicon import Guesses, Lexicon, Pronunciation, check_phone_count, format_guesses
 from hubbub.lang.perplexity import Perplexity
 from hubbub.lang.settings import LexiconSettings, Lm, Ngram, Stress
 from hubbub.lang.stress import restress
@@ -34,29 +34,37 @@ def build_lexicon(
 
     `guessed_path` gets G2P's guesses as a lexicon file, with a comment for each word that was left out.
     """
-    listed: dict[str, tuple[Pronunciation, ...]] = {}
-    for path in (settings.lexicon, settings.pronunciations):
-        if isinstance(path, Path):
-            listed.update(read_dictionary(path, text, encoding).entries)
-    wanted = sorted(spoken(set(words)))
-    missing = [word for word in wanted if word not in listed and len(word) <= MAX_WORD_LENGTH]
-    made, guessed = {}, {}
-    if settings.lexicon == "graphemes":
-        made = spell(missing, settings, text)
-    elif settings.lexicon == "espeak":
-        made = speak(missing, settings.language or "")
-    elif missing and settings.g2p:
-        made = guessed = G2p(Lexicon(listed)).guess(missing)
-    listed.update({word: (Pronunciation(phones),) for word, phones in made.items() if phones})
+    lexicon, guessed = pronounce_words(settings, words, text, encoding)
+    guessed_path.write_text(format_guesses(guessed), encoding="utf-8")
+    return restress(lexicon, stress, settings.vowels)
 
-    lines = [f"# no pronunciation: {word}\n" for word in wanted if word not in listed]
-    lines += [f"{word}\t{' '.join(phones)}\n" for word, phones in guessed.items() if phones]
-    guessed_path.write_text("".join(lines), encoding="utf-8")
+
+def pronounce_words(
+    settings: LexiconSettings, words: Iterable[str], text: TextSettings, encoding: str
+) -> tuple[Lexicon, Guesses]:
+    listed: dict[str, tuple[Pronunciation, ...]] = {}
+    for path in settings.files:
+        listed.update(read_dictionary(path, text, encoding).entries)
+    wanted = sorted(spoken(set(words)))
+    missing = [word for word in wanted if word not in listed]
+    rules = settings.without_files
+    made = make_up(missing, rules, text, lambda: G2p(Lexicon(listed))) if rules or settings.g2p else {}
+    listed.update({word: (Pronunciation(phones),) for word, phones in made.items() if phones})
     lexicon = Lexicon({word: listed[word] for word in wanted if word in listed})
     if not lexicon.entries:
         raise InputError(f"`lexicon: {settings.lexicon}` gives no word of the transcripts a pronunciation.")
     check_phone_count(lexicon.phones, f"`lexicon: {settings.lexicon}`", "Use a lexicon with fewer phones.")
-    return restress(lexicon, stress, settings.vowels)
+    return lexicon, {word: made.get(word, ()) for word in missing if not (rules and word in listed)}
+
+
+def make_up(
+    words: Iterable[str], rules: LexiconSettings | None, text: TextSettings, g2p: Callable[[], G2p]
+) -> Guesses:
+    """By the rules of spelling or of eSpeak or, without any, by G2P."""
+    short = [word for word in words if len(word) <= MAX_WORD_LENGTH]
+    if not rules:
+        return g2p().guess(short) if short else {}
+    return spell(short, rules, text) if rules.lexicon == "graphemes" else speak(short, rules.language or "")
 
 
 def build_lm(

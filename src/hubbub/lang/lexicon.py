@@ -8,6 +8,9 @@ from hubbub.errors import InputError
 
 MAX_PHONES = 500
 
+type Guesses = dict[str, tuple[str, ...]]
+"""The phones that were made up for each word; none for one that cannot be pronounced."""
+
 
 @dataclass(frozen=True, slots=True)
 class Pronunciation:
@@ -44,6 +47,13 @@ def check_phone_count(phones: Collection[str], source: str, advice: str) -> None
             f"{source} has {len(phones):,} distinct phones, such as {max(sorted(phones), key=len)[:40]!r}; "
             f"the limit is {MAX_PHONES}. {advice}"
         )
+
+
+def format_guesses(guesses: Guesses) -> str:
+    """As a lexicon file, with a comment for each word that has no pronunciation."""
+    lines = [f"# no pronunciation: {word}\n" for word, phones in sorted(guesses.items()) if not phones]
+    lines += [f"{word}\t{' '.join(phones)}\n" for word, phones in sorted(guesses.items()) if phones]
+    return "".join(lines)
 
 
 def write_lexicon(lexicon: Lexicon, path: Path) -> None:

@@ -1,6 +1,7 @@
 """Options of the lexicon and the language model."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -46,6 +47,16 @@ class LexiconSettings:
                 raise ValueError(
                     f"the rule {rule!r} must read `letters -> phones` or `letters -> phones / before _ after`"
                 )
+
+    @property
+    def files(self) -> list[Path]:
+        """A later one's entries replace an earlier one's."""
+        return [path for path in (self.lexicon, self.pronunciations) if isinstance(path, Path)]
+
+    @property
+    def without_files(self) -> "LexiconSettings | None":
+        """What a stored model can keep: the rules, if it has any."""
+        return None if isinstance(self.lexicon, Path) else replace(self, pronunciations=None)
 
 
 @options

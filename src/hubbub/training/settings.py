@@ -148,19 +148,24 @@ class Training:
     def material(self) -> Material:
         return Material(self.events, self.whole_words, self.select, self.share)
 
-    def stages(self, fillers: FillerModels | None = None) -> list[AnyStage]:
+    def new_stages(self) -> list[Stage]:
+        """From a flat start."""
         names = get_args(StageName)
-        first: list[AnyStage] = [
-            *(
-                Stage(n) if n == "mono" else Stage(n, questions=self.questions)
-                for n in names[: names.index(self.stage)]
-            ),
-            Stage(self.stage, True, self.leaves, self.gaussians, self.gaussians_per_state, self.questions),
+        preparing = [
+            Stage(n) if n == "mono" else Stage(n, questions=self.questions)
+            for n in names[: names.index(self.stage)]
         ]
+        last = Stage(self.stage, True, self.leaves, self.gaussians, self.gaussians_per_state, self.questions)
+        return [*preparing, last]
+
+    def stages(self, fillers: FillerModels | None = None) -> list[AnyStage]:
         later = [
             Map() if self.adapt else None,
             self.network,
             fillers,
             Map(self.split_by) if self.split_by else None,
         ]
-        return [*([Stored(self.start)] if self.start else first), *(stage for stage in later if stage)]
+        return [
+            *([Stored(self.start)] if self.start else self.new_stages()),
+            *(stage for stage in later if stage),
+        ]
