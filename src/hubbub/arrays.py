@@ -29,3 +29,11 @@ def even_share(sizes: Ints, number: int, count: int) -> range:
     middles = (bounds[:-1] + bounds[1:]) / 2
     first, end = np.searchsorted(middles, bounds[-1] * np.array([number, number + 1]) / count)
     return range(first, len(sizes) if number == count - 1 else end)
+
+
+def runs_of(flags: Flags) -> list[list[int]]:
+    """The start and end of each run of true values."""
+    runs: list[list[int]] = (
+        np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+    )
+    return runs

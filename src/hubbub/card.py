@@ -20,6 +20,8 @@ from hubbub.text.settings import TextSettings
 
 FORMAT_VERSION = 3
 FILE = "model.json"
+_EARLY_FRONTEND: dict[str, Any] = {"cmvn_over": "all"}
+"""What format 1 leaves unsaid, where that is no longer the default."""
 _TOOLS = ("kalpy-kaldi", "numpy", "numba", "lhotse", "snakemake")
 
 
@@ -65,7 +67,7 @@ class Card:
             if lost := [name for name in files if not (folder / name).is_file()]:
                 raise InputError(f"{folder}: the model lacks {', '.join(lost)}. Copy its whole folder again.")
             return cls(
-                frontend=Frontend(**stored["frontend"]),
+                frontend=Frontend(**_EARLY_FRONTEND | stored["frontend"]),
                 decode=Decoding(**stored["decode"]),
                 backgrounds=stored.get("backgrounds") and Backgrounds(**stored["backgrounds"]),
                 text=TextSettings.from_stored(stored["text"]),

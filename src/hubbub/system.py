@@ -25,7 +25,6 @@ class System:
                 max_active=16_000,
                 lattice_beam=8.0,
                 mllr=True,
-                pronunciation_probabilities=True,
             ),
         }
     }

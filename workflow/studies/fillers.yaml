@@ -5,7 +5,6 @@ conditions:
   disfluent: {words: {}, disfluencies: {}}
 systems:
   native: &system
-    frontend: {cmvn_over: speech} # A word that is cut out has no pauses.
     train: {speech: native}
     fillers: {continuous: false}
     spot: {}

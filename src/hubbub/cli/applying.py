@@ -18,7 +18,7 @@ SUFFIXES = {"text": ".txt", "json": ".json", "ctm": ".ctm", "srt": ".srt", "text
 def parser_for(
     command: str, description: str | None, audio: str, *, words: bool = True, optional: bool = False
 ) -> argparse.ArgumentParser:
-    """With `words`, the command is given text that has to be pronounced. MODEL and AUDIO may be `optional`."""
+    """With `words`, the command is given text that has to be pronounced. The paths may be `optional`."""
     parser = argparse.ArgumentParser(prog=f"hubbub {command}", description=description, allow_abbrev=False)
     add = parser.add_argument
     add(

@@ -17,6 +17,7 @@ _ETSI = {
     "spectrum": "magnitude",
     "energy": "log",
     "cmvn": False,
+    "cmvn_over": "all",
 }
 _MFCC8 = _ETSI | {"window_ms": 30.0, "pre_emphasis": 0.0, "spectrum": "power", "static_energy": False}
 _MFCC16 = _MFCC8 | {"rate": 16000, "high": 7000.0, "bands": 30, "cepstra": 16}
@@ -63,8 +64,8 @@ class Frontend:
     """Subtract each speaker's mean."""
     unit_variance: bool = False
     """With `cmvn`, also divide by each speaker's standard deviation."""
-    cmvn_over: Literal["all", "speech"] = "all"
-    """The frames that those are taken from. `speech` suits recordings that differ much in their pauses."""
+    cmvn_over: Literal["all", "speech"] = "speech"
+    """The frames that those are taken from: all, or only those within 25 dB of the loud ones."""
 
     def __post_init__(self) -> None:
         if self.type.startswith("mfcc") and self.cepstra > self.bands:

@@ -23,7 +23,8 @@ from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
 
-QUICK = Beams(10.0, 1000, acoustic_scale=ACOUSTIC_SCALE)
+QUICK = Beams(10.0, 1000, acoustic_scale=ACOUSTIC_SCALE, min_active=200)
+MIN_ACTIVE = 400
 
 
 class DecodedSegment(NamedTuple):
@@ -54,7 +55,13 @@ class Recogniser:
         """For each segment; None where no path spans it."""
         model = self.system.acoustic
         settings = self.system.decoding
-        beams = Beams(settings.beam, settings.max_active, settings.lattice_beam, ACOUSTIC_SCALE)
+        beams = Beams(
+            settings.beam,
+            settings.max_active,
+            settings.lattice_beam,
+            ACOUSTIC_SCALE,
+            min_active=min(MIN_ACTIVE, settings.max_active),
+        )
 
         @lru_cache(2 * self.workers.count)
         def gmm_of(speaker: int) -> Gmm:

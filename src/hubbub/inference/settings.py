@@ -30,7 +30,7 @@ class Decoding:
     """Also transform the means for each speaker, with a regression tree (MLLR)."""
     supervised: bool = False
     """Adapt with transcripts: each half of a speaker's utterances with those of the other half."""
-    pronunciation_probabilities: bool = False
+    pronunciation_probabilities: bool = True
     """Learn from the training alignment how often a word takes each of its pronunciations."""
 
     event_cost: Annotated[float, Ge(0), Le(100)] = 3.0

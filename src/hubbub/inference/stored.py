@@ -53,8 +53,8 @@ class StoredModel:
     def graph(self) -> Fst:
         if self.card.files and "HCLG.fst" not in self.card.files:
             raise InputError(
-                f"{self.folder}: this model was trained to align, and has no language model to transcribe with. "
-                "Name it as `train.start` in a config, and `hubbub run` gives it one."
+                f"{self.folder}: this model was trained to align, and has no language model. "
+                "To transcribe, name it as `train.start` in a config, and `hubbub run` gives it one."
             )
         return _read(self.folder / "HCLG.fst", self._graph)
 

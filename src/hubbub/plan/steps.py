@@ -104,7 +104,7 @@ class Pronounce(LexiconStep):
 
 @dataclass(frozen=True, kw_only=True)
 class SelectKeywords(LexiconStep):
-    """SelectKeywords and pronounce keywords."""
+    """Choose and pronounce keywords."""
 
     memory, minutes = Pronounce.memory, Pronounce.minutes
     splits = TRAINED_SPLITS
@@ -222,7 +222,7 @@ class InferenceStep(Step):
 
 @dataclass(frozen=True, kw_only=True)
 class TuneFiller(InferenceStep):
-    """SelectKeywords the filler and its cost on dev."""
+    """Choose the filler and its cost on dev."""
 
     memory, minutes = Cost(3000, per_hour=150, per_graph_mb=200), Cost(20, per_hour=20)
     reproducible = False

@@ -53,7 +53,7 @@ class Aligner:
         """None if the utterance does not align."""
         search, start = self._starts[utterance]
         for beam in self._beams if len(observations.bonus) else ():
-            path = search.best_path(observations, gmm, Beams(beam, max_active=3000), start)
+            path = search.best_path(observations, gmm, Beams(beam, max_active=3000, min_active=30), start)
             if path and path.complete:
                 return path
         return None

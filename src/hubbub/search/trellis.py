@@ -35,7 +35,9 @@ PROGRESS = np.dtype(
 lowest cost and narrowed beam."""
 OFFER = np.dtype([("cost", "<f4"), ("view", "<u4")], align=True)
 """What a link lacks while it is only on offer. The cost counts from the best token of the frame before."""
-_BINS = 64
+WIDEST = 4.0
+"""How many times wider than its setting a beam may grow, to keep `min_active` tokens."""
+_BINS = 128
 _AHEAD = 8  # How many tokens ahead to fetch from memory. A large graph does not fit the cache.
 
 
@@ -59,6 +61,8 @@ class Beams(NamedTuple):
     acoustic_scale: float = 0.1
     switch_cost: float = 0.0
     """The log-likelihood that a change of view costs."""
+    min_active: int = 0
+    """The beam widens so that about this many tokens go on. A small grammar loses the right path without."""
 
 
 class Trellis(NamedTuple):
@@ -146,7 +150,13 @@ def _follow_epsilons(
 
 @inner_kernel
 def _offer(
-    graph: SearchGraph, trellis: Trellis, blocks: Floats, bonus: Floats, beams: Beams, base: float
+    graph: SearchGraph,
+    trellis: Trellis,
+    blocks: Floats,
+    bonus: Floats,
+    beams: Beams,
+    base: float,
+    reach: float,
 ) -> tuple[int, Scalar]:
     """Write a link, after those that are kept, for each arc that leaves the latest tokens and takes a frame.
 
@@ -185,16 +195,16 @@ def _offer(
                 link["source"], link["target"], link["arc"], link["step"] = source, arc["next"], a, step
                 offer["cost"], offer["view"] = behind + step, view
                 lowest = min(lowest, behind + step)
-                count += behind + step < lowest + np.float32(beams.beam)
+                count += behind + step < lowest + np.float32(reach)
     return count, lowest
 
 
 @inner_kernel
-def _narrow(trellis: Trellis, count: int, lowest: float, beams: Beams) -> float:
-    """The beam that holds about `max_active` of the offers at most."""
-    if count <= beams.max_active:
-        return beams.beam
-    histogram, per_cost = trellis.scratch, np.float32(_BINS / beams.beam)
+def _adaptive_beam(trellis: Trellis, count: int, lowest: float, beams: Beams, reach: float) -> float:
+    """The beam that holds between `min_active` and `max_active` of the offers, which lie within `reach`."""
+    if count <= beams.min_active or (count <= beams.max_active and reach <= beams.beam):
+        return reach
+    histogram, per_cost = trellis.scratch, np.float32(_BINS / reach)
     for b in range(_BINS + 1):
         histogram[b] = 0
     for i in range(count):
@@ -202,9 +212,10 @@ def _narrow(trellis: Trellis, count: int, lowest: float, beams: Beams) -> float:
     inside = 0
     for b in range(_BINS):
         inside += histogram[b]
-        if inside >= beams.max_active:
-            return float((b + 1) / per_cost)
-    return beams.beam
+        width = float((b + 1) / per_cost)
+        if inside >= beams.max_active or (inside >= beams.min_active and width >= beams.beam):
+            return width
+    return reach
 
 
 @inner_kernel
@@ -231,10 +242,13 @@ def advance(graph: SearchGraph, trellis: Trellis, blocks: Floats, bonus: Floats,
     """
     views, now, offers = bonus.shape[1], trellis.progress[0], trellis.offers
     while now["frame"] < len(bonus) and now["active"] < now["tokens"]:
-        count, lowest = _offer(graph, trellis, blocks, bonus, beams, now["best"])
+        reach = beams.beam
+        if now["tokens"] - now["active"] < 2 * beams.min_active:
+            reach = min(max(now["beam"], reach) + beams.beam / 2, WIDEST * beams.beam)
+        count, lowest = _offer(graph, trellis, blocks, bonus, beams, now["best"], reach)
         if count < 0:
             return False
-        cutoff = np.float32(lowest + _narrow(trellis, count, lowest, beams))
+        cutoff = np.float32(lowest + _adaptive_beam(trellis, count, lowest, beams, reach))
         offered, taken = trellis.links[now["links"] :], 0
         for i in range(count):
             offered[np.uint64(taken)], offers[np.uint64(taken)] = offered[i], offers[i]

@@ -9,6 +9,7 @@ import numpy as np
 
 from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.acoustic.gmm import Gmm
+from hubbub.acoustic.model import AcousticModel
 from hubbub.acoustic.scorer import posteriors
 from hubbub.acoustic.update import reestimate, split
 from hubbub.arrays import Ints
@@ -26,19 +27,27 @@ type TrainingPass = Pass[TrainingSpeech, TrainingState]
 
 SMOOTHING = 15.0
 """Frames' worth of its pdf's typical variance that each Gaussian's variance includes."""
+SILENCE_BOOST = 2.0
+"""Log-likelihood for each frame. In doubt a frame goes to silence, so that no word's state learns pauses."""
 _BATCH_FRAMES = 400_000
+
+
+def boost_silence(model: AcousticModel) -> Gmm:
+    gmm, hmms = model.gmm, model.hmms
+    is_silence = np.isin(gmm.pdf, hmms.pdf[hmms.phone == 1])
+    return replace(gmm, weights=gmm.weights * np.exp(SILENCE_BOOST * is_silence))
 
 
 def realign(speech: TrainingSpeech, state: TrainingState) -> None:
     hmms = state.model.hmms
-    state.alignment = speech.align(state, state.model.gmm)
+    state.alignment = speech.align(state, boost_silence(state.model))
     if hmms.phones.events:
         state.event_labels.append(aligned_labels(speech.data, state.alignment, hmms))
 
 
 def realign_trusting_marks(speech: TrainingSpeech, state: TrainingState) -> None:
     """For monophones, which are too weak to repair the marks of events."""
-    state.alignment = speech.align(state, state.model.gmm, trusting=True)
+    state.alignment = speech.align(state, boost_silence(state.model), trusting=True)
 
 
 def gmm_pass(schedule: Schedule, iteration: int) -> TrainingPass:

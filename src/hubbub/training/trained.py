@@ -89,9 +89,10 @@ class TrainedStage:
             worst = ", ".join(f"{name} ({count})" for name, count in speakers.most_common(8))
             examples = ", ".join(list(self.left_out(data))[:5])
             raise InputError(
-                f"The transcripts of {len(failed):,} of {len(data.chosen):,} training utterances do not match "
-                f"their audio, which is more than `max_rejected` ({max_rejected:g}) allows. Listen to {examples}. "
-                f"The speakers with most are {worst}. Are the transcripts shifted, or the channels swapped?"
+                f"The transcripts of {len(failed):,} of {len(data.chosen):,} training utterances do not "
+                f"match their audio, which is more than `max_rejected` ({max_rejected:g}) allows. "
+                f"Listen to {examples}. The speakers with most are {worst}. "
+                "Are the transcripts shifted, or the channels swapped?"
             )
 
     def unaligned(self, data: TrainingSet) -> Ints:
