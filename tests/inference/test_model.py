@@ -6,6 +6,7 @@ import soundfile
 import soxr
 
 from hubbub.api import InputError, Model, RawAudio, Recordings
+from hubbub.search.viterbi import Search
 
 TEST = Path(__file__).resolve().parents[2] / "demo/corpus/test"
 
@@ -119,3 +120,10 @@ def test_a_word_that_was_not_said_as_prompted_is_rejected(default, takes):
     verdicts = {verdict.word: verdict.accepted for verdict in found.verdicts}
     assert not verdicts.pop("ships") and np.mean(list(verdicts.values())) > 0.7
     assert min(found.words, key=lambda word: word.score).label == "ships"
+
+
+def test_speech_that_cannot_be_decoded_is_a_failure(model, takes, monkeypatch):
+    monkeypatch.setattr(Search, "lattice", lambda *_: None)
+    [transcript] = model.transcribe_all(Recordings.find(takes[4].path))
+    assert transcript.failure == "a stretch of speech could not be decoded"
+    assert [doubt.label for doubt in transcript.doubts] == ["not decoded"]

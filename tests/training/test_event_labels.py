@@ -35,16 +35,17 @@ def test_corpora_with_coarse_and_fine_tags_train_together(trained, tmp_path):
 
 
 def test_an_event_that_nobody_marked_is_added_only_on_request(trained):
-    """The event model learns the first word of some utterances, which one transcript then leaves out."""
+    """The event model learns the first word of some utterances, which four transcripts then leave out."""
     words = trained.data.transcripts
     common = max({own[0] for own in words}, key=lambda first: sum(own[0] == first for own in words))
     marked = [(("hum",), *own[1:]) if own[0] == common else own for own in words]
-    forgotten = next(n for n, own in enumerate(words) if own[0] == common)
-    marked[forgotten] = marked[forgotten][1:]
-    for add, expected in ((False, []), (True, [(0, ("hum",))])):
+    forgotten = [n for n, own in enumerate(words) if own[0] == common][:4]
+    for n in forgotten:
+        marked[n] = marked[n][1:]
+    for add, expected in ((False, set()), (True, {(0, ("hum",))})):
         data = replace(trained.data, transcripts=marked, material=Material(Events(add=add)))
         labels = train_stage(Stage("mono"), data, None, Workers(2)).event_labels[-1]
-        assert [mark for mark in labels[forgotten] if mark[0] == 0] == expected
+        assert {mark for n in forgotten for mark in labels[n] if mark[0] == 0} == expected
 
 
 def test_a_similar_phone_that_does_not_exist_is_named(trained, tmp_path):

@@ -1,40 +1,39 @@
 """Finding the training utterances whose transcripts belong to other audio.
 
 Any words can be forced on any speech, so an alignment's success says nothing. But wrong words fit much worse
-than right ones. How badly they fit in this corpus is measured by aligning some utterances with others' words.
+than right ones. So an utterance that fits badly is also aligned with the words of others, and compared.
 """
 
 import logging
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
 from hubbub.acoustic.model import AcousticModel
 from hubbub.acoustic.scorer import log_likelihoods
 from hubbub.arrays import Floats, Ints
+from hubbub.events.tags import Token
 from hubbub.frontend.activity import LONGEST_SEGMENT
+from hubbub.frontend.features import Features
 from hubbub.passes import Pass
+from hubbub.search.align import BEAMS, CAREFUL_BEAMS
+from hubbub.training.data import TrainingSet
 from hubbub.training.state import TrainingSpeech, TrainingState
 
 log = logging.getLogger(__name__)
 
-THRESHOLD = 0.8
-"""A transcript is wrong if its misfit is above this share of the median misfit of wrong ones."""
-DECOYS = 40
-FEWEST_DECOYS = 10
-"""With fewer, nothing is left out."""
-_STEP = 3
+SUSPECT = 0.17
+"""A relative misfit. Wrong transcripts have about twice as much."""
+WRONG = 0.26
+"""An utterance too long for decoys is wrong above this."""
+THRESHOLD = 2 / 3
+"""A suspect is wrong if its misfit lies this far on the way from the usual one to that of its decoys."""
+DECOYS = 3
+_STEP = 4
 """One frame in so many is scored."""
 _MOST_FRAMES = 2000
-
-
-@dataclass(frozen=True)
-class MisfitAccumulator:
-    utterances: dict[int, float]
-    decoys: list[float]
-
-    def __add__(self, other: "MisfitAccumulator") -> "MisfitAccumulator":
-        return MisfitAccumulator(self.utterances | other.utterances, self.decoys + other.decoys)
 
 
 def relative_misfit(model: AcousticModel, frames: Floats, alignment: Ints) -> float:
@@ -53,52 +52,64 @@ def relative_misfit(model: AcousticModel, frames: Floats, alignment: Ints) -> fl
     return float((best - scores[counted, aligned[counted]]).sum() / by_chance) if by_chance else 0.0
 
 
-def _accumulate(speech: TrainingSpeech, state: TrainingState) -> MisfitAccumulator:
+def _find(speech: TrainingSpeech, state: TrainingState) -> list[int]:
     data = speech.data
-    features = speech.features(state)
-    aligned = [n for n, span in enumerate(data.spans) if state.alignment[span].any()]
+    misfits = _misfits(speech, state.model, speech.features(state), state.alignment)
+    is_suspect = (misfits > SUSPECT) & (data.lengths <= LONGEST_SEGMENT)
+    suspects = replace(data, chosen=data.chosen[is_suspect])
+    too_long = data.chosen[(misfits > WRONG) & ~is_suspect]
+    if not len(suspects.chosen):
+        return list(too_long)
+    features = data.features.project(state.model.projection, speech.workers, suspects.chosen)
+
+    def misfits_with(transcripts: Sequence[Sequence[Token]], beams: Sequence[float]) -> Floats:
+        aligner = replace(suspects, transcripts=transcripts).aligner(
+            state.model.hmms, speech.workers, beams=beams
+        )
+        return _misfits(speech, state.model, features, aligner(features, state.model.unadapted_gmm))
+
+    written = np.fmin(misfits[is_suspect], misfits_with(data.transcripts, CAREFUL_BEAMS))
+    decoys = np.ma.masked_invalid(
+        [misfits_with(each, BEAMS) for each in _decoys(speech.whole, suspects.chosen)]
+    )
+    usual = np.nanmedian(misfits)
+    is_wrong = written > usual + THRESHOLD * (decoys.mean(axis=0).filled(np.inf) - usual)
+    log.debug("%d transcripts fit badly, and %d no better than others' words", len(written), is_wrong.sum())
+    return [*suspects.chosen[is_wrong], *too_long]
+
+
+def _misfits(speech: TrainingSpeech, model: AcousticModel, features: Features, alignment: Ints) -> Floats:
+    """For each utterance; NaN if it did not align."""
 
     def misfit(n: int) -> float:
-        return relative_misfit(state.model, features[n], state.alignment[features.span(n)])
+        path = alignment[features.span(n)]
+        return relative_misfit(model, features[n], path) if path.any() else np.nan
 
-    misfits = dict(zip(data.chosen[aligned].tolist(), speech.workers.map(misfit, aligned), strict=True))
-    return MisfitAccumulator(misfits, _decoy_misfits(speech, state.model))
-
-
-def _decoy_misfits(speech: TrainingSpeech, model: AcousticModel) -> list[float]:
-    """Each utterance of a sample gets the words of the next shorter one that says something else."""
-    whole = speech.whole
-    by_length = [n for n in whole.chosen[np.argsort(whole.lengths, kind="stable")] if whole.transcripts[n]]
-    at_hand = set(speech.data.chosen.tolist())
-    pairs = [
-        (n, shorter)
-        for shorter, n in zip(by_length, by_length[whole.copies :], strict=False)
-        if whole.transcripts[n] != whole.transcripts[shorter] and len(whole.features[n]) <= LONGEST_SEGMENT
-    ]
-    sample = {n: shorter for n, shorter in pairs[:: len(pairs) // DECOYS + 1] if n in at_hand}
-    if not sample:
-        return []
-    transcripts = [whole.transcripts[sample.get(n, n)] for n in range(len(whole.transcripts))]
-    decoys = replace(whole, transcripts=transcripts, chosen=np.array(sorted(sample)))
-    features = whole.features.project(model.projection, speech.workers, decoys.chosen)
-    alignment = decoys.aligner(model.hmms, speech.workers)(features, model.unadapted_gmm)
-    paths = [(features[n], alignment[span]) for n, span in enumerate(decoys.spans)]
-    return [relative_misfit(model, frames, path) for frames, path in paths if path.any()]
+    return np.fromiter(speech.workers.map(misfit, range(len(features))), float)
 
 
-def _update(speech: TrainingSpeech, state: TrainingState, total: MisfitAccumulator | None) -> None:
-    if not total or len(total.decoys) < FEWEST_DECOYS:
+def _decoys(whole: TrainingSet, suspects: Ints) -> list[list[Sequence[Token]]]:
+    """Copies of all the transcripts, in which each suspect has other words, of an utterance about as long."""
+    decoys = [list(whole.transcripts) for _ in range(DECOYS)]
+    by_length = whole.chosen[np.argsort(whole.lengths, kind="stable")].tolist()
+    places = {n: place for place, n in enumerate(by_length)}
+    for n in suspects.tolist():
+        place = places[n]
+        near = [*reversed(by_length[max(place - 30, 0) : place]), *by_length[place : place + 30]]
+        others = dict.fromkeys(tuple(whole.transcripts[other]) for other in near)
+        fitting = [words for words in others if words and words != tuple(whole.transcripts[n])]
+        for transcripts, words in zip(decoys, cycle(fitting or [()]), strict=False):
+            transcripts[n] = words
+    return decoys
+
+
+def _leave_out(speech: TrainingSpeech, state: TrainingState, mismatched: list[int] | None) -> None:
+    if not mismatched:
         return
-    wrong = float(np.median(total.decoys))
-    log.debug(
-        "misfit: %.3f for the transcripts, %.3f for wrong ones",
-        np.median([*total.utterances.values()]),
-        wrong,
-    )
-    state.mismatched = frozenset(n for n, misfit in total.utterances.items() if misfit > THRESHOLD * wrong)
+    state.mismatched = frozenset(map(int, mismatched))
     for n, span in zip(speech.data.chosen, speech.data.spans, strict=True):
         if n in state.mismatched:
             state.alignment[span] = 0
 
 
-FIND_MISMATCHES = Pass(_accumulate, _update)
+FIND_MISMATCHES = Pass(_find, _leave_out)

@@ -51,7 +51,10 @@ def passes_of(stage: Stage | Refinement, frames: int) -> list[TrainingPass]:
     """The training set's `frames` set the model's size, but never the number of passes."""
     match stage:
         case Stage(name="mono"):
-            passes = _monophone_passes(stage, Schedule.of(stage, frames))
+            first = (
+                _monophone_passes(Schedule.of(stage, frames)) if stage.last else [Pass(_train_on_shortest)]
+            )
+            passes = [*first, Pass(realign), FIND_MISMATCHES]
         case Stage():
             passes = _triphone_passes(stage, Schedule.of(stage, frames))
         case Map():
@@ -86,18 +89,19 @@ def result_of(state: TrainingState) -> TrainedStage:
     )
 
 
-def _monophone_passes(stage: Stage, schedule: Schedule) -> list[TrainingPass]:
+def _monophone_passes(schedule: Schedule) -> list[TrainingPass]:
     passes: list[TrainingPass] = [Pass(flat_start)]
     for iteration in range(schedule.iterations):
         if iteration in schedule.realign:
             passes.append(Pass(realign_trusting_marks))
         passes.append(gmm_pass(schedule, iteration))
+    return passes
 
-    def train_on_shortest(speech: TrainingSpeech, state: TrainingState) -> None:
-        """It is little enough for each shard to do it all."""
-        run_alone(passes, TrainingSpeech(speech.whole.shortest(MONOPHONE_FRAMES), speech.workers), state)
 
-    return [*(passes if stage.last else [Pass(train_on_shortest)]), Pass(realign), FIND_MISMATCHES]
+def _train_on_shortest(speech: TrainingSpeech, state: TrainingState) -> None:
+    """It is little enough for each shard to do it all."""
+    passes = _monophone_passes(Schedule.of(Stage("mono"), speech.whole.frame_count))
+    run_alone(passes, TrainingSpeech(speech.whole.shortest(MONOPHONE_FRAMES), speech.workers), state)
 
 
 def _triphone_passes(stage: Stage, schedule: Schedule) -> list[TrainingPass]:
@@ -120,12 +124,16 @@ def _triphone_passes(stage: Stage, schedule: Schedule) -> list[TrainingPass]:
     return passes
 
 
-def _align_to_stored_model(speech: TrainingSpeech, state: TrainingState) -> Any:
-    """A stored model comes without an alignment, and its transcripts have not been checked."""
+def _check_for_stored_model(speech: TrainingSpeech, state: TrainingState) -> Any:
+    """It may fit this speech too badly to tell wrong words from right ones, so new monophones judge."""
     if len(state.alignment):
         return None
+    judge = first_state(speech, None)
+    _train_on_shortest(speech, judge)
+    realign(speech, judge)
+    mismatched = FIND_MISMATCHES.accumulate(speech, judge)
     state.alignment = speech.align(state, state.model.unadapted_gmm)
-    return FIND_MISMATCHES.accumulate(speech, state)
+    return mismatched
 
 
 def _estimate_transforms(speech: TrainingSpeech, state: TrainingState) -> None:
@@ -135,7 +143,7 @@ def _estimate_transforms(speech: TrainingSpeech, state: TrainingState) -> None:
         estimate_fmllr(speech, state)
 
 
-_BEFORE_REFINING = (Pass(_align_to_stored_model, FIND_MISMATCHES.update), Pass(_estimate_transforms))
+_BEFORE_REFINING = (Pass(_check_for_stored_model, FIND_MISMATCHES.update), Pass(_estimate_transforms))
 
 
 def _hand_in(_: TrainingSpeech, state: TrainingState) -> list[TrainedStage]:
