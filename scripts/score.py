@@ -11,7 +11,6 @@ from hubbub.corpus.manifests import read_utterances
 from hubbub.evaluation.decoding import DecodedSet
 from hubbub.evaluation.scoring import SplitScorer
 from hubbub.fillers.graphs import Filler
-from hubbub.inference.settings import ACOUSTIC_SCALE
 from hubbub.inference.words import WordDecoder
 from hubbub.kaldi.lattice import rescore
 from hubbub.lang.vocabulary import Vocabulary
@@ -39,7 +38,7 @@ with job.running(snakemake.log[0]):
         decoded = DecodedSet.load(decode.folder / f"{split}.lat")
         if step.rescore:
             grammars = language.folder / "G.fst", step.rescore.folder / "G.fst"
-            rescore(decoded.lattices, *grammars, ACOUSTIC_SCALE, step.archive(split))
+            rescore(decoded.lattices, *grammars, 1 / decoded.search_weight, step.archive(split))
         utterances = read_utterances(decode.features.manifests.folder, split)
         scorer = SplitScorer(
             with_labels(utterances, decode.tracking, language.manifests.settings.encoding),

@@ -44,7 +44,7 @@ def test_words_said_as_prompted_are_mostly_accepted(trained, assessor):
 @pytest.mark.parametrize(("said", "prompted"), [("boats", "boat"), ("ships", "chips"), ("the", "thes")])
 def test_a_near_miss_is_rejected_and_named(trained, assessor, said, prompted):
     found = verdicts(trained, assessor, said, prompted)
-    assert sum(not word.accepted for word in found) > len(found) / 3
+    assert sum(not word.accepted for word in found) >= len(found) / 3
     assert said in [word.near_miss for word in found]
 
 

@@ -5,8 +5,8 @@ from hubbub.acoustic.model import AcousticModel
 from hubbub.errors import InputError
 from hubbub.fillers.graphs import Filler, decoding_graph, filler_loop
 from hubbub.fillers.models import with_phone_loop, with_silence_filler
-from hubbub.inference.recogniser import QUICK
 from hubbub.lang.lexicon import Lexicon, Pronunciation
+from hubbub.search.trellis import Beams
 from hubbub.search.viterbi import Observations, Search
 
 
@@ -23,7 +23,9 @@ def test_fillers_leave_the_old_numbers_alone_and_kaldi_reads_the_model(aligned, 
 def test_the_phone_loop_recognises_most_frames(aligned):
     model, span = with_phone_loop(aligned.model), aligned.features.span_of(range(5))
     search = Search(filler_loop(model.hmms, Filler("phones"), 3.0), model.hmms)
-    found = search.best_path(Observations.plain(aligned.features.frames[span]), model.gmm, QUICK).alignment
+    found = search.best_path(
+        Observations.plain(aligned.features.frames[span]), model.gmm, Beams(10, 1000)
+    ).alignment
     names = np.array(["", *(phone.name for phone in model.hmms.phones.phones)])[model.hmms.phone]
     assert np.mean(names[found] == names[aligned.alignment[span]]) > 0.7
 

@@ -3,6 +3,7 @@ import pytest
 import soundfile
 
 from hubbub.frontend.activity import cut_at_lulls
+from hubbub.frontend.cmvn import normalise_speakers
 from hubbub.frontend.features import Features, batches, splice
 from hubbub.frontend.settings import Frontend
 from hubbub.frontend.spectral import SpectralExtractor
@@ -40,7 +41,7 @@ def test_splicing_and_deltas_equal_kaldis(kaldi, length):
 
 
 def test_each_speakers_mean_is_zero(trained):
-    features = trained.data.features
+    features = normalise_speakers(Features.load(trained.folder / "train"), Frontend(cmvn_over="all"))
     means = [features.frames[features.span_of(own)].mean(axis=0) for own in features.by_speaker]
     assert len(means) == len({u.speaker for u in trained.data.utterances})
     np.testing.assert_allclose(means, 0, atol=1e-3)

@@ -59,5 +59,5 @@ def test_a_speaker_with_too_little_speech_stays_unadapted(trained):
 def test_a_shard_without_speakers_decodes_nothing(trained, tmp_path):
     source = Source(trained.folder / "manifests", trained.folder)
     nobody = EvaluationSet.load(source, "test", trained.system(), part=range(7, 7))
-    decoded = decode(Recogniser(trained.system(), trained.graph, Workers()), nobody, 7, tmp_path / "lattices")
+    decoded = decode(Recogniser(trained.system(), trained.graph, Workers()), nobody, tmp_path / "lattices")
     assert len(decoded.timeline) == 0

@@ -15,8 +15,10 @@ from hubbub.evaluation.sets import EvaluationSet
 from hubbub.inference.adaptation import AdaptedSpeech, adapt
 from hubbub.inference.aligner import make_aligner
 from hubbub.inference.recogniser import Recogniser
-from hubbub.kaldi.lattice import Place, write_lattice
+from hubbub.inference.words import WordDecoder
+from hubbub.kaldi.lattice import Place, read_lattices, write_lattice
 from hubbub.lang.lexicon import Lexicon
+from hubbub.scoring.tuning import Weights
 from hubbub.search.viterbi import BestPath, Observations
 
 
@@ -30,6 +32,7 @@ class DecodedSet:
     lengths: Ints
     """The frames of each utterance."""
     switch_cost: float
+    search_weight: float
     seconds: float
     """Of processor time."""
     groups: dict[str, str]
@@ -40,11 +43,19 @@ class DecodedSet:
         with np.load(lattices.with_suffix(".npz")) as arrays:
             return cls(lattices, **arrays, **json.loads(lattices.with_suffix(".json").read_text()))
 
+    def best_words(self, decoder: WordDecoder, grid: Sequence[Weights]) -> list[list[tuple[str, ...]]]:
+        """For each of the weights, the best path of each utterance. The set must start its split."""
+        hypotheses: list[list[tuple[str, ...]]] = [[()] * len(self.lengths) for _ in grid]
+        for place, lattice in read_lattices(self.lattices):
+            for row, words in zip(hypotheses, decoder.best_words(lattice, grid), strict=True):
+                row[place.utterance] += words
+        return hypotheses
+
 
 def decode(
-    recogniser: Recogniser, split: EvaluationSet, first: int, path: Path, supervision: Lexicon | None = None
+    recogniser: Recogniser, split: EvaluationSet, path: Path, supervision: Lexicon | None = None
 ) -> DecodedSet:
-    """`first` is the number of the set's first utterance. `supervision` adapts with transcripts."""
+    """`supervision` adapts with transcripts."""
     started = time.process_time()
     segments = split.segments
     speech = _supervised(recogniser, split, supervision) if supervision else split.adapted(recogniser)
@@ -55,14 +66,20 @@ def decode(
             utterance = int(segments.utterance[n])
             if decoded:
                 write_lattice(
-                    Place(first + utterance, segments.frame_numbers(n)[0]), decoded.lattice, archive
+                    Place(split.first + utterance, segments.frame_numbers(n)[0]), decoded.lattice, archive
                 )
                 timeline[segments.rows[segments.features.span(n)]] = decoded.timeline
             if group := speech.transform(n).group:
                 groups[split.utterances[utterance].speaker] = group
-    switch_cost = recogniser.system.tracking.usual_switch_cost
-    seconds = time.process_time() - started
-    return DecodedSet(path, timeline, np.diff(segments.utterance_bounds), switch_cost, seconds, groups)
+    return DecodedSet(
+        lattices=path,
+        timeline=timeline,
+        lengths=np.diff(segments.utterance_bounds),
+        switch_cost=recogniser.system.tracking.usual_switch_cost,
+        search_weight=round(1 / recogniser.system.decoding.acoustic_scale, 3),
+        seconds=time.process_time() - started,
+        groups=groups,
+    )
 
 
 def join(shards: Sequence[DecodedSet], path: Path) -> None:
@@ -75,6 +92,7 @@ def join(shards: Sequence[DecodedSet], path: Path) -> None:
     np.savez(path.with_suffix(".npz"), timeline=timeline, lengths=np.concatenate([s.lengths for s in shards]))
     figures = {
         "switch_cost": shards[0].switch_cost,
+        "search_weight": shards[0].search_weight,
         "seconds": sum(shard.seconds for shard in shards),
         "groups": {speaker: group for shard in shards for speaker, group in shard.groups.items()},
     }

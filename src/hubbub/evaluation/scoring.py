@@ -51,7 +51,7 @@ class SplitScorer:
     ) -> Outcome:
         """`on_clean` is the folder of the same system's score on the audio before events were spliced in."""
         words, events = self._hypotheses(weights)
-        metrics = asdict(weights) | dict(metrics)
+        metrics = asdict(weights) | {"search_weight": self.decoded.search_weight} | dict(metrics)
         tiers = {}
         if self.decoder.hmms.phones.events:
             tiers[EVENT] = events
@@ -103,11 +103,7 @@ class SplitScorer:
         return at_zero | {f"accuracy_at_{penalty:g}": row[0] for penalty, row in rows.items()}
 
     def _best_words(self, grid: list[Weights]) -> list[list[tuple[str, ...]]]:
-        hypotheses: list[list[tuple[str, ...]]] = [[()] * len(self.utterances) for _ in grid]
-        for place, lattice in read_lattices(self.decoded.lattices):
-            for row, words in zip(hypotheses, self.decoder.best_words(lattice, grid), strict=True):
-                row[place.utterance] += words
-        return hypotheses
+        return self.decoded.best_words(self.decoder, grid)
 
     def _hypotheses(self, weights: Weights) -> tuple[list[list[Span]], list[list[Mark]]]:
         """Each utterance's words, and the events on its best path."""

@@ -19,6 +19,8 @@ from hubbub.inference.system import TrainedSystem
 class EvaluationSet:
     utterances: Sequence[Utterance]
     segments: Segments
+    first: int = 0
+    """The number of its first utterance in the whole split."""
     timeline: Ints | None = None
     """The backgrounds of the segments' frames, where labels take the place of a search."""
 
@@ -38,10 +40,11 @@ class EvaluationSet:
             utterances = utterances[part.start : part.stop]
             raw = raw.part(part)
         segments = segment(raw, source.frontend)
+        first = part.start if part else 0
         if system.backgrounds and system.tracking.switching == "given":
             timeline = labelled_timeline(utterances, raw.bounds, system.backgrounds.names)
-            return cls(utterances, segments, timeline[segments.rows])
-        return cls(utterances, segments)
+            return cls(utterances, segments, first, timeline[segments.rows])
+        return cls(utterances, segments, first)
 
     @property
     def seconds(self) -> float:

@@ -1,13 +1,17 @@
-"""Choosing on dev what shapes the search: the cost of a change of background, and the filler."""
+"""Choosing on dev what shapes the search: its LM weight, the cost of a change of background, the filler."""
 
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from hubbub.backgrounds.timeline import label_names, labelled_timeline
 from hubbub.backgrounds.tracking import accuracy, confusion
+from hubbub.corpus.utterance import Utterance
+from hubbub.evaluation.decoding import DecodedSet, decode
 from hubbub.evaluation.sets import EvaluationSet
 from hubbub.fillers.graphs import Filler
 from hubbub.fillers.settings import Fillers
@@ -15,16 +19,64 @@ from hubbub.inference.adaptation import AdaptedSpeech
 from hubbub.inference.recogniser import Recogniser
 from hubbub.inference.system import TrainedSystem
 from hubbub.inference.words import WordDecoder
+from hubbub.lang.lexicon import Lexicon
 from hubbub.scoring.sclite import count_errors
+from hubbub.scoring.tuning import tune
 
 log = logging.getLogger(__name__)
 
+PILOT_SECONDS = 480
+"""The first speakers of dev who have so much speech between them choose the weight of the search."""
+TOLERANCE = 1.3
+"""Lattices serve the weights within this factor of the one that they were made with."""
+FEWEST_ERRORS = 50
+"""Fewer say too little about the weight."""
+SEARCH_WEIGHTS = (6.0, 40.0)
 SWITCH_COSTS = (40.0, 20.0, 70.0, 10.0)
 """In log-likelihood. The first wins a tie."""
 SWITCH_SAMPLE_FRAMES = 25_000
 FILLER_COSTS = (4.0, 0.0, 8.0)
 """The first wins a tie, and serves for adaptation."""
 FILLER_SAMPLE_FRAMES = 20_000
+
+
+def pilot_of(dev: Sequence[Utterance]) -> range:
+    """Whole speakers, so that their lattices are the same as in a search of all of dev."""
+    seconds = 0.0
+    for n, utterance in enumerate(dev):
+        if seconds >= PILOT_SECONDS and utterance.speaker != dev[n - 1].speaker:
+            return range(n)
+        seconds += utterance.duration
+    return range(len(dev))
+
+
+def decode_pilot(
+    recogniser: Recogniser,
+    pilot: EvaluationSet,
+    decoder: WordDecoder,
+    path: Path,
+    supervision: Lexicon | None,
+) -> DecodedSet:
+    """Leaves the recogniser with the weight to search at, and returns the lattices made with that."""
+    decoded = decode(recogniser, pilot, path, supervision)
+    settings = recogniser.system.decoding
+    weight = settings.search_weight or _search_weight(pilot, decoded, decoder)
+    if settings.search_weight or weight == decoded.search_weight:
+        return decoded
+    log.info("searching with an LM weight of %g", weight)
+    recogniser.system = replace(recogniser.system, decoding=replace(settings, search_weight=weight))
+    return decode(recogniser, pilot, path, supervision)
+
+
+def _search_weight(pilot: EvaluationSet, decoded: DecodedSet, decoder: WordDecoder) -> float:
+    """The one that the pilot was `decoded` with, unless the best weight for its lattices is far from it."""
+    references = [utterance.words for utterance in pilot.utterances]
+    tuning = tune(references, partial(decoded.best_words, decoder), word_penalty=0.5)
+    weight = tuning.best.lm_weight
+    is_near = 1 / TOLERANCE < weight / decoded.search_weight < TOLERANCE
+    if is_near or tuning.grid[tuning.best].errors < FEWEST_ERRORS:
+        return decoded.search_weight
+    return float(np.clip(weight, *SEARCH_WEIGHTS))
 
 
 def tune_switch_cost(recogniser: Recogniser, dev: EvaluationSet, decoder: WordDecoder) -> TrainedSystem:

@@ -12,6 +12,7 @@ from hubbub.plan.results import Export
 from hubbub.plan.steps import TESTED_SPLITS
 from hubbub.text.unspaced import settled
 
+_TUNED = ("lm_weight", "word_penalty", "search_weight")
 _ACOUSTIC_FILES = ("final.*", "group*", "tree", "topo", "phones.*", "word_boundary.int")
 
 
@@ -41,7 +42,7 @@ def export_model(step: Export, folder: Path) -> None:
     others = {key: value for key, value in asdict(system).items() if key not in on_card}
     card = Card(
         frontend=system.frontend,
-        decode=replace(system.decode, lm_weight=tuned["lm_weight"], word_penalty=tuned["word_penalty"]),
+        decode=replace(system.decode, **{name: tuned[name] for name in _TUNED}),
         backgrounds=tracking,
         text=settled(
             corpus.settings.text, (" ".join(u.words) for u in read_utterances(corpus.folder, "train"))

@@ -12,7 +12,6 @@ from hubbub.arrays import Ints
 from hubbub.frontend.features import Features
 from hubbub.inference.adaptation import AdaptedSpeech, adapt
 from hubbub.inference.rescoring import rescored
-from hubbub.inference.settings import ACOUSTIC_SCALE
 from hubbub.inference.system import TrainedSystem
 from hubbub.kaldi.fst import Fst
 from hubbub.kaldi.lattice import Lattice
@@ -22,9 +21,6 @@ from hubbub.search.viterbi import BestPath, Observations, Search
 from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
-
-QUICK = Beams(10.0, 1000, acoustic_scale=ACOUSTIC_SCALE, min_active=200)
-MIN_ACTIVE = 400
 
 
 class DecodedSegment(NamedTuple):
@@ -39,6 +35,22 @@ class Recogniser:
         self.workers = workers
         self.search = Search(graph, system.acoustic.hmms)
 
+    @property
+    def quick_beams(self) -> Beams:
+        settings = self.system.decoding
+        return Beams(10 * settings.beam_scale, 1000, acoustic_scale=settings.acoustic_scale, min_active=200)
+
+    @property
+    def full_beams(self) -> Beams:
+        settings = self.system.decoding
+        return Beams(
+            beam=settings.beam * settings.beam_scale,
+            max_active=settings.max_active,
+            lattice_beam=settings.lattice_beam * settings.beam_scale,
+            acoustic_scale=settings.acoustic_scale,
+            min_active=min(400, settings.max_active),
+        )
+
     def adapt(self, features: Features, timeline: Ints | None = None, least_frames: int = 0) -> AdaptedSpeech:
         """Without transcripts."""
         return adapt(
@@ -46,7 +58,7 @@ class Recogniser:
         )
 
     def quick_path(self, _segment: int, observations: Observations, gmm: Gmm) -> BestPath | None:
-        return self.search.best_path(observations, gmm, QUICK)
+        return self.search.best_path(observations, gmm, self.quick_beams)
 
     def quick_paths(self, speech: AdaptedSpeech, segments: range) -> list[BestPath | None]:
         return list(self.workers.map(lambda n: self.quick_path(n, *speech.scored(n)), segments))
@@ -54,14 +66,7 @@ class Recogniser:
     def lattices(self, speech: AdaptedSpeech) -> Iterator[DecodedSegment | None]:
         """For each segment; None where no path spans it."""
         model = self.system.acoustic
-        settings = self.system.decoding
-        beams = Beams(
-            settings.beam,
-            settings.max_active,
-            settings.lattice_beam,
-            ACOUSTIC_SCALE,
-            min_active=min(MIN_ACTIVE, settings.max_active),
-        )
+        beams = self.full_beams
 
         @lru_cache(2 * self.workers.count)
         def gmm_of(speaker: int) -> Gmm:
@@ -78,8 +83,8 @@ class Recogniser:
             # The network has seen only the features that the final mixtures describe.
             if model.network and (speech.transform(n).has_fmllr or not model.alignment_gmm):
                 frames = observations.frames[path.views, np.arange(len(path.views))]
-                lattice = rescored(lattice, model.network, frames, model.hmms.pdf)
-            words = lattice.determinised(model.hmms.transitions, beams.lattice_beam, ACOUSTIC_SCALE)
+                lattice = rescored(lattice, model.network, frames, model.hmms.pdf, beams.acoustic_scale)
+            words = lattice.determinised(model.hmms.transitions, beams.lattice_beam, beams.acoustic_scale)
             return DecodedSegment(words, path.views)
 
         total = len(speech.features)

@@ -6,7 +6,6 @@ import numpy as np
 
 from hubbub.acoustic.network import Network
 from hubbub.arrays import Floats, Ints, Records
-from hubbub.inference.settings import ACOUSTIC_SCALE
 from hubbub.jit import kernel
 from hubbub.kaldi.lattice import RawLattice
 
@@ -14,12 +13,14 @@ WEIGHT = 0.5
 """The network's share of each acoustic score."""
 
 
-def rescored(lattice: RawLattice, network: Network, frames: Floats, pdf: Ints) -> RawLattice:
+def rescored(
+    lattice: RawLattice, network: Network, frames: Floats, pdf: Ints, acoustic_scale: float
+) -> RawLattice:
     """`pdf` goes by transition id. A filler, which the network does not know, keeps the Gaussians' score."""
     pdfs, acoustic = pdf[lattice.arcs["ilabel"]], lattice.acoustic.astype(np.float64)
     known = np.flatnonzero((pdfs >= 0) & (pdfs < len(network.biases[-1])))
     times = _times(lattice.sources.astype(np.int64), lattice.arcs, len(lattice.finals))[known]
-    change = -ACOUSTIC_SCALE * network.scores(frames, times, pdfs[known]) - acoustic[known]
+    change = -acoustic_scale * network.scores(frames, times, pdfs[known]) - acoustic[known]
     # The network's scores hold only within a frame, so each frame's mean stays as it was.
     change -= (np.bincount(times, change) / np.bincount(times).clip(1))[times]
     acoustic[known] += WEIGHT * change

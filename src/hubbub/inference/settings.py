@@ -10,8 +10,8 @@ from hubbub.backgrounds.settings import Backgrounds
 from hubbub.frontend.settings import Frontend
 from hubbub.options import options
 
-ACOUSTIC_SCALE = 1 / 13
-"""The weight of log-likelihoods during the search. The lattices leave room to tune it afterwards."""
+USUAL_WEIGHT = 13.0
+"""The LM weight at which the beams are given, and at which a search runs unless dev says otherwise."""
 
 
 @options
@@ -37,11 +37,24 @@ class Decoding:
     """The cost of an event, in the language model's units. More gives fewer events."""
     lm_weight: Annotated[float, Gt(0), Le(1000)] | None = None
     """The weight of the language model against the acoustic one. By default it is tuned on dev."""
+    search_weight: Annotated[float, Ge(1), Le(100)] | None = None
+    """The LM weight during the search. By default it is 13, unless the start of dev is far better off with
+    another. The beams are given for 13, and narrow as it rises, so that the search takes about as long."""
     word_penalty: Annotated[float, Ge(-100), Le(100)] | None = None
     """The cost added for each word, in the language model's units. By default it is tuned on dev."""
 
     penalty_curve: bool = False
     """Also report the errors at word penalties from -4 to 8."""
+
+    @property
+    def acoustic_scale(self) -> float:
+        """The weight of log-likelihoods during the search. The lattices leave room to tune it afterwards."""
+        return 1 / (self.search_weight or USUAL_WEIGHT)
+
+    @property
+    def beam_scale(self) -> float:
+        """Beams are in the language model's units, in which acoustic differences shrink with the scale."""
+        return float((USUAL_WEIGHT * self.acoustic_scale) ** 0.75)
 
     @property
     def without_weights(self) -> "Decoding":

@@ -18,7 +18,6 @@ from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.frontend.spectral import SpectralExtractor
 from hubbub.inference.adaptation import AdaptedSpeech
 from hubbub.inference.annotation import Annotation, annotated
-from hubbub.inference.recogniser import QUICK
 from hubbub.inference.transcriber import Transcriber
 from hubbub.search.viterbi import BestPath, Observations
 from hubbub.transcript import Transcript
@@ -107,15 +106,16 @@ class Stream:
     def _paths(self, arriving: Iterator[None]) -> Iterator[BestPath]:
         """The best so far, after each block. The first search starts again as CMVN's statistics double."""
         search = self._transcriber.recogniser.search
+        beams = self._transcriber.recogniser.quick_beams
         gmm = self._system.gmm_with_mllr(self._transform)
         projection = self._system.acoustic.projection.T.astype(np.float32)
         feed: list[Observations] = []
         reference = self._reference
-        paths = search.partial_paths(iter(feed.pop, None), gmm, QUICK)
+        paths = search.partial_paths(iter(feed.pop, None), gmm, beams)
         for _ in arriving:
             if not self._reference.length and self._open.length >= 2 * reference.length:
                 reference = self._open
-                paths = search.partial_paths(iter(feed.pop, None), gmm, QUICK)
+                paths = search.partial_paths(iter(feed.pop, None), gmm, beams)
             frames = splice(apply_cmvn(self._open.values, reference, self._settings))
             settled = frames[: (len(frames) - CONTEXT) // WIDTH * WIDTH]
             if len(settled):

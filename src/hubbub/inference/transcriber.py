@@ -15,7 +15,7 @@ from hubbub.inference.annotation import Annotation
 from hubbub.inference.diagnostics import whole_span
 from hubbub.inference.recogniser import DecodedSegment, Recogniser
 from hubbub.inference.segmentation import Segments
-from hubbub.inference.settings import ACOUSTIC_SCALE
+from hubbub.inference.settings import USUAL_WEIGHT
 from hubbub.inference.stored import StoredModel
 from hubbub.inference.system import TrainedSystem
 from hubbub.inference.words import WordDecoder
@@ -31,9 +31,7 @@ class Transcriber:
         """`system` is the model's, or a form of it for audio at a lower rate."""
         self._stored = stored
         self._system = system
-        self._weights = Weights(
-            system.decoding.lm_weight or 1 / ACOUSTIC_SCALE, system.decoding.word_penalty or 0
-        )
+        self._weights = Weights(system.decoding.lm_weight or USUAL_WEIGHT, system.decoding.word_penalty or 0)
         self.recogniser = Recogniser(system, stored.graph, workers)
         self.decoder = WordDecoder(system.acoustic.hmms, stored.vocabulary)
 
@@ -81,7 +79,7 @@ class Transcriber:
                     if decoded:
                         write_lattice(Place(n), decoded.lattice, archive)
                         timelines[n] = decoded.timeline
-            rescore(before, *grammars, ACOUSTIC_SCALE, after)
+            rescore(before, *grammars, self._system.decoding.acoustic_scale, after)
             reached = 0
             for (n, _), lattice in read_lattices(after):
                 yield from [None] * (n - reached)

@@ -16,7 +16,7 @@ from hubbub.kaldi.objects import BINARY
 Sets = Sequence[Sequence[int]]
 
 _WHOLE = "ContextDependency 3 1 ToPdf {} EndContextDependency\n"
-MIN_GAIN = 700
+MIN_GAIN = 300
 """The log-likelihood that a split must gain. With less, trees of small corpora learn their speakers."""
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from hubbub.arrays import even_share
+from hubbub.arrays import bounds_of, even_share
 from hubbub.corpus.utterance import Utterance
 from hubbub.files import replacing
 from hubbub.passes import Pass
@@ -36,12 +36,15 @@ class Shard:
     finishes: bool = True
     """Whether this is the job that gathers all results in the end."""
 
-    def speakers(self, utterances: Sequence[Utterance]) -> range:
-        """The utterances of this shard's speakers, by whom they are grouped."""
-        groups = [list(run) for _, run in groupby(utterances, key=lambda utterance: utterance.speaker)]
+    def speakers(self, utterances: Sequence[Utterance], first: int = 0) -> range:
+        """The utterances of this shard's speakers, by whom they are grouped, among those from `first` on."""
+        groups = [
+            list(run) for _, run in groupby(utterances[first:], key=lambda utterance: utterance.speaker)
+        ]
         sizes = np.array([round(100 * sum(u.duration for u in group)) for group in groups], int)
         share = even_share(sizes, self.number, self.count)
-        return range(sum(map(len, groups[: share.start])), sum(map(len, groups[: share.stop])))
+        bounds = first + bounds_of(list(map(len, groups)))
+        return range(bounds[share.start], bounds[share.stop])
 
     def gather[T](self, compute: Callable[[], T]) -> list[T]:
         """Every shard's result, in their order. Only the job that finishes goes on from here."""
