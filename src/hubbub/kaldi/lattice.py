@@ -154,6 +154,9 @@ class MbrDecoder:
 
 def rescore(lattices: Path, old: Path, new: Path, acoustic_scale: float, output: Path) -> None:
     """Exchange the costs of one G for another's. An utterance with no path in the new one is left out."""
+    if not lattices.stat().st_size:  # Kaldi takes that for a failure.
+        output.touch()
+        return
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for link, grammar in (("old", old), ("new", new)):
