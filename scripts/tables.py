@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from hubbub.export.cells import cells_of
+from hubbub.export.cells import cells_of, rival_cells
 from hubbub.plan.results import Tables
 from hubbub.report.page.document import write_report
 from hubbub.report.page.run import Run
@@ -17,6 +17,7 @@ job: Job[Tables] = snakemake.params.job
 step = job.step
 with job.running(snakemake.log[0]):
     cells = [cell for export in step.exports for cell in cells_of(export)]
+    cells += (cell for rival in step.rivals for cell in rival_cells(rival))
     breakdowns = {check.name: check.corpus.breakdown for check in step.corpora}
     comparisons = write_tables(cells, breakdowns, step.folder / "tables", step.views)
     corpora = {check.name: check.folder for check in step.corpora}

@@ -1,5 +1,6 @@
 """Learn the transforms of the backgrounds."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,7 +23,8 @@ with job.running(snakemake.log[0]):
     data = TrainingSet.load(step.sources, step.model.material)
     model = AcousticModel.load(step.model.folder)
     labelled = with_labels(data.utterances, step.settings, step.lexicons[0].manifests.settings.encoding)
-    seeds = seed_timeline(list(map(at_speed, labelled, data.speeds)), data.features, step.settings)
+    sounds = replace(data.features, frames=data.features.frames[:, data.extractor.local_columns])
+    seeds = seed_timeline(list(map(at_speed, labelled, data.speeds)), sounds, step.settings)
     backgrounds, timeline = learn_backgrounds(model, data, seeds, step.settings, Workers(snakemake.threads))
     backgrounds.save(step.folder)
     np.save(step.folder / "timeline.npy", timeline)

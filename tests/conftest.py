@@ -13,7 +13,7 @@ from hubbub.config.load import load
 from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.prepare import prepare
 from hubbub.frontend.cmvn import normalise_speakers
-from hubbub.frontend.extract import Playback, extract_shard, store_features
+from hubbub.frontend.extract import extract, store_features, write_shard
 from hubbub.frontend.settings import Frontend
 from hubbub.frontend.source import Source
 from hubbub.frontend.spectral import SpectralExtractor
@@ -66,7 +66,9 @@ def trained(tmp_path_factory):
     splits = {split: read_utterances(folder / "manifests", split) for split in ("train", "test")}
     extractor, features = SpectralExtractor(Frontend()), {}
     for split, utterances in splits.items():
-        shard = extract_shard(extractor, utterances, Playback(), folder / "part", workers)
+        shard = write_shard(
+            (extract(extractor, each) for each in utterances), len(utterances), folder / "part"
+        )
         features[split] = store_features(utterances, [shard], extractor.dim, folder / split)
     sentences, reading = [u.words for u in splits["train"]], (corpus.text, corpus.encoding)
     lexicon = build_lexicon(
@@ -110,6 +112,32 @@ def aligned(trained):
         alignment=alignment,
         pdfs=stage.model.hmms.pdf[alignment],
     )
+
+
+@pytest.fixture(scope="session")
+def random_encoder(tmp_path_factory):
+    """Makes the folder of a tiny encoder of some family, with seeded weights."""
+
+    def build(family="whisper", seed=0):
+        import torch
+        import transformers
+
+        folder = tmp_path_factory.mktemp("encoder") / f"tiny-{family}"
+        torch.manual_seed(seed)
+        if family == "whisper":
+            sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 64}
+            keys = {f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()}
+            keys |= {"d_model": 64, "init_std": 0.1}
+            transformers.WhisperFeatureExtractor().save_pretrained(folder)
+        else:
+            keys = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+            keys |= {"intermediate_size": 64, "conv_dim": [16] * 7, "num_conv_pos_embedding_groups": 2}
+            transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder)
+        config = transformers.AutoConfig.for_model(family, **keys)
+        transformers.AutoModel.from_config(config).save_pretrained(folder)
+        return folder
+
+    return build
 
 
 class Kaldi:

@@ -13,7 +13,7 @@ from hubbub.backgrounds.settings import Backgrounds
 from hubbub.digests import file_digest
 from hubbub.errors import InputError
 from hubbub.files import write_text
-from hubbub.frontend.settings import Frontend
+from hubbub.frontend.settings import Bottleneck, Frontend
 from hubbub.inference.settings import Decoding
 from hubbub.lang.settings import LexiconSettings, Stress
 from hubbub.text.settings import TextSettings
@@ -67,7 +67,7 @@ class Card:
             if lost := [name for name in files if not (folder / name).is_file()]:
                 raise InputError(f"{folder}: the model lacks {', '.join(lost)}. Copy its whole folder again.")
             return cls(
-                frontend=Frontend(**_EARLY_FRONTEND | stored["frontend"]),
+                frontend=_frontend(stored["frontend"]),
                 decode=Decoding(**stored["decode"]),
                 backgrounds=stored.get("backgrounds") and Backgrounds(**stored["backgrounds"]),
                 text=TextSettings.from_stored(stored["text"]),
@@ -87,6 +87,12 @@ class Card:
             ) from None
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{path}: it is damaged ({error}).") from None
+
+
+def _frontend(stored: Mapping[str, Any]) -> Frontend:
+    keys = _EARLY_FRONTEND | _tuples(stored)
+    keys["bottleneck"] = Bottleneck(**stored.get("bottleneck", {}))
+    return Frontend(**keys)
 
 
 def _tuples(values: Mapping[str, Any]) -> dict[str, Any]:

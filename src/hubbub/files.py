@@ -1,7 +1,8 @@
 """Writing a file so that no reader, and no later run, finds half of it."""
 
 import os
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,3 +22,14 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def join_files(parts: Sequence[Path], path: Path) -> None:
+    """End to end. An only part is moved, which saves the room for a copy."""
+    if len(parts) == 1:
+        parts[0].replace(path)
+        return
+    with path.open("wb") as file:
+        for part in parts:
+            with part.open("rb") as source:
+                shutil.copyfileobj(source, file)

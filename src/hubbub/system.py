@@ -1,6 +1,7 @@
 """A system: a front end, a training recipe and a way to decode."""
 
 from dataclasses import field, replace
+from pathlib import Path
 from typing import ClassVar, Literal
 
 from hubbub.backgrounds.settings import Backgrounds
@@ -57,8 +58,15 @@ class System:
     """The conditions to test it in. By default `clean`, and all those of its config or study."""
     matched: bool = False
     """When tested in a condition other than `clean`, train in that condition in place of the one named."""
+    hypotheses: Path | dict[str, Path] | None = None
+    """Another recogniser's output, to score beside the other systems: a text, TRN or CTM file, or one for
+    each corpus by name. Nothing is trained, so it goes with no other key."""
 
     def __post_init__(self) -> None:
+        if self.hypotheses and replace(self, hypotheses=None) != System():
+            raise ValueError("`hypotheses` goes with no other key, as nothing is trained or decoded")
+        if self.test_rate and self.frontend.encoder:
+            raise ValueError("`test_rate` cannot go with an `encoder`, whose features mix the bands")
         if self.test_rate and not self.train.start:
             if self.frontend.type not in ("ff", "fbank") or self.train.stage not in ("mono", "tri"):
                 raise ValueError(
@@ -80,6 +88,23 @@ class System:
     def needs_fillers(self) -> bool:
         """Whether they must be trained. A phone loop can be made from any model."""
         return bool(self.fillers or (self.spot and self.spot.filler == "syllables"))
+
+    @property
+    def for_first_alignment(self) -> "System":
+        """The default recipe on the same speech, from which the network on top of an encoder learns."""
+        train = replace(
+            self.train,
+            stage="sat",
+            leaves=None,
+            gaussians=None,
+            gaussians_per_state=None,
+            split_by=None,
+            network=None,
+        )
+        return System(frontend=self.frontend.spectral, train=train, stress=self.stress)
+
+    def hypotheses_for(self, corpus: str) -> Path | None:
+        return self.hypotheses.get(corpus) if isinstance(self.hypotheses, dict) else self.hypotheses
 
     def for_test_in(self, condition: str) -> "System":
         """With `matched` carried out."""

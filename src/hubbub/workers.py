@@ -21,6 +21,10 @@ class Workers:
         """By default, all that this process may use."""
         return cls(cores or os.process_cpu_count() or 1)
 
+    def shared_by(self, tasks: int) -> "Workers":
+        """Those that each of so many tasks, running side by side, may use in its turn."""
+        return Workers(max(self.count // max(tasks, 1), 1))
+
     def map[T, R](self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Results in the order of `items`, only a few of them in memory at a time."""
         if self.count == 1:

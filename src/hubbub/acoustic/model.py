@@ -11,7 +11,6 @@ import numpy as np
 
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
-from hubbub.acoustic.network import Network
 from hubbub.arrays import Flags, Floats, bounds_of
 from hubbub.kaldi.objects import (
     BINARY,
@@ -21,6 +20,7 @@ from hubbub.kaldi.objects import (
     read_matrix,
     write_matrix,
 )
+from hubbub.network import Network
 
 _PARTS = (b"<DiagGMM> <GCONSTS> ", b"<WEIGHTS> ", b"<MEANS_INVVARS> ", b"<INV_VARS> ")
 _END = b"</DiagGMM> "
@@ -110,7 +110,9 @@ class AcousticModel:
                 raise ModelFileError(name, "it does not fit final.mdl")
         if self.projection.shape != (self.gmm.dim, window_dim):
             raise ModelFileError("final.mat", "it does not fit final.mdl and the front end")
-        if self.network and not self.network.fits(self.gmm.dim, hmms.pdf_count):
+        if self.network and (
+            self.network.input_dim != self.gmm.dim or self.network.output_dim > hmms.pdf_count
+        ):
             raise ModelFileError("final.net", "it does not fit final.mdl")
 
     def marginal(self, kept: Flags) -> "AcousticModel":

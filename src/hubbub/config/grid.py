@@ -118,6 +118,9 @@ class ExperimentGrid:
                 yield f"systems.{name}: there is no condition `{condition}`, only {known}"
             for corpus in set(system.train.corpora) - config.corpora.keys():
                 yield f"systems.{name}: there is no corpus `{corpus}`, only {', '.join(config.corpora)}"
+            for corpus in sorted(system.hypotheses if isinstance(system.hypotheses, dict) else ()):
+                if corpus not in config.corpora:
+                    yield f"systems.{name}: there is no corpus `{corpus}`, only {', '.join(config.corpora)}"
             if system.train.speech and not config.trained_by(system):
                 native = str(system.train.speech == "native").lower()
                 yield f"systems.{name}: it needs a corpus with `native: {native}`"

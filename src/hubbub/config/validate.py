@@ -78,6 +78,8 @@ class Validator:
             elif form.kind is Path:
                 if text.strip() and "\0" not in text:
                     path = _locate(text, self.root or node.folder)
+                    if takes_text and not text.startswith((".", "/", "~")) and not os.path.lexists(path):
+                        continue
                     # A slip in a keyword is likelier than a missing file with nearly that name.
                     if not hint or "." in text or "/" in text or os.path.lexists(path):
                         return path

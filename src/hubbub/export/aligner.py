@@ -1,6 +1,7 @@
 """Training a model on the very recordings that it is to align, in one process and with no config."""
 
 import logging
+import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Mapping
@@ -15,6 +16,7 @@ from hubbub.corpus.screening import screen_for_model
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.events.tags import read_tags
+from hubbub.frontend.bottleneck import ENCODER_FILES
 from hubbub.frontend.cmvn import normalise_speakers
 from hubbub.frontend.extract import extract, features_of
 from hubbub.frontend.extractor import FeatureExtractor
@@ -62,6 +64,7 @@ def train_aligner(
     if start:
         card = replace(start.card, backgrounds=None, spot_threshold=None, unadapted_spot_threshold=None)
         extractor = start.system.extractor
+        extractor.open()
     else:
         text = settled(recordings.settings.text, (entry.text for entry in recordings.entries))
         card = Card(Frontend(), Decoding(), None, text, spelling=lexicon.without_files, vowels=lexicon.vowels)
@@ -87,7 +90,7 @@ def train_aligner(
     assert trained
     if start:
         pronounced = Lexicon({**start.lexicon.entries, **pronounced.entries})
-    _store(trained, pronounced, card, folder)
+    _store(trained, pronounced, card, start, folder)
     return AlignerReport(guessed, trained.left_out(data))
 
 
@@ -122,7 +125,9 @@ def _training_set(
     return TrainingSet(utterances, features, transcripts, lexicon, extractor, np.arange(len(utterances)))
 
 
-def _store(trained: TrainedStage, lexicon: Lexicon, card: Card, folder: Path) -> None:
+def _store(
+    trained: TrainedStage, lexicon: Lexicon, card: Card, start: StoredModel | None, folder: Path
+) -> None:
     """An earlier model's files stay until the new one is whole."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as name:
@@ -130,6 +135,9 @@ def _store(trained: TrainedStage, lexicon: Lexicon, card: Card, folder: Path) ->
         trained.model.save(draft)
         write_lexicon(lexicon, draft / "lexicon.txt")
         Vocabulary.of(lexicon).write(draft / "words.txt")
+        if start and card.frontend.encoder:
+            for file in ENCODER_FILES:
+                shutil.copyfile(start.folder / file, draft / file)
         card.write(draft)
         for path in draft.iterdir():
             path.replace(folder / path.name)

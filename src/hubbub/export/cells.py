@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hubbub.conditions.settings import CLEAN
-from hubbub.plan.results import Export
+from hubbub.plan.results import Export, ScoreHypotheses
 from hubbub.plan.steps import TESTED_SPLITS
 from hubbub.report.tables import Cell
 
@@ -21,3 +21,9 @@ def cells_of(step: Export) -> Iterator[Cell]:
                 extras=tuple(extra.folder / split for extra in step.extras if condition == CLEAN),
                 manifests=score.lattices.features.manifests.folder if score else None,
             )
+
+
+def rival_cells(step: ScoreHypotheses) -> Iterator[Cell]:
+    for split in TESTED_SPLITS:
+        if step.scored(split).exists():
+            yield Cell(step.corpus.name, step.name, CLEAN, split, folder=step.scored(split))

@@ -8,6 +8,7 @@ from pathlib import Path
 from hubbub.card import Card
 from hubbub.conditions.settings import CLEAN
 from hubbub.corpus.manifests import read_utterances
+from hubbub.frontend.bottleneck import ENCODER_FILES
 from hubbub.plan.results import Export
 from hubbub.plan.steps import TESTED_SPLITS
 from hubbub.text.unspaced import settled
@@ -23,6 +24,8 @@ def export_model(step: Export, folder: Path) -> None:
     sources = {path.name: path for pattern in _ACOUSTIC_FILES for path in graph.model.folder.glob(pattern)}
     sources |= {name: graph.language.folder / name for name in ("words.txt", "lexicon.txt", "G.fst")}
     sources["HCLG.fst"] = graph.folder / "HCLG.fst"
+    if bottleneck := score.lattices.features.bottleneck:
+        sources |= {name: bottleneck / name for name in ENCODER_FILES}
     if "assess" in extras:
         sources |= {path.name: path for path in extras["assess"].glob("assessor*.json")}
     if score.rescore:

@@ -1,8 +1,7 @@
 """Computing the features of utterances, and storing those of a split."""
 
 import logging
-import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +12,7 @@ import soxr
 from hubbub.arrays import Floats, Ints, bounds_of
 from hubbub.corpus.audio import read_samples
 from hubbub.corpus.utterance import Utterance
+from hubbub.files import join_files
 from hubbub.frontend.extractor import FeatureExtractor, Frames
 from hubbub.frontend.features import Features
 from hubbub.frontend.settings import FRAME_SECONDS
@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 _BLOCK_SECONDS = 600
 """So much audio is read at a time."""
+_MARGIN_SECONDS = 2
 
 
 class Playback(NamedTuple):
@@ -48,15 +49,28 @@ class FeatureShard(NamedTuple):
     """For each utterance."""
 
 
-def extract(extractor: FeatureExtractor, utterance: Utterance, playback: Playback = Playback()) -> Frames:
-    """An utterance without audio gets no frames."""
-    blocks = []
-    length = round(_BLOCK_SECONDS / FRAME_SECONDS / playback.speed)
+def blocks(
+    utterance: Utterance, playback: Playback, rate: int, shift: float
+) -> Iterator[tuple[Floats, slice]]:
+    """Its samples, in blocks that overlap. Each comes with its own share of its frames of `shift` seconds."""
+    length = round(_BLOCK_SECONDS / shift / playback.speed)
     for offset in range(0, int(utterance.duration) + 1, _BLOCK_SECONDS):
-        duration = min(utterance.duration - offset, _BLOCK_SECONDS + 1)
-        block = replace(utterance, start=utterance.start + offset, duration=duration)
-        blocks.append(extractor(playback.samples(block, extractor.settings.rate)).part(slice(length)))
-    return concatenate(blocks)
+        lead = min(offset, _MARGIN_SECONDS)
+        duration = lead + min(utterance.duration - offset, _BLOCK_SECONDS + _MARGIN_SECONDS)
+        block = replace(utterance, start=utterance.start + offset - lead, duration=duration)
+        first = round(lead / shift / playback.speed)
+        yield playback.samples(block, rate), slice(first, first + length)
+
+
+def extract(
+    extractor: FeatureExtractor,
+    utterance: Utterance,
+    playback: Playback = Playback(),
+    workers: Workers = Workers(),
+) -> Frames:
+    """An utterance without audio gets no frames."""
+    parts = blocks(utterance, playback, extractor.settings.rate, FRAME_SECONDS)
+    return concatenate([extractor(samples, workers).part(kept) for samples, kept in parts])
 
 
 def concatenate(parts: Sequence[Frames]) -> Frames:
@@ -68,17 +82,10 @@ def features_of(utterances: Sequence[Frames], speakers: Ints) -> Features:
     return Features(values, bounds_of([each.length for each in utterances]), speakers, energy)
 
 
-def extract_shard(
-    extractor: FeatureExtractor,
-    utterances: Sequence[Utterance],
-    playback: Playback,
-    path: Path,
-    workers: Workers,
-) -> FeatureShard:
-    extracted = workers.map(lambda utterance: extract(extractor, utterance, playback), utterances)
+def write_shard(extracted: Iterable[Frames], count: int, path: Path) -> FeatureShard:
     energies = []
     with path.open("wb") as file:
-        for frames in progress(extracted, len(utterances), "utterances"):
+        for frames in progress(extracted, count, "utterances"):
             file.write(frames.values.tobytes())
             energies.append(frames.energy)
     return FeatureShard(path, energies)
@@ -89,10 +96,7 @@ def store_features(
 ) -> Features:
     """`utterances` are grouped by speaker."""
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "frames").open("wb") as file:
-        for shard in shards:
-            with shard.path.open("rb") as source:
-                shutil.copyfileobj(source, file)
+    join_files([shard.path for shard in shards], folder / "frames")
     numbers: dict[str, int] = {}
     speakers = np.array([numbers.setdefault(u.speaker, len(numbers)) for u in utterances], np.int32)
     energies = [energy for shard in shards for energy in shard.energies]

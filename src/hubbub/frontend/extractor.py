@@ -8,6 +8,7 @@ import numpy as np
 from hubbub.arrays import Flags, Floats
 from hubbub.frontend.features import CONTEXT, WINDOW
 from hubbub.frontend.settings import Frontend
+from hubbub.workers import Workers
 
 
 class Frames(NamedTuple):
@@ -29,10 +30,17 @@ class FeatureExtractor(ABC):
 
     settings: Frontend
     dim: int
+    local_columns: slice = slice(None)
+    """Those that describe the sound of their own frame alone, background and all."""
+    is_incremental: bool = True
+    """Whether a frame can be computed before the rest of its utterance has arrived."""
 
     @abstractmethod
-    def __call__(self, samples: Floats) -> Frames:
+    def __call__(self, samples: Floats, workers: Workers = Workers()) -> Frames:
         """A frame every 10 ms. The samples lie in [-1, 1], at the settings' rate."""
+
+    def open(self) -> None:  # noqa: B027
+        """Fetch and load whatever it needs for audio. Its projections need none of that."""
 
     def delta_projection(self) -> Floats:
         """The middle frame and its two derivatives, as Kaldi's `add-deltas` gives them."""

@@ -1,11 +1,12 @@
 """Options of the front end."""
 
-from dataclasses import field
+from dataclasses import field, replace
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
-from annotated_types import Ge, Le
+from annotated_types import Ge, Gt, Le
 
-from hubbub.options import Presets, options
+from hubbub.options import Count, Presets, options
 
 FRAME_SECONDS = 0.01
 Rate = Annotated[int, Ge(8000), Le(48000)]
@@ -22,6 +23,16 @@ _ETSI = {
 _MFCC8 = _ETSI | {"window_ms": 30.0, "pre_emphasis": 0.0, "spectrum": "power", "static_energy": False}
 _MFCC16 = _MFCC8 | {"rate": 16000, "high": 7000.0, "bands": 30, "cepstra": 16}
 _FF16 = _MFCC16 | {"type": "ff", "bands": 18, "end_points": False, "energy": "none"}
+
+
+@options
+class Bottleneck:
+    """The network that learns the pdfs from an encoder's states. Its last layer gives the features."""
+
+    dim: Annotated[int, Ge(8), Le(128)] = 40
+    """The features that it gives for each frame."""
+    passes: Annotated[float, Gt(0), Le(100)] | None = None
+    """How often it hears the training speech. By default, more often the less there is."""
 
 
 @options
@@ -66,12 +77,28 @@ class Frontend:
     """With `cmvn`, also divide by each speaker's standard deviation."""
     cmvn_over: Literal["all", "speech"] = "speech"
     """The frames that those are taken from: all, or only those within 25 dB of the loud ones."""
+    encoder: Path | str | None = None
+    """A pretrained Whisper or wav2vec 2.0 model: its name on Hugging Face, or its folder. Features that are
+    learnt from its states join those above."""
+    layers: tuple[Count, ...] = ()
+    """The encoder's layers to learn from, counted from 1. By default, three in its upper half."""
+    bottleneck: Bottleneck = Bottleneck()
+    """The network on top of the encoder."""
 
     def __post_init__(self) -> None:
         if self.type.startswith("mfcc") and self.cepstra > self.bands:
             raise ValueError(f"{self.bands} `bands` cannot give {self.cepstra} `cepstra`")
         if not self.low + 500 <= self.top <= self.rate / 2:
             raise ValueError("`high` must be at least 500 Hz above `low`, and at most half the `rate`")
+        if self.encoder and self.rate != 16000:
+            raise ValueError("an `encoder` takes a `rate` of 16000")
+        if not self.encoder and (self.layers or self.bottleneck != Bottleneck()):
+            raise ValueError("`layers` and `bottleneck` need an `encoder`")
+
+    @property
+    def spectral(self) -> "Frontend":
+        """Without any encoder."""
+        return replace(self, encoder=None, layers=(), bottleneck=Bottleneck())
 
     @property
     def top(self) -> float:

@@ -14,3 +14,5 @@ class Source:
     lexicon: Path | None = None
     frontend: Frontend = Frontend()
     speed: float = 1.0
+    bottleneck: Path | None = None
+    """With an encoder: the folder of the network that gave the features."""

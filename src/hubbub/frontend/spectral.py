@@ -10,6 +10,7 @@ from hubbub.arrays import Flags, Floats, Ints
 from hubbub.frontend.extractor import FeatureExtractor, Frames
 from hubbub.frontend.features import WINDOW
 from hubbub.frontend.settings import FRAME_SECONDS, Frontend
+from hubbub.workers import Workers
 
 LIFTER = 22
 _FULL_SCALE = 32768.0  # Kaldi's features assume 16-bit sample values.
@@ -79,7 +80,7 @@ class SpectralExtractor(FeatureExtractor):
         self.dim = self._columns.shape[1]
         self._no_sound = self._decibels(self._frames(np.zeros(self.width, np.float32), np.zeros(1, int)))[0]
 
-    def __call__(self, samples: Floats) -> Frames:
+    def __call__(self, samples: Floats, workers: Workers = Workers()) -> Frames:
         """Only whole windows count."""
         starts = (np.arange((len(samples) - self.width) // self._shift + 1) * self._shift).astype(np.int64)
         frames = np.empty((len(starts), self.dim), np.float32)

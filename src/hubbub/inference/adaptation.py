@@ -49,8 +49,9 @@ class AdaptedSpeech:
         return self.transforms[self.features.speakers[segment]]
 
     def frames(self, segment: int) -> Frames:
-        """As the front end gives them, after CMVN."""
-        return Frames(self.unprojected[segment], self.unprojected.energy[self.unprojected.span(segment)])
+        """The front end's local columns, after CMVN."""
+        values = self.unprojected[segment][:, self.system.extractor.local_columns]
+        return Frames(values, self.unprojected.energy[self.unprojected.span(segment)])
 
     def observations(self, segment: int, transform: SpeakerTransform | None = None) -> Observations:
         """Through its speaker's transform, or another."""

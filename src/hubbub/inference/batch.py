@@ -115,11 +115,12 @@ def _batches(speakers: Iterable[list[int]], items: Sequence[Screened]) -> Iterat
 def _annotate(
     task: Task, system: TrainedSystem, items: Sequence[Screened], speakers: Ints, workers: Workers
 ) -> Iterator[Transcript]:
+    system.extractor.open()
     failures = {}
 
     def read(n: int) -> Frames:
         try:
-            return extract(system.extractor, items[n].utterance)
+            return extract(system.extractor, items[n].utterance, workers=workers.shared_by(len(items)))
         except InputError:
             failures[n] = "damaged audio"
             return system.extractor(np.zeros(0, np.float32))

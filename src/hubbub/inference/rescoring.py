@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from hubbub.acoustic.network import Network
 from hubbub.arrays import Floats, Ints, Records
 from hubbub.jit import kernel
 from hubbub.kaldi.lattice import RawLattice
+from hubbub.network import Network
 
 WEIGHT = 0.5
 """The network's share of each acoustic score."""
@@ -18,9 +18,9 @@ def rescored(
 ) -> RawLattice:
     """`pdf` goes by transition id. A filler, which the network does not know, keeps the Gaussians' score."""
     pdfs, acoustic = pdf[lattice.arcs["ilabel"]], lattice.acoustic.astype(np.float64)
-    known = np.flatnonzero((pdfs >= 0) & (pdfs < len(network.biases[-1])))
+    known = np.flatnonzero((pdfs >= 0) & (pdfs < network.output_dim))
     times = _times(lattice.sources.astype(np.int64), lattice.arcs, len(lattice.finals))[known]
-    change = -acoustic_scale * network.scores(frames, times, pdfs[known]) - acoustic[known]
+    change = -acoustic_scale * network.outputs_at(frames, times, pdfs[known]) - acoustic[known]
     # The network's scores hold only within a frame, so each frame's mean stays as it was.
     change -= (np.bincount(times, change) / np.bincount(times).clip(1))[times]
     acoustic[known] += WEIGHT * change

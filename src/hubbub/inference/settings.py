@@ -73,3 +73,5 @@ class SystemFiles:
     tracking: Backgrounds = Backgrounds()
     rate: int | None = None
     """Of the audio, if the system is to do without the bands above it."""
+    bottleneck: Path | None = None
+    """The folder of an encoder front end's network."""

@@ -34,7 +34,12 @@ class StoredModel:
         self._check_digests()
         backgrounds = folder if card.backgrounds else None
         files = SystemFiles(
-            card.frontend, folder, card.decode, backgrounds, card.backgrounds or Backgrounds()
+            card.frontend,
+            folder,
+            card.decode,
+            backgrounds,
+            card.backgrounds or Backgrounds(),
+            bottleneck=folder,
         )
         self.system = _read(folder, lambda _: TrainedSystem.load(files))
         if not all(card.files.values()) or not card.files:

@@ -1,6 +1,6 @@
 """Recognising audio as it arrives. No result depends on a later sample, or on how the audio was parcelled."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,12 +39,17 @@ class Stream:
         self._transcriber = transcriber
         self._system = transcriber.recogniser.system
         self._settings = self._system.extractor.settings
-        self._extractor = SpectralExtractor(self._settings)
+        self._spectral = SpectralExtractor(self._settings)
+        self._shift = FRAME_SECONDS * self._settings.rate
         self._rate = rate
         self._transform = self._system.speaker_independent
-        self._open = self._extractor(np.zeros(0, np.float32))
-        """The frames of the present utterance."""
-        self._reference = self._open
+        self._audio = np.zeros(0, np.float32)
+        """The latest samples, from before the present utterance's start."""
+        self._first_frame = 0
+        """The frame at which they start."""
+        self._open = self._spectral(self._audio)
+        """The spectral frames of the present utterance."""
+        self._reference = self._system.extractor(self._audio)
         """Those that the transform and CMVN were estimated from."""
         self._past: list[Frames] = []
         self._recent_energy = self._open.energy
@@ -58,25 +63,44 @@ class Stream:
             if activity.is_active(self._recent_energy, ONSET)[-WIDTH:].any():
                 yield from self._utterance(arriving)
 
-    def _blocks(self, chunks: Iterable[bytes | Floats]) -> Iterator[Frames]:
-        """WIDTH frames at a time."""
-        step = round(WIDTH * FRAME_SECONDS * self._settings.rate)
-        needed = step + self._extractor.width
+    def _blocks(self, chunks: Iterable[bytes | Floats]) -> Iterator[Floats]:
+        """The samples of WIDTH frames at a time."""
+        step = round(WIDTH * self._shift)
+        needed = step + self._spectral.width
         pending = np.empty(0, np.float32)
         for samples in _resampled(_samples(chunks), self._rate, self._settings.rate):
             pending = np.concatenate([pending, samples])
             while len(pending) >= needed:
-                yield self._extractor(pending[:needed]).part(slice(WIDTH))
+                yield pending[:needed]
                 pending = pending[step:]
-        yield self._extractor(pending)
+        yield pending
 
-    def _take(self, frames: Frames) -> None:
+    def _take(self, block: Floats) -> None:
+        earlier = self._open_audio()[: round(self._open.length * self._shift)]
+        self._audio = np.concatenate([earlier, block])
+        self._first_frame = self._frame_count - self._open.length
+        frames = self._spectral(block).part(slice(WIDTH))
         self._open = concatenate([self._open, frames])
         self._frame_count += frames.length
         self._recent_energy = np.append(self._recent_energy, frames.energy)[-_RECENT:]
 
+    def _open_audio(self) -> Floats:
+        first = self._frame_count - self._open.length - self._first_frame
+        return self._audio[round(first * self._shift) :]
+
     def _utterance(self, arriving: Iterator[None]) -> Iterator[Transcript]:
-        """Partial results up to an endpoint, and then the final one."""
+        """Any partial results up to an endpoint, and then the final one."""
+        shown = False
+        if self._system.extractor.is_incremental:
+            pause, shown = yield from self._partial_results(arriving)
+        else:
+            pause = self._wait_for_pause(arriving)
+        final = self._final(self._open.length - max(pause - activity.MARGIN, 0))
+        if final.words or final.events or final.failure or shown:
+            yield final
+
+    def _partial_results(self, arriving: Iterator[None]) -> Generator[Transcript, None, tuple[int, bool]]:
+        """Returns the frames of the pause at the endpoint, and whether there was any result."""
         shown: tuple[str, list[str]] = ("", [])
         pause = 0
         for path in self._paths(arriving):
@@ -91,9 +115,17 @@ class Stream:
                 yield partial
             if self._is_endpoint(pause):
                 break
-        final = self._final(self._open.length - max(pause - activity.MARGIN, 0))
-        if final.words or final.events or final.failure or shown[0]:
-            yield final
+        return pause, bool(shown[0])
+
+    def _wait_for_pause(self, arriving: Iterator[None]) -> int:
+        """By level alone, with no search. Returns the frames of the pause."""
+        pause = 0
+        for _ in arriving:
+            active = np.flatnonzero(activity.is_active(self._recent_energy))
+            pause = min(len(self._recent_energy) - 1 - int(active.max(initial=-1)), self._open.length)
+            if self._is_endpoint(pause):
+                break
+        return pause
 
     def _is_endpoint(self, pause: int) -> bool:
         """After a pause, and ever more readily as the utterance grows long."""
@@ -126,7 +158,8 @@ class Stream:
 
     def _final(self, length: int) -> Transcript:
         recogniser = self._transcriber.recogniser
-        frames = self._open.part(slice(length))
+        samples = self._open_audio()[: round(length * self._shift) + self._spectral.width]
+        frames = self._system.extractor(samples, recogniser.workers).part(slice(length))
         past = [*self._past, frames]
         bounds = bounds_of([each.length for each in past])
         past = past[int(np.searchsorted(bounds, bounds[-1] - MEMORY, "right")) :] or [frames]

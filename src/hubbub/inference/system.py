@@ -14,8 +14,8 @@ from hubbub.arrays import Floats
 from hubbub.backgrounds.settings import Backgrounds
 from hubbub.backgrounds.transforms import BackgroundModel, observe
 from hubbub.errors import InputError
+from hubbub.frontend.bottleneck import load_extractor
 from hubbub.frontend.extractor import FeatureExtractor
-from hubbub.frontend.spectral import SpectralExtractor
 from hubbub.inference.settings import Decoding, SystemFiles
 from hubbub.search.viterbi import Observations
 
@@ -42,7 +42,7 @@ class TrainedSystem:
     @classmethod
     def load(cls, files: SystemFiles) -> "TrainedSystem":
         system = cls(
-            SpectralExtractor(files.frontend),
+            load_extractor(files.frontend, files.bottleneck),
             AcousticModel.load(files.model),
             files.decoding,
             BackgroundModel.load(files.backgrounds) if files.backgrounds else None,

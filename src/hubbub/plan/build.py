@@ -7,7 +7,7 @@ from hubbub.config.model import Config
 from hubbub.inference.settings import Decoding
 from hubbub.lang.settings import Keywords
 from hubbub.plan.models import ModelPlan, label_in
-from hubbub.plan.results import Describe, Export, Tables
+from hubbub.plan.results import Describe, Export, ScoreHypotheses, Tables
 from hubbub.plan.step import KINDS, named_paths
 from hubbub.plan.steps import (
     TESTED_SPLITS,
@@ -36,8 +36,15 @@ class Plan(ModelPlan):
         self.exports = {
             (corpus, name): self._export(corpus, name)
             for corpus in config.corpora
-            for name in self.grid.systems
+            for name, system in self.grid.systems.items()
+            if not system.hypotheses
         }
+        rivals = tuple(
+            self.add(ScoreHypotheses(label=f"{corpus}/{name}", corpus=check, name=name, file=file))
+            for corpus, check in self.checks.items()
+            for name, system in self.grid.systems.items()
+            if (file := system.hypotheses_for(corpus))
+        )
         self.descriptions = {
             name: self.add(
                 Describe(label=name, corpus=check, training={CLEAN: check, **self.trained_on[name]})
@@ -47,6 +54,7 @@ class Plan(ModelPlan):
         tables = Tables(
             label="and report",
             exports=tuple(self.exports.values()),
+            rivals=rivals,
             corpora=tuple(self.checks.values()),
             views=self.grid.views,
             rates=self.grid.rates,
@@ -82,11 +90,14 @@ class Plan(ModelPlan):
             extras.append(self.add(spot))
         if system.assess:
             parts = (TRAINED_SPLITS, TESTED_SPLITS)
+            network = self.bottleneck(corpus, system.for_test_in(next(iter(scores))))
             assess = Assess(
                 label=label,
                 model=next(iter(scores.values())).lattices.model,
                 settings=Decoding(),
-                features=tuple(self.features(corpus, CLEAN, splits, system.frontend) for splits in parts),
+                features=tuple(
+                    self.features(corpus, CLEAN, splits, system.frontend, network) for splits in parts
+                ),
                 lexicons=tuple(self.lexicon(corpus, splits, system.stress) for splits in parts),
                 phone_scores=self.config.corpora[corpus].phone_scores,
             )
@@ -106,9 +117,11 @@ class Plan(ModelPlan):
         backgrounds = self._backgrounds(label, corpus, system, model)
         tracking = system.backgrounds and replace(system.backgrounds, condition=None)
 
+        network = self.bottleneck(corpus, system)
+
         def features(condition: str) -> Extract:
             return self.features(
-                corpus, condition, TESTED_SPLITS, system.frontend, through_rate=system.test_rate
+                corpus, condition, TESTED_SPLITS, system.frontend, network, through_rate=system.test_rate
             )
 
         filler = None

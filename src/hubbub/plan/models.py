@@ -1,6 +1,7 @@
 """The steps that lead up to a model: manifests, conditions, features, lexicons and stages."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import cast
 
 from hubbub.conditions.settings import CLEAN
@@ -15,11 +16,15 @@ from hubbub.plan.steps import (
     Augment,
     Check,
     CopyModel,
+    Download,
+    Encode,
     Extract,
+    ExtractBottleneck,
     Pronounce,
     SelectKeywords,
     Train,
     TrainBackgrounds,
+    TrainBottleneck,
 )
 from hubbub.system import System
 from hubbub.training.settings import FillerModels, Rescorer, Stage, Stored
@@ -65,7 +70,12 @@ class ModelPlan:
         """All of them, or the first `count`."""
         steps: list[Train] = []
         fillers = FillerModels(self.config.corpora[corpus].vowels) if system.needs_fillers else None
-        for stage in system.train.stages(fillers)[:count]:
+        stages = system.train.stages(fillers)
+        if system.frontend.encoder and not system.train.start and system.train.stage in ("lda_mllt", "sat"):
+            # The alignment that the network learnt from is a better start than new monophones and triphones.
+            steps = self.stages(label, corpus, system.for_first_alignment)
+            stages = stages[2:]
+        for stage in stages[:count]:
             before = steps[-1] if steps else None
             step: Train
             if isinstance(stage, Stored):
@@ -136,20 +146,71 @@ class ModelPlan:
         condition: str,
         splits: tuple[str, ...],
         frontend: Frontend,
+        network: TrainBottleneck | Download | None = None,
         speed: float = 1.0,
         through_rate: int | None = None,
     ) -> Extract:
+        """An encoder front end needs its `network`."""
         label = label_in(f"{corpus} {' and '.join(splits)}", condition)
-        return self.add(
+        spectral = self.add(
             Extract(
                 label=label if speed == 1 else f"{label} at speed {speed:g}",
                 manifests=self.checks[corpus]
                 if condition == CLEAN
                 else self._augmented(label, corpus, condition, splits),
                 splits=splits,
-                frontend=frontend,
+                frontend=frontend.spectral,
                 speed=speed,
                 through_rate=through_rate,
+                shards=self.shards,
+            )
+        )
+        if not network:
+            return spectral
+        encoder = network if isinstance(network, Download) else network.states[0].encoder
+        return self.add(
+            ExtractBottleneck(
+                label=spectral.label,
+                manifests=spectral.manifests,
+                splits=splits,
+                frontend=frontend,
+                speed=speed,
+                spectral=spectral,
+                states=self._states(spectral, encoder),
+                network=network,
+            )
+        )
+
+    def bottleneck(self, corpus: str, system: System) -> TrainBottleneck | Download | None:
+        """The step that has the network of a system's encoder front end, if it has one."""
+        frontend = system.frontend
+        if not frontend.encoder:
+            return None
+        encoder = self.add(
+            Download(
+                label=Path(frontend.encoder).name,
+                encoder=frontend.encoder,
+                layers=frontend.layers,
+                stored=system.train.start,
+            )
+        )
+        if encoder.stored:
+            return encoder
+        model = self.stages(corpus, corpus, system.for_first_alignment)[-1]
+        states = tuple(self._states(features, encoder) for features in model.features)
+        return self.add(
+            TrainBottleneck(label=corpus, model=model, states=states, settings=frontend.bottleneck)
+        )
+
+    def _states(self, spectral: Extract, encoder: Download) -> Encode:
+        """Of the same audio."""
+        return self.add(
+            Encode(
+                label=spectral.label,
+                manifests=spectral.manifests,
+                splits=spectral.splits,
+                encoder=encoder,
+                speed=spectral.speed,
                 shards=self.shards,
             )
         )
@@ -189,9 +250,12 @@ class ModelPlan:
         self, corpus: str, system: System, condition: str
     ) -> tuple[tuple[Extract, ...], tuple[Pronounce, ...]]:
         features, lexicons = [], []
+        network = self.bottleneck(corpus, system)
         for name in self.config.trained_by(system) or (corpus,):
             for speed in dict.fromkeys(system.train.speeds):
-                features.append(self.features(name, condition, TRAINED_SPLITS, system.frontend, speed))
+                features.append(
+                    self.features(name, condition, TRAINED_SPLITS, system.frontend, network, speed)
+                )
                 lexicons.append(self.lexicon(name, TRAINED_SPLITS, system.stress))
             self.trained_on[name][condition] = features[-1].manifests
         return tuple(features), tuple(lexicons)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hubbub.conditions.settings import CLEAN
 from hubbub.plan.step import Cost, Step
 from hubbub.plan.steps import Assess, Augment, Check, Score, Spot, Train
 from hubbub.report.settings import View
@@ -49,7 +50,28 @@ class Export(ResultStep):
 
     @property
     def stages(self) -> list[Train]:
-        return self.score.lattices.model.lineage
+        """Without those that only gave an encoder's network its alignment."""
+        lineage = self.score.lattices.model.lineage
+        frontend = self.system.frontend
+        return [step for step in lineage if all(each.frontend == frontend for each in step.features)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreHypotheses(ResultStep):
+    """Count the errors in another recogniser's output."""
+
+    memory, minutes = Score.memory, Score.minutes
+    corpus: Check
+    name: str
+    file: Path
+
+    @property
+    def folders(self) -> list[Path]:
+        return [Path("details", self.corpus.name, self.name)]
+
+    def scored(self, split: str) -> Path:
+        """A split of which the file has nothing gets no such folder."""
+        return self.folder / self.folders[0] / CLEAN / split
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +90,7 @@ class Tables(ResultStep):
 
     memory, minutes = Cost(2000), Cost(30)
     exports: tuple[Export, ...]
+    rivals: tuple[ScoreHypotheses, ...]
     corpora: tuple[Check, ...]
     views: dict[str, list[View]]
     rates: tuple[int, ...]

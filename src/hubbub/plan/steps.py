@@ -10,7 +10,7 @@ from hubbub.config.model import Corpus
 from hubbub.corpus.settings import CorpusSettings
 from hubbub.digests import digest_of
 from hubbub.fillers.settings import Fillers
-from hubbub.frontend.settings import Frontend
+from hubbub.frontend.settings import Bottleneck, Frontend
 from hubbub.frontend.source import Source
 from hubbub.inference.settings import Decoding, SystemFiles
 from hubbub.lang.settings import Keywords, LexiconSettings, Lm, Stress
@@ -79,9 +79,68 @@ class Extract(Step):
     speed: float = 1.0
     through_rate: int | None = None
 
+    @property
+    def bottleneck(self) -> Path | None:
+        """The folder of the network that gave them."""
+        return None
+
     def source(self, lexicon: "Pronounce | None" = None) -> Source:
         words = lexicon.folder / "lexicon.txt" if lexicon else None
-        return Source(self.manifests.folder, self.folder, words, self.frontend, self.speed)
+        return Source(self.manifests.folder, self.folder, words, self.frontend, self.speed, self.bottleneck)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Download(Step):
+    """Fetch a pretrained encoder, and convert it to the graph that jobs run."""
+
+    memory, minutes = Cost(3000), Cost(60)
+    multithreaded = False
+    priority = 2  # A download that fails is best known at once.
+    local = True
+    reproducible = False
+    encoder: Path | str
+    layers: tuple[int, ...]
+    stored: Path | None = None
+    """A stored model that says which weights it must be. Its network is copied too."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Encode(Step):
+    """Compute an encoder's states, in a subfolder for each split."""
+
+    memory, minutes = Cost(3000, per_hour=4), Cost(10, per_hour=0.02, per_shard_hour=10)
+    shardable = True
+    manifests: Check | Augment
+    splits: tuple[str, ...]
+    encoder: Download
+    speed: float = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainBottleneck(Step):
+    """Train the network that turns an encoder's states into features, on a model's alignment."""
+
+    memory, minutes = Cost(2000, per_hour=60), Cost(20, per_hour=3)
+    reproducible = False
+    model: "Train"
+    states: tuple[Encode, ...]
+    """Of each of the model's features."""
+    settings: Bottleneck
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtractBottleneck(Extract):
+    """Compute the features of an encoder front end."""
+
+    memory, minutes = Cost(2000, per_hour=25), Cost(10, per_hour=0.5)
+    shardable = False
+    spectral: Extract
+    states: Encode
+    network: TrainBottleneck | Download
+
+    @property
+    def bottleneck(self) -> Path:
+        return self.network.folder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -217,6 +276,7 @@ class InferenceStep(Step):
             backgrounds=self.backgrounds.folder if self.backgrounds else None,
             tracking=self.tracking or Backgrounds(),
             rate=features.through_rate,
+            bottleneck=features.bottleneck,
         )
 
 

@@ -18,11 +18,11 @@ from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.events.tags import CLASSES, Choice, EventClass, Token, read_tags
 from hubbub.frontend.activity import LONGEST_SEGMENT
+from hubbub.frontend.bottleneck import load_extractor
 from hubbub.frontend.cmvn import normalise_speakers
 from hubbub.frontend.extractor import FeatureExtractor
 from hubbub.frontend.features import Features
 from hubbub.frontend.source import Source
-from hubbub.frontend.spectral import SpectralExtractor
 from hubbub.lang.lexicon import Lexicon, load_lexicon
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.search.align import BEAMS, Aligner
@@ -61,7 +61,7 @@ class TrainingSet:
         parts = [read_utterances(source.manifests, split) for source in sources]
         utterances = [u for part in parts for u in part]
         transcripts = [read_tags(u.words, material.events) for u in utterances]
-        extractor = SpectralExtractor(sources[0].frontend)
+        extractor = load_extractor(sources[0].frontend, sources[0].bottleneck)
         raw = Features.pooled([Features.load(source.features / split) for source in sources])
         features = normalise_speakers(raw, extractor.settings)
         lexicons = dict.fromkeys(source.lexicon for source in sources if source.lexicon)

@@ -1,126 +1,193 @@
-"""Training the network to tell each frame's pdf, by cross-entropy and Adam."""
+"""Training a network to tell each frame's pdf, by cross-entropy, in PyTorch."""
 
 import logging
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
 
-from hubbub.acoustic.network import OFFSETS, Network, inputs
 from hubbub.arrays import Floats, Ints
-from hubbub.passes import Pass
+from hubbub.network import Layer, Network, delayed
 from hubbub.progress import progress
-from hubbub.training.em import TrainingPass
-from hubbub.training.settings import Rescorer
-from hubbub.training.state import TrainingSpeech, TrainingState
 from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
 
-HIDDEN = (512, 512, 384, 160)
-BATCH = 1024
-RATE = 3e-3
-"""At its highest. It rises over the first steps, and then falls to zero."""
-_PARTS = (
-    2  # Of a batch, each for one thread. A fixed number keeps the result the same on any number of cores.
-)
-_CHECKPOINTS = 20
+_PARTS = 2
+"""Of a batch, each for one thread. A fixed number keeps the result the same on any number of cores."""
+_CURVE_POINTS = 20
+_SAMPLE_FRAMES = 20_000
+"""The inputs' mean and deviation come from about so many."""
 
 
-class _Adam(NamedTuple):
-    """All the parameters in one vector, with the running means of their gradients and of those squared."""
-
-    parameters: Floats
-    mean: Floats
-    square: Floats
+class LayerShape(NamedTuple):
+    outputs: int
+    offsets: tuple[int, ...] = (0,)
 
 
-def network_passes(settings: Rescorer) -> list[TrainingPass]:
-    def train(speech: TrainingSpeech, state: TrainingState) -> None:
-        frames = speech.features(state).frames
-        epochs = settings.passes / speech.data.copies
-        network, state.curve = train_network(
-            frames, state.pdfs, state.model.hmms.pdf_count, epochs, speech.workers
-        )
-        state.model = replace(state.model, network=network)
+@dataclass(frozen=True)
+class NetworkRecipe:
+    hidden: Sequence[LayerShape]
+    """Rectified layers."""
+    chunk: int
+    """The input frames in a row that make one example. They share the work on their context."""
+    batch: int
+    """Input frames."""
+    rate: float
+    """The learning rate at its highest. It rises over the first steps, and then falls to zero."""
+    bottleneck: int | None = None
+    """The values of a linear layer before the softmax, for each labelled frame."""
+    dropout: float = 0.0
+    input_dropout: float = 0.0
+    time_dropout: float = 0.0
+    weight_decay: float = 0.0
 
-    return [Pass(train)]
+    @property
+    def reach(self) -> int:
+        return sum(shape.offsets[-1] for shape in self.hidden)
+
+
+class LabelledUtterance(NamedTuple):
+    read: Callable[[int, int], Floats]
+    """Its input frames, from one up to another: [frames, dim]."""
+    pdfs: Ints
+    """[frames, labels]. An input frame may span several labelled frames. -1 is no label."""
+
+
+class TrainedNetwork(NamedTuple):
+    network: Network
+    """Up to its bottleneck or, without one, up to the logits of the pdfs."""
+    curve: list[float]
+    """The log-posterior per labelled frame, as training went on."""
 
 
 def train_network(
-    frames: Floats, pdfs: Ints, count: int, passes: float, workers: Workers
-) -> tuple[Network, list[float]]:
-    """`pdfs` has one below `count` for each frame, or -1. Also returns the curve of the log-posterior."""
-    aligned = np.flatnonzero(pdfs >= 0).astype(np.uint32)
-    sample = frames[:: len(frames) // 100_000 + 1]
-    centre, scale = np.tile(sample.mean(axis=0), len(OFFSETS)), np.tile(1 / sample.std(axis=0), len(OFFSETS))
-    sizes, steps = (len(centre), *HIDDEN, count), max(round(passes * len(aligned) / BATCH), _CHECKPOINTS)
-    np.random.default_rng(0).shuffle(aligned)
-
-    def gradient(network: Network, at: Ints) -> tuple[Floats, float]:
-        return _gradient(network, (inputs(frames, at) - centre) * scale, pdfs[at])
-
-    def descend(adam: _Adam, part: Ints) -> tuple[_Adam, float]:
-        (parameters, mean, square), network, total = adam, _layers(adam.parameters, sizes), 0.0
-        for step in part.tolist():
-            batch = aligned.take(np.arange(step * BATCH, (step + 1) * BATCH), mode="wrap").astype(np.int64)
-            slopes, fits = zip(*workers.map(partial(gradient, network), np.split(batch, _PARTS)), strict=True)
-            slope, total = sum(slopes), total + sum(fits)
-            mean += 0.1 * (slope - mean)
-            square += max(0.005, 1 / (step + 1)) * (slope * slope - square)
-            parameters -= (
-                RATE * min(20 * (step + 1) / steps, 1 - step / steps) * mean / (np.sqrt(square) + 1e-5)
-            )
-        return adam, total / len(part) / BATCH
-
-    adam, curve = _start(sizes), []
-    for n, part in enumerate(progress(np.array_split(np.arange(steps), _CHECKPOINTS), _CHECKPOINTS, "parts")):
-        adam, fit = descend(adam, part)
-        log.debug("part %d: log-posterior %.3f", n, fit)
-        curve.append(fit)
-    network = _layers(adam.parameters, sizes)
-    network.weights[0] *= scale
-    network.biases[0] -= network.weights[0] @ centre
-    network.biases[-1] -= np.log(
-        np.bincount(pdfs[aligned], minlength=count) + 10
-    )  # From posteriors to likelihoods.
-    return network, curve
+    recipe: NetworkRecipe, data: Sequence[LabelledUtterance], pdf_count: int, epochs: float, workers: Workers
+) -> TrainedNetwork:
+    torch.set_num_threads(1)
+    model = _Model(recipe, data, pdf_count)
+    frames = sum(len(utterance.pdfs) for utterance in data)
+    steps = max(round(epochs * frames / recipe.batch), _CURVE_POINTS)
+    optimiser = torch.optim.AdamW(model.parameters, weight_decay=recipe.weight_decay, fused=True)
+    chunks = _shuffled_chunks(data, recipe.chunk)
+    fits = []
+    for step in progress(range(steps), steps, "batches"):
+        parts = [[next(chunks) for _ in range(recipe.batch // recipe.chunk // _PARTS)] for _ in range(_PARTS)]
+        results = list(workers.map(partial(model.gradients, step), enumerate(parts)))
+        for n, parameter in enumerate(model.parameters):
+            parameter.grad = results[0].gradients[n]
+            for other in results[1:]:
+                parameter.grad += other.gradients[n]
+        optimiser.param_groups[0]["lr"] = recipe.rate * min(20 * (step + 1) / steps, 1 - step / steps)
+        optimiser.step()
+        fits.append(np.mean([result.log_posterior for result in results]))
+    curve = [float(part.mean()) for part in np.array_split(np.array(fits), _CURVE_POINTS)]
+    log.info("the log-posterior of a frame's pdf rose from %.2f to %.2f", curve[0], curve[-1])
+    return TrainedNetwork(model.network(), curve)
 
 
-def _layers(parameters: Floats, sizes: tuple[int, ...]) -> Network:
-    """Views of the one vector."""
-    shapes = [(after, before) for before, after in pairwise(sizes)]
-    parts = np.split(parameters, np.cumsum([*(a * b for a, b in shapes), *sizes[1:-1]]))
-    return Network(
-        [part.reshape(shape) for part, shape in zip(parts, shapes, strict=False)], parts[len(shapes) :]
-    )
+class _Chunk(NamedTuple):
+    utterance: LabelledUtterance
+    first: int
+    """Its first frame. It may reach past either end of the utterance."""
 
 
-def _start(sizes: tuple[int, ...]) -> _Adam:
-    adam = _Adam(*np.zeros((3, sum((before + 1) * after for before, after in pairwise(sizes))), np.float32))
+class _Gradients(NamedTuple):
+    gradients: Sequence[Tensor]
+    log_posterior: float
+
+
+def _shuffled_chunks(data: Sequence[LabelledUtterance], length: int) -> Iterator[_Chunk]:
+    """Without end. Each epoch cuts the utterances at other places."""
     random = np.random.default_rng(0)
-    for weights in _layers(adam.parameters, sizes).weights:
-        weights[:] = random.normal(0, weights.shape[1] ** -0.5, weights.shape)
-    return adam
+    while True:
+        firsts = [np.arange(-random.integers(length // 2 + 1), len(each.pdfs), length) for each in data]
+        owners = np.repeat(np.arange(len(data)), list(map(len, firsts)))
+        for owner, first in random.permutation(np.column_stack([owners, np.concatenate(firsts)])):
+            yield _Chunk(data[owner], int(first))
 
 
-def _gradient(network: Network, values: Floats, pdfs: Ints) -> tuple[Floats, float]:
-    """Of the summed cross-entropy, laid out as the parameters are, and the summed log-posterior."""
-    layers, rows = network.hidden(values), np.arange(len(pdfs))
-    error = layers[-1] @ network.weights[-1].T
-    error += network.biases[-1]
-    error -= error.max(axis=1, keepdims=True)
-    np.exp(np.maximum(error, -40, out=error), out=error)  # Smaller numbers would slow the processor.
-    error /= error.sum(axis=1, keepdims=True)
-    fit = float(np.log(error[rows, pdfs]).sum())
-    error[rows, pdfs] -= 1
-    weights, biases = list[Floats](), list[Floats]()
-    for n in reversed(range(len(layers))):
-        weights.insert(0, (error.T @ layers[n]).ravel())
-        biases.insert(0, error.sum(axis=0))
-        if n:
-            error = error @ network.weights[n]
-            error *= layers[n] > 0
-    return np.concatenate([*weights, *biases]), fit
+class _Model:
+    def __init__(self, recipe: NetworkRecipe, data: Sequence[LabelledUtterance], pdf_count: int) -> None:
+        self.recipe = recipe
+        sample = data[:: len(data) * 50 // _SAMPLE_FRAMES + 1]
+        middles = [len(each.pdfs) // 2 for each in sample]
+        inputs = np.concatenate(
+            [
+                each.read(max(at - 25, 0), min(at + 25, len(each.pdfs)))
+                for each, at in zip(sample, middles, strict=True)
+            ],
+            dtype=np.float32,
+        )
+        self.mean = torch.tensor(inputs.mean(axis=0))
+        self.scale = torch.tensor(1 / np.maximum(inputs.std(axis=0), 1e-3))
+        self.shapes = list(recipe.hidden)
+        if recipe.bottleneck:
+            self.shapes.append(LayerShape(recipe.bottleneck * data[0].pdfs.shape[1]))
+        widths = [inputs.shape[1], *(shape.outputs for shape in self.shapes)]
+        sizes = [
+            (shape.outputs, width * len(shape.offsets))
+            for shape, width in zip(self.shapes, widths, strict=False)
+        ]
+        sizes.append((pdf_count, recipe.bottleneck or widths[-1]))
+        self.shapes.append(LayerShape(pdf_count))
+        random = torch.Generator().manual_seed(0)
+        self.weights = [
+            (torch.randn(size, generator=random) * size[1] ** -0.5).requires_grad_() for size in sizes
+        ]
+        self.biases = [torch.zeros(outputs, requires_grad=True) for outputs, _ in sizes]
+        self.parameters = [*self.weights, *self.biases]
+
+    def gradients(self, step: int, part: tuple[int, Sequence[_Chunk]]) -> _Gradients:
+        recipe = self.recipe
+        number, chunks = part
+        random = torch.Generator().manual_seed(step * _PARTS + number)
+        values = torch.stack([self._inputs(chunk) for chunk in chunks]).float().sub_(self.mean)
+        values *= self.scale * _dropout_mask(values[:, :1], recipe.input_dropout, random)
+        if recipe.time_dropout:
+            values *= _dropout_mask(values[:, :, :1], recipe.time_dropout, random) * (1 - recipe.time_dropout)
+        for n, shape in enumerate(self.shapes[:-1]):
+            if len(shape.offsets) > 1:
+                values = torch.cat(delayed(values, shape.offsets), dim=-1)
+            values = functional.linear(values, self.weights[n], self.biases[n])
+            if n < len(recipe.hidden):
+                values = values.relu() * _dropout_mask(values, recipe.dropout, random)
+        pdfs = torch.from_numpy(np.concatenate([self._labels(chunk) for chunk in chunks]).ravel())
+        labelled = pdfs >= 0
+        logits = functional.linear(values.reshape(len(pdfs), -1)[labelled], self.weights[-1], self.biases[-1])
+        loss = functional.cross_entropy(logits, pdfs[labelled], reduction="sum")
+        gradients = torch.autograd.grad(loss / len(pdfs), self.parameters)
+        return _Gradients(gradients, -loss.item() / max(len(logits), 1))
+
+    def network(self) -> Network:
+        """With the normalisation of the inputs taken into its first layer."""
+        layers = [
+            Layer(weights.detach().numpy(), biases.detach().numpy(), shape.offsets)
+            for weights, biases, shape in zip(self.weights, self.biases, self.shapes, strict=True)
+        ]
+        weights, biases, offsets = layers[0]
+        weights = weights * np.tile(self.scale.numpy(), len(offsets))
+        layers[0] = Layer(weights, biases - weights @ np.tile(self.mean.numpy(), len(offsets)), offsets)
+        return Network(layers[:-1] if self.recipe.bottleneck else layers)
+
+    def _inputs(self, chunk: _Chunk) -> Tensor:
+        reach = self.recipe.reach
+        times = np.arange(chunk.first - reach, chunk.first + self.recipe.chunk + reach)
+        times = times.clip(0, len(chunk.utterance.pdfs) - 1)
+        return torch.from_numpy(chunk.utterance.read(times[0], times[-1] + 1)[times - times[0]])
+
+    def _labels(self, chunk: _Chunk) -> Ints:
+        pdfs = chunk.utterance.pdfs
+        times = np.arange(chunk.first, chunk.first + self.recipe.chunk)
+        is_inside = (times >= 0) & (times < len(pdfs))
+        return np.where(is_inside[:, None], pdfs.take(times, 0, mode="clip"), -1).astype(np.int64)
+
+
+def _dropout_mask(like: Tensor, share: float, random: torch.Generator) -> Tensor | float:
+    """From a generator of its own, as PyTorch's dropout would share one among the threads."""
+    return (torch.rand(like.shape, generator=random) >= share) / (1 - share) if share else 1.0

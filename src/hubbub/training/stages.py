@@ -23,7 +23,7 @@ from hubbub.training.em import (
 from hubbub.training.flat_start import flat_start
 from hubbub.training.map import map_passes
 from hubbub.training.mismatch import FIND_MISMATCHES
-from hubbub.training.network import network_passes
+from hubbub.training.rescorer import rescorer_passes
 from hubbub.training.schedule import Schedule
 from hubbub.training.settings import FillerModels, Map, Refinement, Rescorer, Stage
 from hubbub.training.state import TrainingSpeech, TrainingState
@@ -60,7 +60,7 @@ def passes_of(stage: Stage | Refinement, frames: int) -> list[TrainingPass]:
         case Map():
             passes = [*_BEFORE_REFINING, *map_passes(stage.column)]
         case Rescorer():
-            passes = [*_BEFORE_REFINING, *network_passes(stage)]
+            passes = [*_BEFORE_REFINING, *rescorer_passes(stage)]
         case FillerModels():
             passes = [*_BEFORE_REFINING, *filler_passes(stage.vowels)]
     return [*passes, Pass(_hand_in, partial(_collect, transitions=isinstance(stage, Stage)))]
