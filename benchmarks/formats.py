@@ -72,9 +72,9 @@ def sphinx(root: Path, split: str, utterances: Sequence[Utterance]) -> None:
 
 def librispeech(root: Path, split: str, utterances: Sequence[Utterance]) -> None:
     for speaker, group in groupby(sorted(utterances, key=lambda u: u.speaker), lambda u: u.speaker):
-        chapter, own = root / f"{split}-clean" / speaker / "1", list(group)
-        write_lines(chapter / f"{speaker}-1.trans.txt", (f"{u.id} {said(u).upper()}" for u in own))
-        for u in own:
+        chapter, spoken = root / f"{split}-clean" / speaker / "1", list(group)
+        write_lines(chapter / f"{speaker}-1.trans.txt", (f"{u.id} {said(u).upper()}" for u in spoken))
+        for u in spoken:
             write_audio(chapter / f"{u.id}.flac", u)
 
 

@@ -30,7 +30,10 @@ def error_rates(lexicon: Lexicon, guesses: Mapping[str, Sequence[str]], ignored:
     errors = phones = wrong = 0
     for word, guess in guesses.items():
         bare = [phone.rstrip(ignored) for phone in guess]
-        references = [[phone.rstrip(ignored) for phone in way.phones] for way in lexicon.entries[word]]
+        references = [
+            [phone.rstrip(ignored) for phone in pronunciation.phones]
+            for pronunciation in lexicon.entries[word]
+        ]
         distance, length = min((edit_distance(reference, bare), len(reference)) for reference in references)
         errors, phones, wrong = errors + distance, phones + length, wrong + (distance > 0)
     return 100 * errors / phones, 100 * wrong / len(guesses)

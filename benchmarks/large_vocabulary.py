@@ -21,10 +21,12 @@ from hubbub.lang.lexicon import Lexicon, Pronunciation, load_lexicon, write_lexi
 
 def generate(real: Lexicon, size: int) -> Lexicon:
     rng, entries = random.Random(0), dict(real.entries)
-    ways = [(word, own[0].phones) for word, own in real.entries.items() if word.isalpha()]
-    taken = {phones for _, phones in ways}
+    stems = [
+        (word, pronunciations[0].phones) for word, pronunciations in real.entries.items() if word.isalpha()
+    ]
+    taken = {phones for _, phones in stems}
     while len(entries) < size:
-        (first, start), (second, end) = rng.sample(ways, 2)
+        (first, start), (second, end) = rng.sample(stems, 2)
         phones = (*start[: rng.randint(2, 6)], *end[-rng.randint(2, 6) :])
         if phones not in taken:
             taken.add(phones)

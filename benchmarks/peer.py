@@ -143,7 +143,7 @@ def _write_dictionary(lexicon: list[str], folder: Path) -> None:
     def grouped(pattern: str) -> list[str]:
         keys = [re.sub(pattern, "", phone) for phone in phones]
         return [
-            " ".join(p for p, own in zip(phones, keys, strict=True) if own == key)
+            " ".join(p for p, phone_key in zip(phones, keys, strict=True) if phone_key == key)
             for key in dict.fromkeys(keys)
         ]
 

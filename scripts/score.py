@@ -58,7 +58,7 @@ with job.running(snakemake.log[0]):
             metrics |= {f"filler_{filler.kind}": 1, "filler_cost": filler.cost}
         if step.settings.penalty_curve:
             metrics |= scorer.report_penalties(weights.lm_weight)
-        outcome = scorer.score(
+        scored_set = scorer.score(
             weights, metrics, backgrounds, step.on_clean.folder / split if step.on_clean else None
         )
-        log.info("%s WER %.2f%%", split, outcome.counts.wer)
+        log.info("%s WER %.2f%%", split, scored_set.counts.wer)

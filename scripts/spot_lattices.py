@@ -9,7 +9,7 @@ from hubbub.lang.lexicon import load_lexicon
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.plan.steps import SpotLattices
 from hubbub.runtime.job import Job
-from hubbub.scoring.outcome import read_outcome
+from hubbub.scoring.scored_set import read_scored_set
 from hubbub.scoring.tuning import Weights
 from hubbub.spotting.lattices import spot_in_lattices
 
@@ -23,7 +23,7 @@ with job.running(snakemake.log[0]):
     keywords = load_lexicon(step.keywords.folder / "lexicon.txt").entries
     hmms = Hmms.load(decode.model.folder)
     vocabulary = Vocabulary.read(decode.graph.language.folder / "words.txt")
-    tuned = read_outcome(step.score.folder / "dev").metrics
+    tuned = read_scored_set(step.score.folder / "dev").metrics
     weights = Weights(tuned["lm_weight"], tuned["word_penalty"])
     for split in decode.features.splits:
         count = len(read_utterances(decode.features.manifests.folder, split))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hubbub.config.model import Corpus
 from hubbub.corpus.metadata import column_name
-from hubbub.corpus.prepare import Prepared, refuse, try_prepare
+from hubbub.corpus.prepare import PreparedCorpus, refuse, try_prepare
 from hubbub.corpus.selection import BUILT_IN_COLUMNS
 from hubbub.corpus.summary import summarise
 from hubbub.digests import Digests
@@ -42,14 +42,14 @@ def check(
     return "\n".join([f"Corpus {name}", "", *summarise(prepared, rates), *language, ""])
 
 
-def _unknown_breakdowns(corpus: Corpus, prepared: Prepared) -> Iterator[str]:
+def _unknown_breakdowns(corpus: Corpus, prepared: PreparedCorpus) -> Iterator[str]:
     known = {"speaker", *(column for u in prepared.splits["test"] for column in u.metadata)}
     for column in corpus.breakdown:
         if prepared.splits["test"] and column.lower() not in known:
             yield f"`breakdown`: the test split has no `{column}`, only {', '.join(sorted(known))}."
 
 
-def _lacking(columns: Mapping[str, str], prepared: Prepared) -> Iterator[str]:
+def _lacking(columns: Mapping[str, str], prepared: PreparedCorpus) -> Iterator[str]:
     known = {*BUILT_IN_COLUMNS, *(column for u in prepared.splits["train"] for column in u.metadata)}
     for column, system in columns.items():
         if prepared.splits["train"] and column_name(column) not in known:

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from hubbub.assessment.gop import make_prompt
-from hubbub.assessment.raters import Rating, read_ratings, share_out
+from hubbub.assessment.raters import Rating, assign_to_words, read_ratings
 from hubbub.assessment.regressor import FILES, ScoreRegressor, load_regressors
-from hubbub.assessment.verdicts import Judge
+from hubbub.assessment.verdicts import PronunciationJudge
 from hubbub.errors import InputError
 from hubbub.evaluation.assessment import AssessmentEvaluation
 from hubbub.evaluation.sets import EvaluationSet
@@ -19,7 +19,7 @@ def assessor(trained):
     more = {"boat": (Pronunciation(("B", "OW", "T")),), "thes": (Pronunciation(("DH", "AH", "SH")),)}
     lexicon = Lexicon({**trained.data.lexicon.entries, **more})
     measure = Assessor(trained.system(), Workers())
-    judge, segments = Judge(measure.scorer.sounds, lexicon, {}), split(trained, "test").segments
+    judge, segments = PronunciationJudge(measure.scorer.sounds, lexicon, {}), split(trained, "test").segments
     return lambda prompts: list(
         map(judge, measure(segments, [make_prompt(words, lexicon) for words in prompts]))
     )
@@ -34,7 +34,7 @@ def split(trained, name, part=None):
 def verdicts(trained, assessor, said, prompted):
     prompts = [[prompted if word == said else word for word in u.words] for u in trained.test.utterances]
     found = zip(trained.test.utterances, assessor(prompts), strict=True)
-    return [own.words[n] for u, own in found for n, word in enumerate(u.words) if word == said]
+    return [verdict.words[n] for u, verdict in found for n, word in enumerate(u.words) if word == said]
 
 
 def test_words_said_as_prompted_are_mostly_accepted(trained, assessor):
@@ -50,7 +50,12 @@ def test_a_near_miss_is_rejected_and_named(trained, assessor, said, prompted):
 
 def test_speech_before_the_prompt_is_reported_as_extra_sounds(trained, assessor):
     found = assessor([u.words[2:] for u in trained.test.utterances])
-    assert np.mean([bool(own.extras) and own.extras[0].end <= own.words[0].start for own in found]) > 0.9
+    assert (
+        np.mean(
+            [bool(verdict.extras) and verdict.extras[0].end <= verdict.words[0].start for verdict in found]
+        )
+        > 0.9
+    )
 
 
 def test_scores_learnt_from_training_speakers_agree_with_those_of_others(trained, tmp_path):
@@ -81,12 +86,12 @@ def test_sharing_out_keeps_every_rated_phone_in_order(seed):
     random = np.random.default_rng(seed)
     words = [[tuple(random.choice(list("abc"), random.integers(1, 4)))] for _ in range(random.integers(1, 5))]
     phones = random.choice(list("abcd"), random.integers(1, 12)).tolist()
-    assert [phone for run in share_out(phones, words) for phone in run] == phones
+    assert [phone for run in assign_to_words(phones, words) for phone in run] == phones
 
 
 def test_rated_phones_take_their_words_and_stress_from_the_lexicon():
     words = [[("DH", "AH0"), ("DH", "IY0")], [("B", "EH1", "R")]]
-    assert share_out(["DH", "IY", "B", "IH", "R"], words) == [("DH", "IY0"), ("B", "IH", "R")]
+    assert assign_to_words(["DH", "IY", "B", "IH", "R"], words) == [("DH", "IY0"), ("B", "IH", "R")]
 
 
 def test_ratings_go_by_file_name_and_take_decimal_commas(tmp_path):

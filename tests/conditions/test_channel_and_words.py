@@ -16,7 +16,7 @@ WORDS = (Mark("one", 0.2, 0.5), Mark("two", 0.7, 1.0))
 
 
 @pytest.fixture
-def heard(tmp_path):
+def conditioned(tmp_path):
     """Twenty utterances of two bursts of noise, in a condition, and the samples that they all start from."""
     samples = np.random.default_rng(0).normal(0, 0.05, 2 * RATE) * np.repeat(
         [0, 1, 0, 1, 0], [3200, 4800, 3200, 4800, RATE]
@@ -43,40 +43,40 @@ def decibels(samples):
     return 10 * np.log10(np.mean(samples**2))
 
 
-def test_car_noise_has_one_of_the_ratios_and_lies_low(heard):
-    apply, clean = heard
+def test_car_noise_has_one_of_the_ratios_and_lies_low(conditioned):
+    apply, clean = conditioned
     noises = [samples - clean for samples in apply(car=Car(whine=0))[1]]
     assert {round(decibels(clean) - decibels(noise)) for noise in noises} == {20, 10, 5}
     spectrum = np.abs(np.fft.rfft(noises[0])) ** 2
     assert spectrum[:2000].sum() > 0.8 * spectrum.sum()  # Below 1 kHz.
 
 
-def test_some_files_whine(heard):
-    spectra = np.abs(np.fft.rfft(heard[0](car=Car(whine=0.5))[1]))
+def test_some_files_whine(conditioned):
+    spectra = np.abs(np.fft.rfft(conditioned[0](car=Car(whine=0.5))[1]))
     assert 4 < np.count_nonzero(spectra[:, 15000] > 10 * spectra[:, 14000:14900].mean(axis=1)) < 16
 
 
-def test_a_room_adds_its_echo_and_no_delay(heard, tmp_path):
-    apply, clean = heard
+def test_a_room_adds_its_echo_and_no_delay(conditioned, tmp_path):
+    apply, clean = conditioned
     (tmp_path / "rooms").mkdir()
     soundfile.write(tmp_path / "rooms/r.wav", np.bincount([100, 900], [0.8, 0.4]), RATE)
     echoed = clean + np.roll(clean, 800) / 2
     assert np.corrcoef(apply(Sounds(rooms=tmp_path / "rooms"), distant=1)[1][0], echoed)[0, 1] > 0.999
 
 
-def test_levels_are_lowered_or_spread(heard):
-    apply, clean = heard
+def test_levels_are_lowered_or_spread(conditioned):
+    apply, clean = conditioned
     assert decibels(apply(gain=-18)[1][0]) == pytest.approx(decibels(clean) - 18, abs=0.01)
     peaks = 20 * np.log10(np.abs(apply(peak=(-13, 0))[1]).max(axis=1))
     assert -13 <= peaks.min() < -9 and -4 < peaks.max() <= 0
 
 
-def test_a_condition_may_only_select(heard):
-    assert len(heard[0](select=Subsets(test={"microphone": "near"}))[0]) == 5
+def test_a_condition_may_only_select(conditioned):
+    assert len(conditioned[0](select=Subsets(test={"microphone": "near"}))[0]) == 5
 
 
-def test_a_disfluent_word_is_the_isolated_one_with_speech_before_or_after(heard):
-    apply, clean = heard
+def test_a_disfluent_word_is_the_isolated_one_with_speech_before_or_after(conditioned):
+    apply, clean = conditioned
     (tokens, alone), (_, disfluent) = (
         apply(words=Isolation()),
         apply(words=Isolation(), disfluencies=Disfluencies()),

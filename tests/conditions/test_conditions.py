@@ -60,8 +60,8 @@ def test_no_clip_or_source_is_in_two_splits(tmp_path, names, together):
         [clip.relative_to(tmp_path).as_posix() for clip in clips_of(tmp_path, split)] for split in SPLITS
     ]
     assert all(dealt)
-    assert sorted(name for own in dealt for name in own) == sorted(names)
-    assert sum(any(name.startswith(together) for name in own) for own in dealt) == 1
+    assert sorted(name for clips in dealt for name in clips) == sorted(names)
+    assert sum(any(name.startswith(together) for name in clips) for clips in dealt) == 1
 
 
 def test_fewer_clips_than_splits_are_refused(tmp_path):
@@ -79,12 +79,12 @@ def test_bursts_have_the_share_length_and_level_asked_for_and_lie_where_their_la
     for utterance in change(backgrounds=Bursts()):
         added = read_samples(utterance, RATE) - change.clean
         for label, start, end in utterance.marks["background"]:
-            own = added[round(start * RATE) + 1 : round(end * RATE) - 1]
+            stretch = added[round(start * RATE) + 1 : round(end * RATE) - 1]
             if label == "clean":
-                assert np.abs(own).max(initial=0) < 1e-4
+                assert np.abs(stretch).max(initial=0) < 1e-4
                 continue
             disturbed += end - start
-            assert 4.9 < 10 * np.log10(change.clean.var() / own.var()) < 15.1
+            assert 4.9 < 10 * np.log10(change.clean.var() / stretch.var()) < 15.1
             assert end - start < 3.01 and (end - start > 0.99 or start == 0 or end == 12)
     assert disturbed / (30 * 12) == pytest.approx(0.5, abs=0.04)
 

@@ -28,8 +28,8 @@ def test_kaldi_segments_are_clipped_read_to_the_end_or_rejected(bench):
     segments = "u0 r 0 1.005e0 1\nu1 r 1 -1\nu2 r 2 4.005\nu3 r 3 9\nu4 r 2 1\nu5 r 0.5 1 2\n"
     bench.kaldi(wav_scp="r a long.wav", segments=segments, reco2file_and_channel="r r A", utt2spk="")
     bench.audio("a long.wav", 4, channels=2)
-    heard = {name: u for name, u in bench.utterances("kaldi", max_rejected=1).items() if u.audio}
-    assert {name: (u.start, u.duration, u.channel) for name, u in heard.items()} == {
+    usable = {name: u for name, u in bench.utterances("kaldi", max_rejected=1).items() if u.audio}
+    assert {name: (u.start, u.duration, u.channel) for name, u in usable.items()} == {
         "u0": (0, 1.005, 1),
         "u1": (1, 3, 0),
         "u2": (2, 2, 0),

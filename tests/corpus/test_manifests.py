@@ -24,8 +24,8 @@ def test_lhotse_validates_the_manifests_and_hears_the_same_samples(bench):
     recordings, supervisions = map(lhotse.load_manifest, manifest_paths(bench.out, "test")[:2])
     lhotse.validate_recordings_and_supervisions(recordings, supervisions, read_data=True)
     for ours, theirs in zip(utterances[:2], supervisions, strict=True):
-        heard = recordings["r"].load_audio(theirs.channel, theirs.start, theirs.duration).mean(axis=0)
-        np.testing.assert_allclose(read_samples(ours, 16000), heard, atol=1e-7)
+        expected = recordings["r"].load_audio(theirs.channel, theirs.start, theirs.duration).mean(axis=0)
+        np.testing.assert_allclose(read_samples(ours, 16000), expected, atol=1e-7)
 
 
 def test_preparing_a_corpus_under_the_c_locale_imports_nothing_slow(bench):

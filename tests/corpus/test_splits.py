@@ -206,13 +206,13 @@ def test_a_run_inside_the_corpus_neither_reads_its_own_output_nor_touches_the_us
     bench.folders()
     (bench.root / ".snakemake").mkdir()
     bench.out = bench.root / "work" / "corpus"
-    own = bench.text("work/corpus/converted/mine.wav", "the user's")
+    user_file = bench.text("work/corpus/converted/mine.wav", "the user's")
     first = bench.prepare()
     bench.audio("results/sample.wav")
     bench.text("results/sample.txt", "not speech")
     assert not changed(bench.out, Digests())
     assert bench.prepare() == first
-    assert own.read_text() == "the user's"
+    assert user_file.read_text() == "the user's"
 
 
 @pytest.mark.parametrize("keys", [{}, {"path": "a", "train": "b"}, {"path": "a", "encoding": "utf-9"}])

@@ -8,7 +8,7 @@ import soundfile
 from hubbub.config.load import parse
 from hubbub.corpus.utterance import Audio, Mark, Utterance
 from hubbub.events.detection import score_detection
-from hubbub.events.labels import Changes, written
+from hubbub.events.labels import LabelChanges, written
 from hubbub.events.settings import Events
 from hubbub.events.tags import read_tags
 from hubbub.report.event_rates import write_event_rates
@@ -17,8 +17,8 @@ from hubbub.text.normalise import normalise
 BREATH, SMACK, EITHER = ("breath",), ("smack",), ("breath", "smack")
 
 
-def tokens(line, settings=Events(), **own):
-    corpus = parse({"corpora": {"c": {"path": "c", "events": own}}}, "/").corpora["c"]
+def tokens(line, settings=Events(), **tags):
+    corpus = parse({"corpora": {"c": {"path": "c", "events": tags}}}, "/").corpora["c"]
     return read_tags(normalise(line, corpus.reading.text), settings)
 
 
@@ -33,8 +33,8 @@ def test_only_tags_are_events_by_default():
 
 
 def test_a_corpus_maps_its_own_tags_and_words_to_classes():
-    own = {"Um": "filled_pause", "[SPK]": ["breath", "smack"], "<breath>": []}
-    assert tokens("So, um, [spk] <breath> yes", **own) == ("so", ("filled_pause",), EITHER, "yes")
+    tags = {"Um": "filled_pause", "[SPK]": ["breath", "smack"], "<breath>": []}
+    assert tokens("So, um, [spk] <breath> yes", **tags) == ("so", ("filled_pause",), EITHER, "yes")
 
 
 def test_tags_can_be_merged_or_ignored():
@@ -45,7 +45,7 @@ def test_tags_can_be_merged_or_ignored():
 def test_changes_are_counted_gap_by_gap():
     old = written([EITHER, "a", BREATH, "b", SMACK, "c"])
     new = written([SMACK, "a", SMACK, "b", "c", BREATH])
-    assert Changes.between([old], [new]) == Changes(kept=1, substituted=1, deleted=1, added=1)
+    assert LabelChanges.between([old], [new]) == LabelChanges(kept=1, substituted=1, deleted=1, added=1)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -55,7 +55,7 @@ def test_changes_account_for_every_mark(seed):
         [(random.integers(3), [BREATH, SMACK, EITHER][random.integers(3)]) for _ in range(n)]
         for n in random.integers(0, 6, 2)
     )
-    changes = Changes.between([old], [new])
+    changes = LabelChanges.between([old], [new])
     assert (changes.before, changes.kept + changes.substituted + changes.added) == (len(old), len(new))
 
 

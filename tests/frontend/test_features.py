@@ -42,7 +42,7 @@ def test_splicing_and_deltas_equal_kaldis(kaldi, length):
 
 def test_each_speakers_mean_is_zero(trained):
     features = normalise_speakers(Features.load(trained.folder / "train"), Frontend(cmvn_over="all"))
-    means = [features.frames[features.span_of(own)].mean(axis=0) for own in features.by_speaker]
+    means = [features.frames[features.span_of(speaker)].mean(axis=0) for speaker in features.by_speaker]
     assert len(means) == len({u.speaker for u in trained.data.utterances})
     np.testing.assert_allclose(means, 0, atol=1e-3)
 

@@ -9,7 +9,7 @@ import soundfile
 from praatio import textgrid
 
 from hubbub.api import Span, Transcript
-from hubbub.corpus.praat import Grid, read_grid
+from hubbub.corpus.praat import TextGrid, read_grid
 from hubbub.formats.srt import as_srt
 from hubbub.formats.textgrid import as_textgrid
 
@@ -108,15 +108,15 @@ def test_a_corpus_gets_textgrids_durations_and_a_list_of_doubts(hubbub, tiny, co
 
 def test_a_users_textgrid_is_copied_whole_with_tiers_added(hubbub, tiny, interview, takes, tmp_path):
     assert hubbub("align", tiny, interview, "-o", tmp_path / "out").status == 0
-    own, copy = (
+    original, copy = (
         read_grid(folder / "talk.TextGrid", "utf-8").tiers for folder in (interview, tmp_path / "out")
     )
-    assert copy[:4] == own and own[2].items == [(1.23456789, 1.23456789, "H*")]
-    assert own[3].items[1][2] == 'by "hand"\n\nžluť'
+    assert copy[:4] == original and original[2].items == [(1.23456789, 1.23456789, "H*")]
+    assert original[3].items[1][2] == 'by "hand"\n\nžluť'
     added = {tier.name: [item for item in tier.items if item[2]] for tier in copy[4:]}
     assert list(added)[:4] == ["Ann - words", "Ann - phones 2", "Ann - events", "Ann - background"]
     assert " ".join(label for *_, label in added["Bob - words"]) == f"{takes[7].text} {takes[8].text}"
-    assert own[1].items[1][0] <= added["Bob - words"][0][0] < own[1].items[1][0] + 1
+    assert original[1].items[1][0] <= added["Bob - words"][0][0] < original[1].items[1][0] + 1
 
 
 def test_inputs_are_never_overwritten_and_results_only_on_request(hubbub, tiny, interview, corpus, tmp_path):
@@ -212,7 +212,7 @@ def test_a_ctm_keeps_the_file_and_channel_of_an_stm(hubbub, tiny, takes, tmp_pat
 def test_an_interval_with_only_a_tag_may_be_quiet(hubbub, tiny, takes, tmp_path, level):
     quiet, seconds = np.random.default_rng(0).normal(0, level, 16000), len(takes[4].samples) / 16000
     soundfile.write(tmp_path / "talk.wav", np.append(quiet, takes[4].samples), 16000)
-    grid = Grid(0, 1 + seconds).with_tier("Ann", [(0, 1, "{spn}"), (1, 1 + seconds, takes[4].text)])
+    grid = TextGrid(0, 1 + seconds).with_tier("Ann", [(0, 1, "{spn}"), (1, 1 + seconds, takes[4].text)])
     (tmp_path / "talk.TextGrid").write_text(grid.text)
     done = hubbub("align", tiny, tmp_path)
     assert (done.status, done.err) == (0, "") and [row[3] for row in done.rows] == takes[4].text.split()

@@ -31,7 +31,7 @@ def test_the_common_subsequence_is_as_long_as_the_plain_table_says(first, second
 def test_stretches_hold_all_the_speech_and_none_of_a_very_long_pause(bursts):
     above = np.concatenate([[0.0] * pause + [level] * length for length, pause, level in bursts])
     stretches = activity.speech_regions(above + np.random.default_rng(0).normal(40, 0.5, len(above)))
-    kept = np.bincount([frame for own in stretches for frame in own], minlength=len(above))
+    kept = np.bincount([frame for stretch in stretches for frame in stretch], minlength=len(above))
     assert len(kept) == len(above) and kept.max() == 1
     assert kept[above > 0].all()
     assert np.convolve((kept > 0) & (above == 0), np.ones(400), "full").max() < 400
@@ -53,7 +53,11 @@ def test_a_long_recording_is_recognised_with_its_words_in_place(model, session):
 def starts_alone(model, takes, session):
     aligned = (model.align(take.path, take.text) for take in takes)
     return np.array(
-        [at + word.start for at, own in zip(session.starts, aligned, strict=True) for word in own.words]
+        [
+            at + word.start
+            for at, transcript in zip(session.starts, aligned, strict=True)
+            for word in transcript.words
+        ]
     )
 
 

@@ -36,8 +36,8 @@ def test_recognised_phones_fill_their_words(model, takes):
     for found in model.transcribe_all(Recordings.find(*(take.path for take in takes))):
         assert found.words and found.background
         for word in found.words:
-            own = [phone for phone in found.phones if word.start <= phone.start < word.end]
-            assert (own[0].start, own[-1].end) == (word.start, word.end)
+            phones = [phone for phone in found.phones if word.start <= phone.start < word.end]
+            assert (phones[0].start, phones[-1].end) == (word.start, word.end)
             assert 0 < word.score <= 1
 
 
@@ -96,12 +96,12 @@ def test_new_words_are_pronounced_as_training_did_or_as_the_user_says(tiny, mode
     assert "no pronunciation: 9" in [doubt.label for doubt in guessed.doubts]
 
     listed = dict(line.split("\t")[::2] for line in (tiny / "lexicon.txt").read_text().splitlines())
-    (own := tmp_path / "own.dict").write_text(f"BOLD {listed['sold']}\n9 {listed['nine']}\n")
-    found = Model.load(tiny, lexicon=own).align(take.path, text)
+    (user_lexicon := tmp_path / "own.dict").write_text(f"BOLD {listed['sold']}\n9 {listed['nine']}\n")
+    found = Model.load(tiny, lexicon=user_lexicon).align(take.path, text)
     assert not found.guessed and found.phones == model.align(take.path, take.text).phones
-    own.write_text("bold ʙ ɔ ʟ ɖ\n")
+    user_lexicon.write_text("bold ʙ ɔ ʟ ɖ\n")
     with pytest.raises(InputError, match="lacks the phones"):
-        Model.load(tiny, lexicon=own).align(take.path, text)
+        Model.load(tiny, lexicon=user_lexicon).align(take.path, text)
 
 
 def test_keywords_and_phrases_are_spotted_where_they_are_said(default, takes, session):

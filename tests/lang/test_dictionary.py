@@ -21,7 +21,10 @@ def read(tmp_path):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         entries = read_dictionary(path, TextSettings(), encoding).entries
         return {
-            word: {" ".join(way.phones): way.probability for way in ways} for word, ways in entries.items()
+            word: {
+                " ".join(pronunciation.phones): pronunciation.probability for pronunciation in pronunciations
+            }
+            for word, pronunciations in entries.items()
         }
 
     return read
@@ -96,7 +99,11 @@ def test_any_text_is_refused_or_survives_writing_and_loading(tmp_path_factory, c
         return
     write_lexicon(lexicon, path)
     assert load_lexicon(path) == lexicon
-    assert all(way.phones and 0 < way.probability <= 1 for ways in lexicon.entries.values() for way in ways)
+    assert all(
+        pronunciation.phones and 0 < pronunciation.probability <= 1
+        for pronunciations in lexicon.entries.values()
+        for pronunciation in pronunciations
+    )
 
 
 def test_a_written_lexicon_is_kaldis_lexiconp(tmp_path):

@@ -156,8 +156,8 @@ def test_a_trained_model_matches_kneser_ney_worked_out_by_recursion(tmp_path):
         n = Counter(c for g, c in count.items() if len(g) == len(ngram))
         y = n[1] / (n[1] + 2 * n[2])
         d = [0, 1 - 2 * y * n[2] / n[1], 2 - 3 * y * n[3] / n[2], 3 - 4 * y * n[4] / n[3]]
-        rivals, own = [c for g, c in count.items() if g[:-1] == ngram[:-1]], count.get(ngram, 0)
-        return (own - d[min(own, 3)] + sum(d[min(c, 3)] for c in rivals) * p(*ngram[1:])) / sum(rivals)
+        rivals, seen = [c for g, c in count.items() if g[:-1] == ngram[:-1]], count.get(ngram, 0)
+        return (seen - d[min(seen, 3)] + sum(d[min(c, 3)] for c in rivals) * p(*ngram[1:])) / sum(rivals)
 
     model = Built(
         tmp_path,

@@ -17,8 +17,8 @@ SEED = "bat b a t\ntab t a b\nbit b i t\ntax t a k s\nbib b i b\n"
 
 @pytest.fixture
 def make(tmp_path):
-    def make(words, file=None, own=None, **options):
-        for key, content in (("lexicon", file), ("pronunciations", own)):
+    def make(words, file=None, added=None, **options):
+        for key, content in (("lexicon", file), ("pronunciations", added)):
             if content:
                 options[key] = tmp_path / key
                 options[key].write_text(content, encoding="utf-8")
@@ -26,7 +26,8 @@ def make(tmp_path):
             LexiconSettings(**options), words.split(), TextSettings(), "utf-8", tmp_path / "guessed"
         )
         return {
-            word: " | ".join(" ".join(way.phones) for way in ways) for word, ways in lexicon.entries.items()
+            word: " | ".join(" ".join(pronunciation.phones) for pronunciation in pronunciations)
+            for word, pronunciations in lexicon.entries.items()
         }
 
     return make
@@ -88,8 +89,8 @@ def test_a_script_with_too_many_signs_is_refused(make):
 
 
 def test_own_entries_replace_those_of_any_source(make):
-    assert make("ab ba", own="AB x\nAB y\nunused u") == {"ab": "x | y", "ba": "b a"}
-    assert make("bat tab", file=SEED, own="bat b e t") == {"bat": "b e t", "tab": "t a b"}
+    assert make("ab ba", added="AB x\nAB y\nunused u") == {"ab": "x | y", "ba": "b a"}
+    assert make("bat tab", file=SEED, added="bat b e t") == {"bat": "b e t", "tab": "t a b"}
 
 
 def test_missing_words_are_guessed_and_listed_in_a_file_that_reads_back(make, tmp_path):
@@ -127,16 +128,23 @@ def test_g2p_copes_with_a_script_of_several_phones_to_a_sign(make):
 
 def test_g2p_gets_most_unseen_english_words_right(make, shared):
     entries = read_dictionary(shared / "librispeech/lexicon.txt", TextSettings(), "utf-8").entries
-    right = {word: [" ".join(way.phones) for way in ways] for word, ways in entries.items()}
+    right = {
+        word: [" ".join(pronunciation.phones) for pronunciation in pronunciations]
+        for word, pronunciations in entries.items()
+    }
     held_out = set(sorted(right)[::50])
-    file = "".join(f"{word} {way}\n" for word in sorted(right.keys() - held_out) for way in right[word])
+    file = "".join(
+        f"{word} {pronunciation}\n"
+        for word in sorted(right.keys() - held_out)
+        for pronunciation in right[word]
+    )
     found = make(" ".join(held_out), file=file)
     assert sum(found[word] in right[word] for word in held_out) > 0.65 * len(held_out)
 
 
 @needs_espeak
 def test_espeak_gives_ipa_with_stress_as_a_digit(make):
-    found = make("řeka kolo", own="kolo k o", lexicon="espeak", language="cs")
+    found = make("řeka kolo", added="kolo k o", lexicon="espeak", language="cs")
     assert found == {"řeka": "r̝ e1 k a", "kolo": "k o"}
 
 

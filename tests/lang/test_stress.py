@@ -18,8 +18,8 @@ from hubbub.lang.stress import find_vowels, restress
 )
 def test_stress_is_placed_by_the_marks_or_by_rule(vowels, rule, expected):
     lexicon = Lexicon({"w": (Pronunciation(("AH0", "N", "D", "ER2", "S", "T", "AE1", "N", "D")),)})
-    [way] = restress(lexicon, Stress(vowels=vowels, rule=rule)).entries["w"]
-    assert " ".join(way.phones) == expected
+    [pronunciation] = restress(lexicon, Stress(vowels=vowels, rule=rule)).entries["w"]
+    assert " ".join(pronunciation.phones) == expected
 
 
 def test_vowels_are_known_by_their_letters_unless_they_are_given():

@@ -49,11 +49,11 @@ def test_the_clean_trained_systems_of_the_backgrounds_study_share_one_model(plan
 
 def test_a_matched_system_trains_in_the_condition_that_it_is_tested_in(plan):
     scores = plan(sounds=SOUNDS, studies=["backgrounds"]).exports["c", "multi_cmllr"].scores
-    heard = {
+    sounds_used = {
         name: list(s.lattices.graph.model.features[0].manifests.sounds.backgrounds)
         for name, s in scores.items()
     }
-    assert heard == {"clean": ["music", "claps"], "music": ["music"], "mixed": ["music", "claps"]}
+    assert sounds_used == {"clean": ["music", "claps"], "music": ["music"], "mixed": ["music", "claps"]}
 
 
 def test_a_study_says_what_it_lacks(plan):

@@ -1,7 +1,7 @@
 import random
 
 from hubbub.report.breakdown import group_by
-from hubbub.scoring.outcome import ScoredUtterance
+from hubbub.scoring.scored_set import ScoredUtterance
 
 
 def sizes(values, column="age"):
@@ -9,7 +9,7 @@ def sizes(values, column="age"):
         ScoredUtterance(str(n), str(n), {} if value is None else {"age": str(value)}, "CS")
         for n, value in enumerate(values)
     ]
-    return [(name, len(members)) for name, members in group_by(utterances, column).items()]
+    return [(name, len(group)) for name, group in group_by(utterances, column).items()]
 
 
 def test_few_values_get_a_row_each_numbers_first_and_missing_last():

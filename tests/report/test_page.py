@@ -24,11 +24,11 @@ from hubbub.formats.ctm import write_ctm
 from hubbub.formats.rttm import write_rttm
 from hubbub.formats.tsv import read_tsv, write_tsv
 from hubbub.report.page.document import write_report
-from hubbub.report.page.run import Run
+from hubbub.report.page.run import RunResults
 from hubbub.report.page.samples import choose_samples
 from hubbub.report.settings import View
-from hubbub.report.tables import Cell, write_tables
-from hubbub.scoring.outcome import Word, score
+from hubbub.report.tables import Experiment, write_tables
+from hubbub.scoring.scored_set import HypothesisWord, score
 
 DEMO = Path(__file__).parents[2] / "demo/corpus"
 ODD = "\"'><script>document.title='ran'</script><img/src=x>"
@@ -53,13 +53,13 @@ def made(folder, seconds=1.0, count=12, said=("=one", "[cough]", ODD, "řeč")):
         for n in range(count)
     ]
     versions = [["=one", ODD, "řeč"], ["=one", ODD, "rat"], [ODD, "řeč", "too"]]
-    cells = []
+    experiments = []
     for split in ("train", "dev", "test"):
         write_utterances(folder, split, utterances)
     for system, split in ((s, split) for s in (ODD, "good") for split in ("dev", "test")):
-        scores = folder / str(len(cells))
+        scores = folder / str(len(experiments))
         hypotheses = {
-            u.id: [Word(text, 0.3 * k, 0.2, 1) for k, text in enumerate(versions[n % 3])]
+            u.id: [HypothesisWord(text, 0.3 * k, 0.2, 1) for k, text in enumerate(versions[n % 3])]
             for n, u in enumerate(utterances)
         }
         score(utterances, hypotheses if system == "good" else {}, 1, {}, scores, {"=one", ODD})
@@ -82,13 +82,13 @@ def made(folder, seconds=1.0, count=12, said=("=one", "[cough]", ODD, "řeč")):
             phones,
         )
         (scores / "metrics.json").write_text(json.dumps({"fom": 71.5}))
-        cells.append(Cell(ODD, system, "clean", split, scores, (scores,), folder))
+        experiments.append(Experiment(ODD, system, "clean", split, scores, (scores,), folder))
     (folder / "curve.json").write_text("[-90, -85, NaN, -84]")
     rejected = [("train", ODD, "rejected", "missing audio: /home/me/x.wav", "/home/me/x.wav")]
     write_tsv(folder / "rejected.tsv", ["split", "id", "outcome", "cause", "audio"], rejected)
     studies = {"mine": [View(title=ODD, note=ODD, systems=(ODD, "good"), conditions=("clean",), against=ODD)]}
-    comparisons = write_tables(cells, {ODD: ["gender"]}, folder / "tables", studies)
-    return Run(cells, comparisons, {ODD: folder}, {(ODD, ODD): [("mono", folder)]}, studies)
+    comparisons = write_tables(experiments, {ODD: ["gender"]}, folder / "tables", studies)
+    return RunResults(experiments, comparisons, {ODD: folder}, {(ODD, ODD): [("mono", folder)]}, studies)
 
 
 @pytest.fixture(scope="module")
@@ -160,7 +160,7 @@ def test_without_samples_their_page_is_absent_even_if_an_earlier_run_wrote_it(ru
 def test_samples_span_the_errors_of_the_best_system_and_have_their_own_marks(run):
     samples = list(choose_samples(run, 3))
     errors = [sum(reference != hypothesis for reference, hypothesis in s.pairs) for s in samples]
-    assert errors == [0, 1, 2] and {s.cell.system for s in samples} == {"good"}
+    assert errors == [0, 1, 2] and {s.experiment.system for s in samples} == {"good"}
     assert samples[2].pairs == [("=one", ""), (ODD, ODD), ("řeč", "řeč"), ("", "too")]
     for sample in samples:
         assert [m.start for m in (*sample.words, *sample.events)] == pytest.approx([0, 0.3, 0.6, 0.2])
@@ -198,16 +198,20 @@ def test_errors_are_listed_by_word_and_character_and_split_by_vocabulary(written
 @pytest.mark.parametrize("alone", [False, True])
 def test_a_system_with_only_scores_is_shown_beside_ours_or_alone(run, tmp_path, splits, alone):
     utterances = read_utterances(run.corpora[ODD], "test")
-    texts = {u.id: [Word(text, math.nan, math.nan, math.nan) for text in u.words] for u in utterances}
+    texts = {
+        u.id: [HypothesisWord(text, math.nan, math.nan, math.nan) for text in u.words] for u in utterances
+    }
     score(utterances, texts, math.nan, {}, tmp_path / "rival")
-    cells = [] if alone else list(run.cells)
-    cells += [Cell(ODD, "rival", "clean", split, tmp_path / "rival") for split in splits]
-    comparisons = write_tables(cells, {ODD: ["gender"]}, tmp_path / "tables", run.studies)
+    experiments = [] if alone else list(run.experiments)
+    experiments += [Experiment(ODD, "rival", "clean", split, tmp_path / "rival") for split in splits]
+    comparisons = write_tables(experiments, {ODD: ["gender"]}, tmp_path / "tables", run.studies)
     row = list(read_tsv(tmp_path / "tables/wer.tsv"))[-1]
     assert [row[key] for key in ("system", "wer", "rtf", "cer", "oov")] == ["rival", "0.00", "", "0.00", ""]
 
     stages = {} if alone else {**run.stages, (ODD, "rival"): []}
-    written = pages(replace(run, cells=cells, comparisons=comparisons, stages=stages), tmp_path, samples=1)
+    written = pages(
+        replace(run, experiments=experiments, comparisons=comparisons, stages=stages), tmp_path, samples=1
+    )
     assert "rival" in [row[0] for row in table_rows(written["report"])]
     assert not re.search(r"\b(nan|None)\b", written["report"])
     assert ("Errors of good on known" in written["report"]) == (not alone)
@@ -221,7 +225,9 @@ def test_without_spaces_cer_is_the_headline(tmp_path):
 
 def test_the_system_shown_is_chosen_on_dev(run):
     dev, test = run.comparisons
-    swapped = replace(dev, outcomes=dict(zip(dev.outcomes, reversed(dev.outcomes.values()), strict=True)))
+    swapped = replace(
+        dev, scored_sets=dict(zip(dev.scored_sets, reversed(dev.scored_sets.values()), strict=True))
+    )
     assert replace(run, comparisons=[swapped, test]).ranked(test)[0].system == ODD
 
 

@@ -9,9 +9,9 @@ import pytest
 from hubbub.corpus.utterance import Audio, Utterance
 from hubbub.report.figures import error_rates
 from hubbub.report.settings import View
-from hubbub.report.tables import Cell, write_tables
+from hubbub.report.tables import Experiment, write_tables
 from hubbub.report.wer_view import format_interval
-from hubbub.scoring.outcome import ScoredUtterance, Word, score
+from hubbub.scoring.scored_set import HypothesisWord, ScoredUtterance, score
 
 
 def scored(folder, system, split, wrong, metrics=None, count=40, text="a b c d e", known=None):
@@ -31,12 +31,12 @@ def scored(folder, system, split, wrong, metrics=None, count=40, text="a b c d e
         for n in range(count)
     ]
     hypotheses = {
-        u.id: [Word(word, 0, 1, 1) for word in u.words[: 5 if n % wrong else 4 - (n < 20)]]
+        u.id: [HypothesisWord(word, 0, 1, 1) for word in u.words[: 5 if n % wrong else 4 - (n < 20)]]
         for n, u in enumerate(utterances)
     }
-    cell = Cell("mine", system, "clean", split, folder / system / split)
-    score(utterances, hypotheses, 4, metrics or {}, cell.folder, known)
-    return cell
+    experiment = Experiment("mine", system, "clean", split, folder / system / split)
+    score(utterances, hypotheses, 4, metrics or {}, experiment.folder, known)
+    return experiment
 
 
 def read(path):
@@ -45,7 +45,7 @@ def read(path):
 
 
 @pytest.fixture(scope="module")
-def cells(tmp_path_factory):
+def experiments(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scored")
     return [
         scored(folder, system, split, wrong, {"shared_speakers": 2, "lm_weight": 12.5})
@@ -55,9 +55,9 @@ def cells(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def tables(cells, tmp_path_factory):
+def tables(experiments, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tables")
-    write_tables(cells, {"mine": ("gender", "age", "item", "accent")}, folder)
+    write_tables(experiments, {"mine": ("gender", "age", "item", "accent")}, folder)
     return folder
 
 
@@ -125,8 +125,8 @@ def test_the_views_mark_the_best_system_and_give_their_caveats(tables):
         assert note in tex
 
 
-def test_the_same_inputs_give_the_same_bytes(cells, tables, tmp_path):
-    write_tables(cells, {"mine": ("gender", "age", "item", "accent")}, tmp_path)
+def test_the_same_inputs_give_the_same_bytes(experiments, tables, tmp_path):
+    write_tables(experiments, {"mine": ("gender", "age", "item", "accent")}, tmp_path)
     assert {p.name: p.read_bytes() for p in tmp_path.iterdir()} == {
         p.name: p.read_bytes() for p in tables.iterdir()
     }
@@ -140,8 +140,8 @@ def test_systems_on_different_utterances_are_not_compared(tmp_path):
 
 @pytest.mark.parametrize("count", [0, 3])
 def test_a_split_without_words_has_empty_rates(tmp_path, count):
-    cells = [scored(tmp_path, system, "test", 2, count=count, text="") for system in "ab"]
-    write_tables(cells, {"mine": ("age",)}, tmp_path)
+    experiments = [scored(tmp_path, system, "test", 2, count=count, text="") for system in "ab"]
+    write_tables(experiments, {"mine": ("age",)}, tmp_path)
     assert [(row["words"], row["wer"], row["ci_low"]) for row in read(tmp_path / "wer.tsv")] == [
         ("0", "", "")
     ] * 2
@@ -149,9 +149,9 @@ def test_a_split_without_words_has_empty_rates(tmp_path, count):
 
 
 def test_one_utterance_gets_no_interval_and_no_p_value_in_any_table(tmp_path):
-    cells = [scored(tmp_path, system, "test", 1, count=1, text="a b c d e f") for system in "ab"]
+    experiments = [scored(tmp_path, system, "test", 1, count=1, text="a b c d e f") for system in "ab"]
     view = View(title="T", systems=("a", "b"), conditions=("clean",), against="a")
-    write_tables(cells, {"mine": ("gender",)}, tmp_path, {"study": [view]})
+    write_tables(experiments, {"mine": ("gender",)}, tmp_path, {"study": [view]})
     rows = read(tmp_path / "wer.tsv") + read(tmp_path / "breakdown.tsv")
     assert [(row["wer"], row["ci_low"], row["ci_high"]) for row in rows] == [("50.00", "", "")] * 4
     assert [(row["z"], row["p"], row["p_holm"]) for row in read(tmp_path / "significance.tsv")] == [("",) * 3]
@@ -167,11 +167,11 @@ def test_the_ends_of_a_narrow_interval_are_not_rounded_into_one():
 
 def test_cer_and_oov_are_in_the_table_and_its_views_and_oov_is_empty_without_a_vocabulary(tmp_path):
     options = {"count": 20, "text": "aaaa bbb c d e"}
-    cells = [
+    experiments = [
         scored(tmp_path, "weak", "test", 1, known={"aaaa", "bbb", "c", "d"}, **options),
         scored(tmp_path, "best_one", "test", 2, **options),
     ]
-    assert viewed(cells, tmp_path, metrics=("cer", "oov"))[1:] == [
+    assert viewed(experiments, tmp_path, metrics=("cer", "oov"))[1:] == [
         ["weak", "20.0", "20.0"],
         ["best_one", "**10.0**", ""],
     ]
@@ -183,8 +183,8 @@ def test_cer_and_oov_are_in_the_table_and_its_views_and_oov_is_empty_without_a_v
 
 
 def test_without_spaces_the_views_count_characters(tmp_path):
-    cells = [scored(tmp_path, "a", split, 2, count=20, text="กิ ข้ ฉั น ว") for split in ("dev", "test")]
-    write_tables(cells, {"mine": ("gender",)}, tmp_path)
+    experiments = [scored(tmp_path, "a", split, 2, count=20, text="กิ ข้ ฉั น ว") for split in ("dev", "test")]
+    write_tables(experiments, {"mine": ("gender",)}, tmp_path)
     row = read(tmp_path / "wer.tsv")[1]
     assert (row["wer"], row["cer"]) == ("20.00", "12.50")
     text = re.sub(" +", " ", (tmp_path / "wer.md").read_text())
@@ -193,16 +193,18 @@ def test_without_spaces_the_views_count_characters(tmp_path):
     assert r"| =f\|\_ | 2 | 80 | 25.0 |" in text
 
 
-def viewed(cells, folder, **options):
+def viewed(experiments, folder, **options):
     """The rows of a study's one table."""
     view = View(**{"title": "T", "systems": ("weak", "best_one"), "conditions": ("clean",), **options})
-    write_tables(cells, {}, folder, {"study": [view]})
+    write_tables(experiments, {}, folder, {"study": [view]})
     lines = [line for line in (folder / "study.md").read_text().splitlines() if line.startswith("|")]
     return [[cell.strip() for cell in line[1:-1].split(" | ")] for line in lines if "---" not in line]
 
 
-def test_a_view_gives_accuracies_with_the_highest_in_bold(cells, tmp_path):
-    assert viewed(cells, tmp_path, metrics=("accuracy", "sentence_accuracy", "speaker_deviation", "rtf")) == [
+def test_a_view_gives_accuracies_with_the_highest_in_bold(experiments, tmp_path):
+    assert viewed(
+        experiments, tmp_path, metrics=("accuracy", "sentence_accuracy", "speaker_deviation", "rtf")
+    ) == [
         ["System", "accuracy", "sentence accuracy", "speaker deviation", "rtf"],
         ["weak", "85.0", "50.0", "17.3", "0.0500"],
         ["best_one", "**97.0**", "**90.0**", "3.5", "0.0500"],
@@ -221,19 +223,19 @@ def test_insertions_lower_accuracy_but_not_correctness():
     assert figures["sentence_accuracy"] == pytest.approx(100 / 3)
 
 
-def test_a_view_by_a_column_has_each_value_or_is_left_out(cells, tmp_path):
-    assert viewed(cells, tmp_path, by="Gender")[:2] == [
+def test_a_view_by_a_column_has_each_value_or_is_left_out(experiments, tmp_path):
+    assert viewed(experiments, tmp_path, by="Gender")[:2] == [
         ["System", r"=f\|\_", "m"],
         ["weak", "30.0", "**0.0**"],
     ]
-    assert len(viewed(cells, tmp_path, by="item")[0]) == 13
+    assert len(viewed(experiments, tmp_path, by="item")[0]) == 13
     assert "12 largest of 40" in (tmp_path / "study.md").read_text()
-    assert viewed(cells, tmp_path, by="accent") == []
+    assert viewed(experiments, tmp_path, by="accent") == []
 
 
-def test_what_was_not_tested_leaves_empty_cells(cells, tmp_path):
-    cells = [*cells, replace(cells[3], condition="loud")]
-    assert viewed(cells, tmp_path, conditions=("clean", "loud", "unheard"), against="weak") == [
+def test_what_was_not_tested_leaves_empty_cells(experiments, tmp_path):
+    experiments = [*experiments, replace(experiments[3], condition="loud")]
+    assert viewed(experiments, tmp_path, conditions=("clean", "loud", "unheard"), against="weak") == [
         ["System", "clean", "clean: gain", "loud"],
         ["weak", "15.0", "", ""],
         ["best_one", "**3.0**", "80.0 (< 0.001)", "3.0"],
@@ -241,10 +243,12 @@ def test_what_was_not_tested_leaves_empty_cells(cells, tmp_path):
 
 
 @pytest.mark.parametrize("decoded", [0, 1])
-def test_the_metrics_of_extras_are_shown_even_without_a_decode(cells, tmp_path, decoded):
+def test_the_metrics_of_extras_are_shown_even_without_a_decode(experiments, tmp_path, decoded):
     (tmp_path / "metrics.json").write_text(json.dumps({"fom": 81.26, "phone_pcc": 0.4512}))
-    cells = [replace(cells[1], extras=(tmp_path,), folder=cells[1].folder if decoded else None)]
-    assert viewed(cells, tmp_path, metrics=("fom", "phone_pcc"))[1:] == [["weak", "81.3", "0.451"]]
+    experiments = [
+        replace(experiments[1], extras=(tmp_path,), folder=experiments[1].folder if decoded else None)
+    ]
+    assert viewed(experiments, tmp_path, metrics=("fom", "phone_pcc"))[1:] == [["weak", "81.3", "0.451"]]
     assert ("phone_pcc", "0.4512") in {
         (row["metric"], row["value"]) for row in read(tmp_path / "metrics.tsv")
     }

@@ -25,7 +25,7 @@ def random_graph(random):
 def test_substitution_keeps_every_path_and_its_cost(seed):
     random = np.random.default_rng(seed)
     graph = random_graph(random)
-    ways = [
+    pronunciations = [
         [
             (tuple(random.integers(1, 3, random.integers(0, 4)).tolist()), random.uniform())
             for _ in range(count)
@@ -36,9 +36,13 @@ def test_substitution_keeps_every_path_and_its_cost(seed):
     for inputs, outputs, cost in paths(graph):
         spelt = [((), cost)]
         for label in inputs:
-            spelt = [(start + more, paid + extra) for start, paid in spelt for more, extra in ways[label - 1]]
+            spelt = [
+                (start + more, paid + extra)
+                for start, paid in spelt
+                for more, extra in pronunciations[label - 1]
+            ]
         expected += [(symbols, outputs, total) for symbols, total in spelt]
-    found = sorted(paths(compose(graph, LexiconFst.of(ways))))
+    found = sorted(paths(compose(graph, LexiconFst.of(pronunciations))))
     assert [path[:2] for path in found] == [path[:2] for path in sorted(expected)]
     assert [path[2] for path in found] == pytest.approx([path[2] for path in sorted(expected)], abs=1e-4)
 

@@ -41,9 +41,12 @@ def walks(graph, state, frames):
                 yield (label,) * bool(label) + labels, weight + cost
 
 
-def brute_force(graph, hmms, gmm, heard, switch_cost, within_phones):
+def brute_force(graph, hmms, gmm, observations, switch_cost, within_phones):
     """The cost of every pair of a path and a timeline."""
-    scores = np.stack([log_likelihoods(gmm, frames) for frames in heard.frames]) + heard.bonus.T[:, :, None]
+    scores = (
+        np.stack([log_likelihoods(gmm, frames) for frames in observations.frames])
+        + observations.bonus.T[:, :, None]
+    )
     for (labels, cost), timeline in product(
         walks(graph, 0, FRAMES), product(range(len(scores)), repeat=FRAMES)
     ):
@@ -56,11 +59,13 @@ def brute_force(graph, hmms, gmm, heard, switch_cost, within_phones):
 @pytest.mark.parametrize("within_phones", [True, False])
 @pytest.mark.parametrize("seed", range(24))
 def test_the_joint_search_finds_the_best_of_all_paths_and_timelines(seed, within_phones):
-    graph, hmms, gmm, heard = small_case(seed, views=1 + seed % 3)
+    graph, hmms, gmm, observations = small_case(seed, views=1 + seed % 3)
     switch_cost = [0.0, 1.0, 4.0, 50.0][seed % 4]
-    switching = heard._replace(switch_cost=switch_cost, switching="frame" if within_phones else "phone")
+    switching = observations._replace(
+        switch_cost=switch_cost, switching="frame" if within_phones else "phone"
+    )
     path = Search(graph, hmms).best_path(switching, gmm, Beams(1000.0, acoustic_scale=0.5))
-    best = min(brute_force(graph, hmms, gmm, heard, switch_cost, within_phones), default=None)
+    best = min(brute_force(graph, hmms, gmm, observations, switch_cost, within_phones), default=None)
     if best is None:
         assert path is None
     else:
@@ -70,19 +75,21 @@ def test_the_joint_search_finds_the_best_of_all_paths_and_timelines(seed, within
 
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 5, 6])
 def test_the_lattice_holds_every_path_within_its_beam(seed):
-    graph, hmms, gmm, heard = small_case(seed, views=1)
-    every = sorted(brute_force(graph, hmms, gmm, heard, 0.0, within_phones=True))
-    _, raw = Search(graph, hmms).lattice(heard, gmm, Beams(1000.0, lattice_beam=2.0, acoustic_scale=0.5))
+    graph, hmms, gmm, observations = small_case(seed, views=1)
+    every = sorted(brute_force(graph, hmms, gmm, observations, 0.0, within_phones=True))
+    _, raw = Search(graph, hmms).lattice(
+        observations, gmm, Beams(1000.0, lattice_beam=2.0, acoustic_scale=0.5)
+    )
     arcs = make_arcs(raw.arcs["ilabel"], 0, raw.arcs["weight"] + raw.acoustic, raw.arcs["next"])
     held = list(walks(assemble(raw.sources, arcs, raw.finals, 0), 0, FRAMES))
     for cost, labels, _ in every:
         if cost < every[0][0] + 1.99:
-            assert any(labels == own and abs(cost - total) < 1e-3 for own, total in held)
+            assert any(labels == held_labels and abs(cost - total) < 1e-3 for held_labels, total in held)
 
 
 def test_a_given_timeline_is_followed():
-    graph, hmms, gmm, heard = small_case(2, views=3)
-    path = Search(graph, hmms).best_path(heard.along(np.array([2, 0, 0, 1])), gmm, Beams(1000.0))
+    graph, hmms, gmm, observations = small_case(2, views=3)
+    path = Search(graph, hmms).best_path(observations.along(np.array([2, 0, 0, 1])), gmm, Beams(1000.0))
     assert path.views.tolist() == [2, 0, 0, 1]
 
 
@@ -121,10 +128,10 @@ def test_stock_kaldi_decodes_our_model_to_the_same_words_and_lattices(kaldi, tra
 
 def test_sweeping_and_growing_memory_change_nothing(trained, spoken, monkeypatch):
     model, utterances = spoken
-    heard, beams = Observations.plain(np.concatenate(utterances[:4])), Beams(15.0, lattice_beam=5.0)
-    roomy, whole = Search(trained.graph, model.hmms).lattice(heard, model.alignment_gmm, beams)
+    observations, beams = Observations.plain(np.concatenate(utterances[:4])), Beams(15.0, lattice_beam=5.0)
+    roomy, whole = Search(trained.graph, model.hmms).lattice(observations, model.alignment_gmm, beams)
     monkeypatch.setattr(viterbi, "_per_thread", threading.local())
     monkeypatch.setattr(viterbi, "_FIRST_CAPACITY", 2048)
-    cramped, swept = Search(trained.graph, model.hmms).lattice(heard, model.alignment_gmm, beams)
+    cramped, swept = Search(trained.graph, model.hmms).lattice(observations, model.alignment_gmm, beams)
     np.testing.assert_array_equal(cramped.alignment, roomy.alignment)
     np.testing.assert_array_equal(swept.arcs, whole.arcs)

@@ -8,7 +8,7 @@ from hubbub.inference.spotter import Spotter
 from hubbub.lang.keywords import most_frequent, pronounce_keywords
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.settings import Keywords
-from hubbub.spotting.fom import SpottingResult, Thresholds
+from hubbub.spotting.fom import SpottingResult, SpottingThresholds
 from hubbub.spotting.network import Hit
 from hubbub.text.settings import TextSettings
 from hubbub.workers import Workers
@@ -24,7 +24,7 @@ def spotted(trained, *lines):
 )
 def test_the_best_hits_of_a_word_a_phrase_or_phones_are_where_it_was_said(trained, line, said):
     hits = sorted(
-        ((hit.score, n) for n, own in enumerate(spotted(trained, line)) for hit in own), reverse=True
+        ((hit.score, n) for n, found in enumerate(spotted(trained, line)) for hit in found), reverse=True
     )
     assert all(said in " ".join(trained.test.utterances[n].words) for _, n in hits[:3])
     assert len(hits) >= 3
@@ -51,13 +51,13 @@ def test_the_figure_of_merit_is_htks():
     """In 0.24 hours, 10T is 2.4: so N = 2 and a = 0.4. The fifth occurrence did not align."""
     marks, audio = tuple(Mark("a", n, n + 1) for n in range(4)), Audio(None, 1, 1)
     utterances = [
-        Utterance(id="", speaker="", recording="", audio=audio, duration=432, words=("a",) * n, marks=own)
-        for n, own in ((4, {WORD: marks}), (1, {}))
+        Utterance(id="", speaker="", recording="", audio=audio, duration=432, words=("a",) * n, marks=tiers)
+        for n, tiers in ((4, {WORD: marks}), (1, {}))
     ]
     spans = [(0, 1), (0.2, 0.8), (1.4, 1.6), (2.6, 3.4), (3, 4)]  # true, a repeat, true, no midpoint, true
     judged = SpottingResult.of(utterances, [[Hit("a", *span, -n) for n, span in enumerate(spans)], []], ["a"])
     assert [true for *_, true in judged.hits] == [True, False, True, False, True]
     assert judged.fom == pytest.approx((20 + 40 + 0.4 * 60) / 2.4)
-    assert judged.at(Thresholds(adapted=0, unadapted=-2)) == pytest.approx(
+    assert judged.at(SpottingThresholds(adapted=0, unadapted=-2)) == pytest.approx(
         {"hit_rate": 40, "false_alarms": 1 / 0.24}
     )

@@ -37,9 +37,11 @@ def test_corpora_with_coarse_and_fine_tags_train_together(trained, tmp_path):
 def test_an_event_that_nobody_marked_is_added_only_on_request(trained):
     """The event model learns the first word of some utterances, which four transcripts then leave out."""
     words = trained.data.transcripts
-    common = max({own[0] for own in words}, key=lambda first: sum(own[0] == first for own in words))
-    marked = [(("hum",), *own[1:]) if own[0] == common else own for own in words]
-    forgotten = [n for n, own in enumerate(words) if own[0] == common][:4]
+    common = max(
+        {sentence[0] for sentence in words}, key=lambda first: sum(sentence[0] == first for sentence in words)
+    )
+    marked = [(("hum",), *sentence[1:]) if sentence[0] == common else sentence for sentence in words]
+    forgotten = [n for n, sentence in enumerate(words) if sentence[0] == common][:4]
     for n in forgotten:
         marked[n] = marked[n][1:]
     for add, expected in ((False, set()), (True, {(0, ("hum",))})):

@@ -29,7 +29,7 @@ def blocks_of(frames: Floats) -> Floats:
     return np.ascontiguousarray(padded.reshape(*lead, -(-count // WIDTH), WIDTH, dim).swapaxes(-1, -2))
 
 
-def room_for(gmm: PackedGmm) -> Floats:
+def workspace_for(gmm: PackedGmm) -> Floats:
     """The scratch space that `score_tile` needs."""
     return np.empty((np.diff(gmm.bounds).max() + 1, WIDTH), np.float32)
 
@@ -53,10 +53,10 @@ def _log(x: Any) -> Any:
 
 
 @inner_kernel
-def score_tile(gmm: PackedGmm, pdf: int, block: Floats, room: Floats, out: Floats, row: Scalar) -> None:
+def score_tile(gmm: PackedGmm, pdf: int, block: Floats, workspace: Floats, out: Floats, row: Scalar) -> None:
     """Write log Σ w N(x) of the frames in `block` [dim, WIDTH] to `out[row]`.
 
-    `room` is left holding the Gaussians' likelihoods up to a common factor, a row each, then their sum.
+    `workspace` is left holding the Gaussians' likelihoods up to a common factor, a row each, then their sum.
     """
     first, count = gmm.bounds[pdf], gmm.bounds[pdf + 1] - gmm.bounds[pdf]
     dim = len(block)
@@ -74,14 +74,14 @@ def score_tile(gmm: PackedGmm, pdf: int, block: Floats, room: Floats, out: Float
             a = lanes.load(block, dim - 1) * terms[dim - 1, 0] - terms[dim - 1, 1]
             even = even + a * a
         score = gmm.constants[first + g] - (even + odd)
-        lanes.store(room, g, score)
+        lanes.store(workspace, g, score)
         peak = lanes.maximum(peak, score)
     total = zero
     for g in range(count):
-        share = _exp(lanes.load(room, g) - peak)
-        lanes.store(room, g, share)
+        share = _exp(lanes.load(workspace, g) - peak)
+        lanes.store(workspace, g, share)
         total = total + share
-    lanes.store(room, count, total)
+    lanes.store(workspace, count, total)
     lanes.store(out, row, peak + _log(total))
 
 
@@ -89,7 +89,7 @@ def log_likelihoods(gmm: Gmm, frames: Floats) -> Floats:
     """[frames, dim] → [frames, pdfs]."""
     blocks = blocks_of(frames)
     tiles = np.empty((len(blocks), len(gmm.bounds) - 1, WIDTH), np.float32)
-    _score_all(gmm.packed, blocks, room_for(gmm.packed), tiles)
+    _score_all(gmm.packed, blocks, workspace_for(gmm.packed), tiles)
     return tiles.swapaxes(1, 2).reshape(-1, tiles.shape[1])[: len(frames)]
 
 
@@ -104,10 +104,10 @@ def misfits(gmm: Gmm, frames: Floats, pdfs: Ints) -> Floats:
 
 
 @inner_kernel
-def _score_all(gmm: PackedGmm, blocks: Floats, room: Floats, tiles: Floats) -> None:
+def _score_all(gmm: PackedGmm, blocks: Floats, workspace: Floats, tiles: Floats) -> None:
     for b in range(len(blocks)):
         for pdf in range(tiles.shape[1]):
-            score_tile(gmm, pdf, blocks[b], room, tiles[b], pdf)
+            score_tile(gmm, pdf, blocks[b], workspace, tiles[b], pdf)
 
 
 class Posteriors(NamedTuple):
@@ -122,12 +122,12 @@ class Posteriors(NamedTuple):
 
 def posteriors(gmm: Gmm, frames: Floats, pdfs: Ints) -> Posteriors:
     """frames: [n, dim], float32; pdfs: [n], negative for a frame to leave out."""
-    return Posteriors(*_posteriors(gmm.packed, frames, pdfs.astype(np.int32), room_for(gmm.packed)))
+    return Posteriors(*_posteriors(gmm.packed, frames, pdfs.astype(np.int32), workspace_for(gmm.packed)))
 
 
 @kernel
 def _posteriors(
-    gmm: PackedGmm, frames: Floats, pdfs: Ints, room: Floats
+    gmm: PackedGmm, frames: Floats, pdfs: Ints, workspace: Floats
 ) -> tuple[Ints, Ints, Floats, Floats]:
     order, starts = _sort_by_pdf(pdfs, len(gmm.bounds) - 1)
     most = ((starts[1:] - starts[:-1]) * (gmm.bounds[1:] - gmm.bounds[:-1])).sum() + 1
@@ -142,12 +142,12 @@ def _posteriors(
             for d in range(len(block)):
                 for lane in range(width):
                     block[d, lane] = frames[order[start + lane], d]
-            score_tile(gmm, pdf, block, room, tile, 0)
+            score_tile(gmm, pdf, block, workspace, tile, 0)
             for lane in range(width):
-                t, scale = order[start + lane], np.float32(1) / room[count, lane]
+                t, scale = order[start + lane], np.float32(1) / workspace[count, lane]
                 scores[t] = tile[0, lane]
                 for g in range(count):
-                    frame[n], gaussian[n], share[n] = t, gmm.bounds[pdf] + g, room[g, lane] * scale
+                    frame[n], gaussian[n], share[n] = t, gmm.bounds[pdf] + g, workspace[g, lane] * scale
                     n += share[n] > MIN_POSTERIOR
     return frame[:n], gaussian[:n], share[:n], scores
 

@@ -137,11 +137,11 @@ def mllt(gmm: Gmm, statistics: FmllrAccumulator, accumulator: GmmAccumulator) ->
 def _weigh(terms: Floats, frame: Ints, gaussian: Ints, share: Floats, weights: Floats) -> None:
     """Per frame, Σ γ / σ² and Σ γ μ / σ²."""
     for i in range(len(frame)):
-        own, precisions, targets = terms[gaussian[i]], weights[frame[i], 0], weights[frame[i], 1]
+        packed, precisions, targets = terms[gaussian[i]], weights[frame[i], 0], weights[frame[i], 1]
         twice = np.float32(2) * share[i]
-        for d in range(len(own)):
-            precisions[d] += twice * own[d, 0] * own[d, 0]
-            targets[d] += twice * own[d, 0] * own[d, 1]
+        for d in range(len(packed)):
+            precisions[d] += twice * packed[d, 0] * packed[d, 0]
+            targets[d] += twice * packed[d, 0] * packed[d, 1]
 
 
 @inner_kernel
@@ -175,17 +175,17 @@ def _sweep(
             free[i, j] = _dot(inverses[i, j], linear[i])
     for _ in range(sweeps):
         for i in range(dim):
-            own = cofactors[i]
+            cofactor = cofactors[i]
             for j in range(size):
-                along[j] = _dot(inverses[i, j], own)
-            e1, e2 = _dot(along, own), _dot(free[i], own)
+                along[j] = _dot(inverses[i, j], cofactor)
+            e1, e2 = _dot(along, cofactor), _dot(free[i], cofactor)
             alpha = (np.copysign(np.sqrt(e2 * e2 + 4 * e1 * count), e2 + 1e-300) - e2) / (2 * e1)
             for j in range(size):
                 transform[i, j] = alpha * along[j] + free[i, j]
             # Keep A⁻ᵀ in step: its row i must meet the new row in 1, and its other rows in 0.
-            own /= _dot(own, transform[i])
+            cofactor /= _dot(cofactor, transform[i])
             for other in range(dim):
                 if other != i:
                     row, overlap = cofactors[other], _dot(cofactors[other], transform[i])
                     for j in range(dim):
-                        row[j] -= overlap * own[j]
+                        row[j] -= overlap * cofactor[j]

@@ -54,11 +54,11 @@ class FmllrEstimator:
         starts = np.array([identity(self._gmm.dim)] * self._backgrounds) if current is None else current
         statistics = []
         for background, start in enumerate(starts):
-            own = kept[timeline[kept] == background]
-            shares = posteriors(scorer, apply(start, frames[own]), pdfs[own])
-            statistics.append(FmllrAccumulator.of(self._gmm, frames[own], shares))
+            rows = kept[timeline[kept] == background]
+            shares = posteriors(scorer, apply(start, frames[rows]), pdfs[rows])
+            statistics.append(FmllrAccumulator.of(self._gmm, frames[rows], shares))
         speaker = reduce(add, statistics, self._prior * PRIOR_FRAMES).maximise(starts[0])
         if not self._refine:
             return np.array([speaker] * self._backgrounds)
         prior = self._prior.centred_on(speaker) * REFINEMENT_PRIOR_FRAMES
-        return np.array([(own + prior).maximise(speaker) for own in statistics])
+        return np.array([(accumulator + prior).maximise(speaker) for accumulator in statistics])

@@ -18,7 +18,7 @@ _HEADINGS = {
     "scores": ("p_scores", "scores", "phone_scores"),
 }
 
-type Ways = Sequence[tuple[str, ...]]
+type Pronunciations = Sequence[tuple[str, ...]]
 
 
 class Rating(NamedTuple):
@@ -48,17 +48,19 @@ def rating_of(utterance: Utterance, ratings: dict[str, Rating]) -> Rating | None
     return ratings.get(utterance.id) or ratings.get(utterance.id.rpartition("/")[2])
 
 
-def share_out(phones: Sequence[str], words: Sequence[Ways]) -> list[tuple[str, ...]]:
+def assign_to_words(phones: Sequence[str], words: Sequence[Pronunciations]) -> list[tuple[str, ...]]:
     """The rated `phones` as one run for each word, with the lexicon's stress where they agree with it."""
     plain, expected, owners = list(map(base_phone, phones)), list[str](), list[int]()
-    for number, ways in enumerate(words):
+    for number, pronunciations in enumerate(words):
         ahead = plain[len(expected) :]
-        way = max(
-            ways or [("?",)],
-            key=lambda way: sum(1 if base_phone(a) == b else -1 for a, b in zip(way, ahead, strict=False)),
+        pronunciation = max(
+            pronunciations or [("?",)],
+            key=lambda pronunciation: sum(
+                1 if base_phone(a) == b else -1 for a, b in zip(pronunciation, ahead, strict=False)
+            ),
         )
-        expected += way
-        owners += [number] * len(way)
+        expected += pronunciation
+        owners += [number] * len(pronunciation)
     runs: list[list[str]] = [[] for _ in words]
     matcher = SequenceMatcher(None, list(map(base_phone, expected)), plain, autojunk=False)
     for kind, first, end, start, stop in matcher.get_opcodes() if words else ():

@@ -19,30 +19,33 @@ _MOST_PHONES = 200_000  # More take longer, and add little.
 
 def regressor_features(likelihoods: PhoneLikelihoods) -> Floats:
     """[phones, features]: each phone, and then the same of its neighbours, its word and its utterance."""
-    m, frames = likelihoods, likelihoods.frames
-    ranks = (m.rivals > m.expected[:, None]).sum(axis=1)
-    softened = m.expected / 10 - np.logaddexp.reduce(m.rivals / 10, axis=1)
+    frames = likelihoods.frames
+    ranks = (likelihoods.rivals > likelihoods.expected[:, None]).sum(axis=1)
+    softened = likelihoods.expected / 10 - np.logaddexp.reduce(likelihoods.rivals / 10, axis=1)
     phone = np.column_stack(
         [
-            m.margin / frames,
+            likelihoods.margin / frames,
             softened,
-            (m.expected - m.free) / frames,
-            m.expected / frames,
+            (likelihoods.expected - likelihoods.free) / frames,
+            likelihoods.expected / frames,
             np.log1p(ranks),
             np.log(frames),
         ]
     )
-    padded, in_word = np.pad(phone, ((1, 1), (0, 0)), "edge"), m.word[:, None] == np.unique(m.word)
-    word = in_word @ (in_word.T @ phone / in_word.sum(axis=0)[:, None])
-    starts, ends = np.array([mark[1:] for mark in m.phones]).T
-    gaps = np.concatenate([[0], starts[1:] - ends[:-1], [0]])
-    extra = sum(mark.end - mark.start for mark in m.extras) / FRAME_SECONDS
-    whole = [*phone.mean(axis=0), *phone.std(axis=0), gaps.mean(), extra / frames.sum(), len(phone)]
-    against = (m.rivals - m.expected[:, None]) / frames[:, None]
-    parts = [phone, padded[:-2], padded[2:], word, np.tile(whole, (len(phone), 1)), against]
-    return np.column_stack([m.sound, gaps[:-1], gaps[1:], in_word @ in_word.sum(axis=0), *parts]).astype(
-        np.float32
+    padded, in_word = (
+        np.pad(phone, ((1, 1), (0, 0)), "edge"),
+        likelihoods.word[:, None] == np.unique(likelihoods.word),
     )
+    word = in_word @ (in_word.T @ phone / in_word.sum(axis=0)[:, None])
+    starts, ends = np.array([mark[1:] for mark in likelihoods.phones]).T
+    gaps = np.concatenate([[0], starts[1:] - ends[:-1], [0]])
+    extra = sum(mark.end - mark.start for mark in likelihoods.extras) / FRAME_SECONDS
+    whole = [*phone.mean(axis=0), *phone.std(axis=0), gaps.mean(), extra / frames.sum(), len(phone)]
+    against = (likelihoods.rivals - likelihoods.expected[:, None]) / frames[:, None]
+    parts = [phone, padded[:-2], padded[2:], word, np.tile(whole, (len(phone), 1)), against]
+    return np.column_stack(
+        [likelihoods.sound, gaps[:-1], gaps[1:], in_word @ in_word.sum(axis=0), *parts]
+    ).astype(np.float32)
 
 
 @dataclass(frozen=True)

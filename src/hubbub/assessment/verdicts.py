@@ -52,7 +52,7 @@ class Assessment:
     """Sounds before, between and after the words."""
 
 
-class Judge:
+class PronunciationJudge:
     def __init__(
         self, sounds: Sequence[str], lexicon: Lexicon, regressors: Mapping[bool, ScoreRegressor]
     ) -> None:
@@ -68,15 +68,15 @@ class Judge:
     def __call__(self, likelihoods: PhoneLikelihoods) -> Assessment:
         regressor = self._regressors.get(likelihoods.adapted) or next(iter(self._regressors.values()), None)
         winners = np.where(likelihoods.frames > SQUEEZED, likelihoods.rivals.argmax(axis=1), -1)
-        heard = self._sounds[np.where(likelihoods.margin < -MARGIN, winners, likelihoods.sound)].tolist()
+        recognised = self._sounds[np.where(likelihoods.margin < -MARGIN, winners, likelihoods.sound)].tolist()
         scores = (
             regressor(regressor_features(likelihoods)).tolist()
-            if regressor and heard
-            else [None] * len(heard)
+            if regressor and recognised
+            else [None] * len(recognised)
         )
         phones: list[list[PhoneVerdict]] = [[] for _ in likelihoods.words]
         for word, mark, gop, score, sound in zip(
-            likelihoods.word, likelihoods.phones, likelihoods.gop.tolist(), scores, heard, strict=True
+            likelihoods.word, likelihoods.phones, likelihoods.gop.tolist(), scores, recognised, strict=True
         ):
             phones[word].append(PhoneVerdict(*mark, gop, score, sound))
         by_start, by_end = ({mark[edge]: mark for mark in likelihoods.extras} for edge in (1, 2))
@@ -90,7 +90,9 @@ class Judge:
                 before, start = [extra.label, *before], extra.start
             before = [] if start in ends else before  # Sounds that join two words go with the first.
             said = (*before, *(phone.heard for phone in verdicts if phone.heard), *after)
-            right = said in {tuple(map(base_phone, way)) for way in prompted.pronunciations}
+            right = said in {
+                tuple(map(base_phone, pronunciation)) for pronunciation in prompted.pronunciations
+            }
             near_miss = None if right else self._by_sound.get(said)
             if regressor and verdicts:
                 right = min(phone.score or 0 for phone in verdicts) >= regressor.accept_from and not near_miss

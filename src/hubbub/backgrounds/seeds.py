@@ -19,26 +19,26 @@ _QUIET = 8  # The quietest frames of a window, in which its background shows.
 _COMPONENTS = 6  # Principal components that describe a background.
 
 
-class Seeds(NamedTuple):
+class SeedTimeline(NamedTuple):
     names: tuple[str, ...]
     timeline: Ints
     labelled: bool = False
     """Whether the timeline is known frame by frame, and not just guessed."""
 
 
-def seed_timeline(utterances: Sequence[Utterance], features: Features, settings: Backgrounds) -> Seeds:
+def seed_timeline(utterances: Sequence[Utterance], features: Features, settings: Backgrounds) -> SeedTimeline:
     """From a column, else from labels, else by clustering."""
     if settings.column:
         values = [utterance.metadata.get(column_name(settings.column)) for utterance in utterances]
         names = _checked(tuple(sorted(set(filter(None, values)))), f"The column `{settings.column}`")
-        return Seeds(
+        return SeedTimeline(
             names, np.repeat([names.index(v) if v else -1 for v in values], np.diff(features.bounds))
         )
     if (names := label_names(utterances)) or settings.labels:
         _checked(names, str(settings.labels or "The condition"))
-        return Seeds(names, labelled_timeline(utterances, features.bounds, names), labelled=True)
+        return SeedTimeline(names, labelled_timeline(utterances, features.bounds, names), labelled=True)
     names = tuple(f"background{n + 1}" for n in range(settings.clusters))
-    return Seeds(names, _cluster(features, settings.clusters))
+    return SeedTimeline(names, _cluster(features, settings.clusters))
 
 
 def _checked(names: tuple[str, ...], source: str) -> tuple[str, ...]:

@@ -27,11 +27,11 @@ def label_names(utterances: Sequence[Utterance]) -> tuple[str, ...]:
 def labelled_timeline(utterances: Sequence[Utterance], bounds: Ints, names: Sequence[str]) -> Ints:
     """Of the utterances end to end, which `bounds` cuts apart. A later mark overrides an earlier one."""
     timeline = np.full(bounds[-1], -1, np.int8)
-    for utterance, own in zip(utterances, np.split(timeline, bounds[1:-1]), strict=True):
+    for utterance, part in zip(utterances, np.split(timeline, bounds[1:-1]), strict=True):
         for mark in utterance.marks.get(BACKGROUND, ()):
             # A frame's middle lies about one step after its start.
             first, end = (max(round(seconds / FRAME_SECONDS) - 1, 0) for seconds in (mark.start, mark.end))
-            own[first:end] = names.index(mark.label) if mark.label in names else -1
+            part[first:end] = names.index(mark.label) if mark.label in names else -1
     return timeline
 
 

@@ -42,7 +42,9 @@ def report_tracking(
     for utterance, part in zip(utterances, parts, strict=True):
         for group in (("speaker", utterance.speaker), *utterance.metadata.items()):
             frames[group] += np.bincount(part[part >= 0], minlength=len(names))
-    rows: Rows = ((*group, int(own.sum()), *_percentages(own)) for group, own in sorted(frames.items()))
+    rows: Rows = (
+        (*group, int(totals.sum()), *_percentages(totals)) for group, totals in sorted(frames.items())
+    )
     write_tsv(folder / "background_shares.tsv", ("column", "value", "frames", *names), rows)
     if not (true_names := label_names(utterances)):
         return marks, {}

@@ -42,11 +42,14 @@ def main(argv: Sequence[str]) -> int:
         tables.write(deliver.folder)
         print(f"Aligned {tables.summary}. The results are in {deliver.folder}.", file=sys.stderr)
         return status
-    doubts = [(each, doubt) for each, doubt in tables.doubts if not each.failure]
-    for each, doubt in doubts[:_SHOWN]:
-        print(f"{each.path}, {doubt.start:.2f} to {doubt.end:.2f} s: {doubt.label[:200]}", file=sys.stderr)
-    if len(doubts) > _SHOWN:
-        print(f"There are {len(doubts):,} such doubts. --output FOLDER lists them all.", file=sys.stderr)
+    diagnostics = [(each, diagnostic) for each, diagnostic in tables.diagnostics if not each.failure]
+    for each, diagnostic in diagnostics[:_SHOWN]:
+        print(
+            f"{each.path}, {diagnostic.start:.2f} to {diagnostic.end:.2f} s: {diagnostic.label[:200]}",
+            file=sys.stderr,
+        )
+    if len(diagnostics) > _SHOWN:
+        print(f"There are {len(diagnostics):,} such doubts. --output FOLDER lists them all.", file=sys.stderr)
     return status
 
 

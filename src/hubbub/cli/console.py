@@ -12,7 +12,7 @@ from snakemake_interface_logger_plugins.common import LogEvent
 _SHOWN_LINES = 10
 
 
-class Console(logging.Filter):
+class ConsoleFilter(logging.Filter):
     """Filters Snakemake's log records by their event and level. Unless `brief`, it only watches."""
 
     def __init__(self, brief: bool, remote: bool) -> None:

@@ -75,14 +75,14 @@ class Delivery:
         """Returns the exit status: 1 if more than the `tolerated` share of utterances failed."""
         counts, guessed, whole = Counter[str](), dict[str, tuple[str, ...]](), []
         for path, group in groupby(transcripts, key=lambda each: each.path):
-            own = list(group)
-            for each in own:
+            of_file = list(group)
+            for each in of_file:
                 counts.update(all=1, failed=bool(each.failure))
                 guessed |= each.guessed
                 if each.failure:
-                    place = f"{path}, from {each.start:g} s" if len(own) > 1 else path
+                    place = f"{path}, from {each.start:g} s" if len(of_file) > 1 else path
                     _say(f"{place}: {_ADVICE.get(each.failure.partition(':')[0], each.failure)}.")
-            if not (done := [each for each in own if each.words or not each.failure]):
+            if not (done := [each for each in of_file if each.words or not each.failure]):
                 continue
             if self.folder:
                 _write(self._target(path), self._render(path, done))
@@ -110,9 +110,9 @@ class Delivery:
         if self._format == "ctm":
             return as_ctm(transcripts, self._ctm_names[path], self._places[path])
         if self._format == "textgrid":
-            own = self._recordings.grids.get(path)
+            grid = self._recordings.grids.get(path)
             return as_textgrid(
-                transcripts, read_grid(own, self._recordings.settings.encoding) if own else None
+                transcripts, read_grid(grid, self._recordings.settings.encoding) if grid else None
             )
         if self._format == "srt":
             return as_srt(transcripts)
@@ -137,8 +137,8 @@ def _refuse_overwriting(targets: Sequence[Path], inputs: Sequence[Path | str], a
     """An earlier result may have been corrected by hand since."""
     if not (taken := [target for target in targets if target.exists()]):
         return
-    own = {Path(path).resolve() for path in inputs}
-    if clash := next((target for target in taken if target.resolve() in own), None):
+    resolved = {Path(path).resolve() for path in inputs}
+    if clash := next((target for target in taken if target.resolve() in resolved), None):
         raise InputError(f"{clash} is an input, and would be overwritten. Choose another --output.")
     if not allowed:
         others = f", and {len(taken) - 1:,} more" * (len(taken) > 1)

@@ -48,7 +48,7 @@ def _run(parser: ArgumentParser, args: Namespace) -> int:
     from snakemake.cli import args_to_api
     from snakemake.logging import logger
 
-    from hubbub.cli.console import Console
+    from hubbub.cli.console import ConsoleFilter
 
     configs.read(args.configfile, args.config)  # Snakemake's own reading of a faulty file names no line.
     folder = Path(args.directory or ".").absolute()
@@ -58,7 +58,7 @@ def _run(parser: ArgumentParser, args: Namespace) -> int:
         raise InputError(f"Cannot write in {folder}: {error.strerror}. Choose another --directory.") from None
 
     in_full = args.dryrun or args.verbose or args.printshellcmds or args.logger or args.quiet is not None
-    console = Console(brief=not in_full, remote=args.executor not in (None, "local"))
+    console = ConsoleFilter(brief=not in_full, remote=args.executor not in (None, "local"))
     logger.addFilter(console)
 
     def interrupt(*_: object) -> None:

@@ -12,11 +12,11 @@ import soundfile
 
 from hubbub.arrays import Floats
 from hubbub.conditions.bursts import add_bursts
-from hubbub.conditions.channel import at_level, from_afar, in_a_car
+from hubbub.conditions.channel import add_car_noise, at_level, reverberate
 from hubbub.conditions.clips import responses_of, sounds_of
+from hubbub.conditions.segment import AudioSegment
 from hubbub.conditions.settings import Condition, Sounds
 from hubbub.conditions.splices import add_splices
-from hubbub.conditions.take import Take
 from hubbub.conditions.words import add_disfluency, cut_words
 from hubbub.corpus.audio import read_samples
 from hubbub.corpus.selection import select
@@ -64,24 +64,26 @@ def apply_condition(
             return utterance
         rate = utterance.audio.rate
         samples, (events, backgrounds) = read_samples(utterance, rate), clips(rate)
-        take = Take(utterance, samples, rate, max(float(np.mean(np.square(samples))), 1e-10))
+        segment = AudioSegment(utterance, samples, rate, max(float(np.mean(np.square(samples))), 1e-10))
         # Each kind of change has its own random numbers, so that adding one leaves the others as they were.
         seed = [condition.seed, zlib.crc32(f"{split} {utterance.id}".encode())]
         random = [np.random.default_rng([*seed, kind]) for kind in range(6)]
         if condition.events:
-            take = add_splices(take, condition.events, events, random[0])
+            segment = add_splices(segment, condition.events, events, random[0])
         if condition.disfluencies:
-            take = add_disfluency(take, condition.disfluencies, by_speaker[utterance.speaker], random[2])
+            segment = add_disfluency(
+                segment, condition.disfluencies, by_speaker[utterance.speaker], random[2]
+            )
         if random[3].random() < condition.distant:
-            take = from_afar(take, rooms(rate), random[3])
+            segment = reverberate(segment, rooms(rate), random[3])
         if condition.backgrounds:
-            take = add_bursts(take, condition.backgrounds, backgrounds, random[1])
+            segment = add_bursts(segment, condition.backgrounds, backgrounds, random[1])
         if condition.car:
-            take = in_a_car(take, condition.car, random[4])
-        audio = Audio(folder / f"{number}.wav", rate, len(take.samples))
-        soundfile.write(audio.path, at_level(take.samples, condition, random[5]), rate, "PCM_16")
+            segment = add_car_noise(segment, condition.car, random[4])
+        audio = Audio(folder / f"{number}.wav", rate, len(segment.samples))
+        soundfile.write(audio.path, at_level(segment.samples, condition, random[5]), rate, "PCM_16")
         return replace(
-            take.utterance,
+            segment.utterance,
             recording=utterance.id,
             start=0.0,
             duration=audio.duration,

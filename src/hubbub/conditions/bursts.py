@@ -6,27 +6,27 @@ from dataclasses import replace
 import numpy as np
 
 from hubbub.arrays import Floats
+from hubbub.conditions.segment import AudioSegment
 from hubbub.conditions.settings import CLEAN, Bursts
-from hubbub.conditions.take import Take
 from hubbub.corpus.utterance import BACKGROUND, Mark
 
 
 def add_bursts(
-    take: Take, settings: Bursts, sounds: Mapping[str, Floats], random: np.random.Generator
-) -> Take:
+    segment: AudioSegment, settings: Bursts, sounds: Mapping[str, Floats], random: np.random.Generator
+) -> AudioSegment:
     """`sounds` has each class's clips end to end, without their silences."""
-    duration, names = len(take.samples) / take.rate, list(sounds)
+    duration, names = len(segment.samples) / segment.rate, list(sounds)
     marks, added, reached = [], [], 0.0
     for start, end in _spans(duration, settings, random):
         name = names[random.integers(len(names))]
         first = random.integers(len(sounds[name]))
-        sound = sounds[name].take(np.arange(first, first + round((end - start) * take.rate)), mode="wrap")
+        sound = sounds[name].take(np.arange(first, first + round((end - start) * segment.rate)), mode="wrap")
         added.append((sound, start, random.uniform(min(settings.below), max(settings.below))))
         marks += [Mark(CLEAN, reached, start), Mark(name, start, end)]
         reached = end
     timeline = tuple(mark for mark in [*marks, Mark(CLEAN, reached, duration)] if mark.end > mark.start)
-    utterance = replace(take.utterance, marks={**take.utterance.marks, BACKGROUND: timeline})
-    return replace(take, utterance=utterance, samples=take.mixed(take.samples, added))
+    utterance = replace(segment.utterance, marks={**segment.utterance.marks, BACKGROUND: timeline})
+    return replace(segment, utterance=utterance, samples=segment.mixed(segment.samples, added))
 
 
 def _spans(duration: float, settings: Bursts, random: np.random.Generator) -> Sequence[tuple[float, float]]:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from hubbub.arrays import Floats
+from hubbub.conditions.segment import AudioSegment
 from hubbub.conditions.settings import Car, Condition
-from hubbub.conditions.take import Take
 
 CAR_CORNER = 200.0
 """Hz, above which the noise falls by 6 dB an octave."""
@@ -18,31 +18,36 @@ REVERBERATION = 0.4
 """Seconds in which a synthetic room's echo falls by 60 dB. It has as much energy as the direct sound."""
 
 
-def from_afar(take: Take, responses: Sequence[Floats], random: np.random.Generator) -> Take:
+def reverberate(
+    segment: AudioSegment, responses: Sequence[Floats], random: np.random.Generator
+) -> AudioSegment:
     """Through one of the room `responses`, or a synthetic one, at the same power and without delay."""
     if responses:
         response = responses[int(random.integers(len(responses)))]
     else:
-        seconds = np.arange(round(REVERBERATION * take.rate)) / take.rate
+        seconds = np.arange(round(REVERBERATION * segment.rate)) / segment.rate
         echo = random.normal(size=len(seconds)) * 1e-3 ** (seconds / REVERBERATION) * (seconds > 0.002)
         response = echo / np.linalg.norm(echo) + (seconds == 0)
-    size, delay = 1 << (len(take.samples) + len(response)).bit_length(), int(np.abs(response).argmax())
-    whole = np.fft.irfft(np.fft.rfft(take.samples, size) * np.fft.rfft(response.astype(np.float32), size))
-    heard = whole[delay : delay + len(take.samples)]
-    return replace(take, samples=heard * (np.linalg.norm(take.samples) / (np.linalg.norm(heard) + 1e-10)))
+    size, delay = 1 << (len(segment.samples) + len(response)).bit_length(), int(np.abs(response).argmax())
+    whole = np.fft.irfft(np.fft.rfft(segment.samples, size) * np.fft.rfft(response.astype(np.float32), size))
+    reverberant = whole[delay : delay + len(segment.samples)]
+    return replace(
+        segment,
+        samples=reverberant * (np.linalg.norm(segment.samples) / (np.linalg.norm(reverberant) + 1e-10)),
+    )
 
 
-def in_a_car(take: Take, settings: Car, random: np.random.Generator) -> Take:
-    count = len(take.samples)
+def add_car_noise(segment: AudioSegment, settings: Car, random: np.random.Generator) -> AudioSegment:
+    count = len(segment.samples)
     size = 1 << count.bit_length()
-    shape = 1 / np.hypot(1, np.fft.rfftfreq(size, 1 / take.rate) / CAR_CORNER)
+    shape = 1 / np.hypot(1, np.fft.rfftfreq(size, 1 / segment.rate) / CAR_CORNER)
     noise = np.fft.irfft(np.fft.rfft(random.normal(size=size)) * shape)[:count]
     sounds = [(noise, 0.0, float(random.choice(settings.snr)))]
-    if random.random() < settings.whine and take.rate > 2 * WHINE:
+    if random.random() < settings.whine and segment.rate > 2 * WHINE:
         sounds.append(
-            (np.sin(2 * np.pi * WHINE / take.rate * np.arange(count)), 0.0, random.uniform(*WHINE_BELOW))
+            (np.sin(2 * np.pi * WHINE / segment.rate * np.arange(count)), 0.0, random.uniform(*WHINE_BELOW))
         )
-    return replace(take, samples=take.mixed(take.samples, sounds))
+    return replace(segment, samples=segment.mixed(segment.samples, sounds))
 
 
 def at_level(samples: Floats, condition: Condition, random: np.random.Generator) -> Floats:

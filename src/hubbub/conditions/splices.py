@@ -8,8 +8,8 @@ import numpy as np
 
 from hubbub.arrays import Floats
 from hubbub.conditions.filled_pause import synthesise_filled_pause
+from hubbub.conditions.segment import AudioSegment
 from hubbub.conditions.settings import Splices
-from hubbub.conditions.take import Take
 from hubbub.corpus.audio import powers
 from hubbub.corpus.utterance import EVENT, WORD, Mark
 from hubbub.events.tags import FILLED_PAUSE, split_at_words, tag_for
@@ -21,15 +21,15 @@ _MARGIN = 0.1  # Seconds from the first or last word to an event outside it.
 
 
 def add_splices(
-    take: Take,
+    segment: AudioSegment,
     settings: Splices,
     sounds: Mapping[str, Sequence[Sequence[Floats]]],
     random: np.random.Generator,
-) -> Take:
+) -> AudioSegment:
     """`sounds` has each class's clips, and each clip's stretches of sound. Needs the words' marks."""
-    words = take.utterance.marks.get(WORD, ())
+    words = segment.utterance.marks.get(WORD, ())
     classes = list(dict.fromkeys([*sounds, *[FILLED_PAUSE] * settings.filled_pauses]))
-    cuts = _boundaries(words, len(take.samples) / take.rate)
+    cuts = _boundaries(words, len(segment.samples) / segment.rate)
     count = int((words[-1].end - words[0].start) / settings.every + random.random()) if words else 0
     gaps = random.permutation(len(cuts))
     chosen = {int(gap): classes[random.integers(len(classes))] for gap in sorted(gaps[:count])}
@@ -41,29 +41,37 @@ def add_splices(
                 [np.square(stretch).sum() for stretch in clip], float
             )  # Scraps are seldom drawn.
             sound = clip[random.choice(len(clip), p=energies / energies.sum())][
-                : round(LONGEST_EVENT * take.rate)
+                : round(LONGEST_EVENT * segment.rate)
             ]
         else:
-            sound = synthesise_filled_pause(take.samples, take.rate, random)
-        cut, seconds = round(cuts[gap] * take.rate), len(sound) / take.rate
+            sound = synthesise_filled_pause(segment.samples, segment.rate, random)
+        cut, seconds = round(cuts[gap] * segment.rate), len(sound) / segment.rate
         level = random.uniform(min(settings.below), max(settings.below))
-        pieces += [take.samples[taken:cut], take.mixed(_own_noise(take, len(sound)), [(sound, 0.0, level)])]
-        start = cut / take.rate + shifts[gap]
+        pieces += [
+            segment.samples[taken:cut],
+            segment.mixed(_noise_floor(segment, len(sound)), [(sound, 0.0, level)]),
+        ]
+        start = cut / segment.rate + shifts[gap]
         events.append(Mark(name, start, start + seconds))
         shifts[gap:] += seconds
         taken = cut
     # Drawn last, so that conditions that differ only in their tags have the same audio.
     false = int(len(chosen) * settings.false_marks / (1 - settings.false_marks) + random.random())
     chosen |= {int(gap): classes[random.integers(len(classes))] for gap in gaps[count : count + false]}
-    spoken, tags = split_at_words(take.utterance.words)
+    spoken, tags = split_at_words(segment.utterance.words)
     for gap, name in chosen.items():
         tags[gap].append(tag_for(settings.coarse if name in settings.coarse else (name,)))
-    tokens = [token for own, word in zip(tags, [*spoken, ""], strict=True) for token in (*own, word) if token]
+    tokens = [
+        token
+        for gap_tags, word in zip(tags, [*spoken, ""], strict=True)
+        for token in (*gap_tags, word)
+        if token
+    ]
     moved = tuple(
         Mark(w.label, w.start + shift, w.end + shift) for w, shift in zip(words, shifts, strict=False)
     )
-    utterance = replace(take.utterance, words=tuple(tokens), marks={WORD: moved, EVENT: tuple(events)})
-    return replace(take, utterance=utterance, samples=np.concatenate([*pieces, take.samples[taken:]]))
+    utterance = replace(segment.utterance, words=tuple(tokens), marks={WORD: moved, EVENT: tuple(events)})
+    return replace(segment, utterance=utterance, samples=np.concatenate([*pieces, segment.samples[taken:]]))
 
 
 def _boundaries(words: Sequence[Mark], duration: float) -> list[float]:
@@ -74,9 +82,9 @@ def _boundaries(words: Sequence[Mark], duration: float) -> list[float]:
     return [max(words[0].start - _MARGIN, 0), *between, min(words[-1].end + _MARGIN, duration)]
 
 
-def _own_noise(take: Take, length: int) -> Floats:
+def _noise_floor(segment: AudioSegment, length: int) -> Floats:
     """The utterance's quietest stretch, played back and forth."""
-    width = min(round(_NOISE_SECONDS * take.rate), len(take.samples))
-    first = int(powers(take.samples, width).argmin()) * width
-    quiet = take.samples[first : first + width]
+    width = min(round(_NOISE_SECONDS * segment.rate), len(segment.samples))
+    first = int(powers(segment.samples, width).argmin()) * width
+    quiet = segment.samples[first : first + width]
     return np.resize(np.concatenate([quiet, quiet[::-1]]), length)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from hubbub.arrays import Floats
+from hubbub.conditions.segment import AudioSegment, faded
 from hubbub.conditions.settings import Disfluencies
-from hubbub.conditions.take import Take, faded
 from hubbub.corpus.audio import read_samples
 from hubbub.corpus.utterance import WORD, Mark, Utterance
 from hubbub.errors import InputError
@@ -39,27 +39,32 @@ def cut_words(
 
 
 def add_disfluency(
-    take: Take, settings: Disfluencies, sources: Sequence[Utterance], random: np.random.Generator
-) -> Take:
+    segment: AudioSegment, settings: Disfluencies, sources: Sequence[Utterance], random: np.random.Generator
+) -> AudioSegment:
     """Speech from one of `sources`, less its pauses, right before the first word or right after the last."""
-    words = take.utterance.marks.get(WORD, ())
+    words = segment.utterance.marks.get(WORD, ())
     if not words or not sources:
-        return take
+        return segment
     source = sources[int(random.integers(len(sources)))]
-    length = round(random.uniform(min(settings.seconds), max(settings.seconds)) * take.rate)
+    length = round(random.uniform(min(settings.seconds), max(settings.seconds)) * segment.rate)
     marks, parts = source.marks[WORD], list[Floats]()
     first = int(random.integers(len(marks)))
-    skipped = round(random.random() * (marks[first].end - marks[first].start) * take.rate)
+    skipped = round(random.random() * (marks[first].end - marks[first].start) * segment.rate)
     while sum(map(len, parts)) < skipped + length:
         _, start, end = marks[(first + len(parts)) % len(marks)]
         parts.append(
-            read_samples(replace(source, start=source.start + start, duration=end - start), take.rate)
+            read_samples(replace(source, start=source.start + start, duration=end - start), segment.rate)
         )
-    extra = faded(np.concatenate(parts)[skipped : skipped + length], take.rate)
-    at, seconds = words[0].start if random.random() < 0.5 else words[-1].end + _OVERHANG, length / take.rate
+    extra = faded(np.concatenate(parts)[skipped : skipped + length], segment.rate)
+    at, seconds = (
+        words[0].start if random.random() < 0.5 else words[-1].end + _OVERHANG,
+        length / segment.rate,
+    )
     moved = {
-        tier: tuple(m if m.start < at else Mark(m.label, m.start + seconds, m.end + seconds) for m in own)
-        for tier, own in take.utterance.marks.items()
+        tier: tuple(
+            m if m.start < at else Mark(m.label, m.start + seconds, m.end + seconds) for m in tier_marks
+        )
+        for tier, tier_marks in segment.utterance.marks.items()
     }
-    samples = np.insert(take.samples, min(round(at * take.rate), len(take.samples)), extra)
-    return replace(take, utterance=replace(take.utterance, marks=moved), samples=samples)
+    samples = np.insert(segment.samples, min(round(at * segment.rate), len(segment.samples)), extra)
+    return replace(segment, utterance=replace(segment.utterance, marks=moved), samples=samples)

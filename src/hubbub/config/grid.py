@@ -80,7 +80,7 @@ class ExperimentGrid:
             yield problem
         yield from _merge(self.systems, study.systems, config.systems)
         yield from _merge(self.conditions, study.conditions, config.conditions)
-        conditions = {own: self.conditions[own] for own in study.conditions}
+        conditions = {key: self.conditions[key] for key in study.conditions}
         yield from _lacking_sounds(conditions, config)
         tested = _tested(conditions)
         for system in study.systems:
@@ -100,9 +100,9 @@ class ExperimentGrid:
         if CLEAN in self.conditions:
             yield f"conditions.{CLEAN}: that name is the untouched audio's"
         yield from _lacking_sounds(self.conditions, config)
-        for name, own in self.conditions.items():
-            if own.train_as not in (None, *self.conditions):
-                yield f"conditions.{name}: `train_as`: there is no condition `{own.train_as}`"
+        for name, settings in self.conditions.items():
+            if settings.train_as not in (None, *self.conditions):
+                yield f"conditions.{name}: `train_as`: there is no condition `{settings.train_as}`"
         for name, system in self.systems.items():
             tracking = system.backgrounds
             for condition in {
@@ -149,9 +149,9 @@ def _tested(conditions: dict[str, Condition]) -> tuple[str, ...]:
     return CLEAN, *(name for name, condition in conditions.items() if condition.tested)
 
 
-def _merge[T](known: dict[str, T], new: dict[str, T], own: dict[str, T]) -> Iterator[str]:
+def _merge[T](known: dict[str, T], new: dict[str, T], overrides: dict[str, T]) -> Iterator[str]:
     for name, settings in new.items():
-        if known.setdefault(name, settings) != settings and name not in own:
+        if known.setdefault(name, settings) != settings and name not in overrides:
             yield f"another study gives `{name}` other settings"
 
 

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 
 from hubbub.config import shapes
 from hubbub.config.model import Config, Study
-from hubbub.config.shapes import Form
+from hubbub.config.shapes import ValueForm
 from hubbub.environment import workflow_folder
 from hubbub.system import System
 
@@ -62,7 +62,7 @@ def _value_schema(annotation: Any, swept: bool) -> Schema:
     return choices[0] if len(choices) == 1 else {"anyOf": choices}
 
 
-def _form_schemas(form: Form, swept: bool) -> list[Schema]:
+def _form_schemas(form: ValueForm, swept: bool) -> list[Schema]:
     if form.is_group:
         return [_group_schema(form.kind, swept)]
     if form.is_mapping:
@@ -132,7 +132,7 @@ def _written(value: object) -> str:
         return "{" + ", ".join(f"{k}: {_written(item)}" for k, item in value.items()) + "}" if value else ""
     if isinstance(value, str) and not set(value).isdisjoint("[]{},:#"):
         return json.dumps(value, ensure_ascii=False)
-    return "" if value is None else shapes.spell(value)
+    return "" if value is None else shapes.as_yaml(value)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ _BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 
 
 @dataclass(frozen=True)
-class Form:
+class ValueForm:
     """One member of a union: `kind` is a class or `Literal`, with its arguments and constraints."""
 
     kind: Any
@@ -54,22 +54,22 @@ def _adapter(kind: Any, constraints: tuple[Any, ...]) -> TypeAdapter[Any]:
     return TypeAdapter(annotation, config=ConfigDict(allow_inf_nan=False) if kind is float else None)
 
 
-def forms(annotation: Any) -> list[Form]:
+def forms(annotation: Any) -> list[ValueForm]:
     """The alternatives that `annotation` allows."""
     return list(_forms(annotation, ()))
 
 
-def _forms(annotation: Any, constraints: tuple[Any, ...]) -> Iterator[Form]:
+def _forms(annotation: Any, constraints: tuple[Any, ...]) -> Iterator[ValueForm]:
     origin, args = get_origin(annotation), get_args(annotation)
     if isinstance(annotation, TypeAliasType):
         yield from _forms(annotation.__value__, constraints)
     elif origin is Annotated:
         yield from _forms(args[0], constraints + args[1:])
     elif origin in (Union, UnionType):
-        for member in args:
-            yield from _forms(member, constraints)
+        for alternative in args:
+            yield from _forms(alternative, constraints)
     else:
-        yield Form(origin or annotation or NoneType, args, constraints)
+        yield ValueForm(origin or annotation or NoneType, args, constraints)
 
 
 @cache
@@ -90,7 +90,7 @@ def defaults(group: type) -> dict[str, Any]:
     return found
 
 
-def spell(value: object) -> str:
+def as_yaml(value: object) -> str:
     """A scalar as it is written in YAML."""
     return str(value).lower() if isinstance(value, bool) else str(value)
 
@@ -101,11 +101,11 @@ def describe(annotation: Any) -> str:
     return f"{', '.join(choices[:-1])} or {choices[-1]}" if len(choices) > 1 else choices[0]
 
 
-def _choices(form: Form) -> list[str]:
+def _choices(form: ValueForm) -> list[str]:
     if form.kind is NoneType:
         return []
     if form.kind is Literal:
-        return [f"`{spell(value)}`" for value in form.args]
+        return [f"`{as_yaml(value)}`" for value in form.args]
     if form.is_group:
         return ["group of keys"]
     if form.is_mapping:

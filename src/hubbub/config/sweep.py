@@ -57,7 +57,7 @@ def _labels(key: str, values: tuple[Node, ...]) -> list[str]:
     plain = [node.value for node in values if not isinstance(node.value, dict | tuple)]
     for value, count in Counter(plain).items():
         if count > 1:
-            raise ValueError(f"`{key}` lists `{shapes.spell(value)}` more than once")
+            raise ValueError(f"`{key}` lists `{shapes.as_yaml(value)}` more than once")
     texts = [_text(node) for node in values]
     if not all(texts) or len({text.casefold() for text in texts}) < len(texts):
         texts = [f"no{number}" for number in range(1, len(values) + 1)]
@@ -69,7 +69,7 @@ def _text(node: Node) -> str:
         return "-".join(f"{safe_name(key)}-{_text(child)}" for key, child in node.value.items())
     if isinstance(node.value, tuple):
         return ""
-    text = "none" if node.value is None else Path(shapes.spell(node.value)).name
+    text = "none" if node.value is None else Path(shapes.as_yaml(node.value)).name
     sign = "minus" if text.startswith("-") else ""
     return sign + safe_name("0" + text if text.startswith(".") else text.replace("-.", "-0."))
 

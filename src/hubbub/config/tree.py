@@ -52,7 +52,7 @@ def read_file(path: Path, problems: list[str]) -> Node:
     folder = path.absolute().parent
     if document is None:
         return Node({}, str(path), 1, folder)
-    return _Converter(str(path), folder, problems).convert(document, document.start_mark.line + 1, 0)
+    return _YamlConverter(str(path), folder, problems).convert(document, document.start_mark.line + 1, 0)
 
 
 def from_python(value: object, source: str, folder: Path) -> Node:
@@ -107,7 +107,7 @@ def _syntax_problem(path: Path, error: yaml.MarkedYAMLError) -> str:
 
 
 @dataclass
-class _Converter:
+class _YamlConverter:
     source: str
     folder: Path
     problems: list[str]

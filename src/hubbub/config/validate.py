@@ -18,7 +18,7 @@ from pydantic import ValidationError
 
 from hubbub.config import shapes, sweep
 from hubbub.config.names import folded, name_problem
-from hubbub.config.shapes import Form
+from hubbub.config.shapes import ValueForm
 from hubbub.config.sweep import Key
 from hubbub.config.tree import Node
 from hubbub.system import System
@@ -63,9 +63,11 @@ class Validator:
         return self._mismatch(node, annotation, key)
 
     def _scalar(self, node: Node, value: str | bool, annotation: Any, key: Key) -> object:
-        text = shapes.spell(value)
+        text = shapes.as_yaml(value)
         forms = [form for form in shapes.forms(annotation) if form.is_scalar]
-        keywords = {shapes.spell(word): word for form in forms if form.kind is Literal for word in form.args}
+        keywords = {
+            shapes.as_yaml(word): word for form in forms if form.kind is Literal for word in form.args
+        }
         if text in keywords:
             return keywords[text]
         hint = _suggestion(text, keywords)
@@ -85,7 +87,7 @@ class Validator:
                 try:
                     converted = form.adapter().validate_python(text)
                     # Where text will do too, `007` and `no` must not turn into 7 and false.
-                    if not takes_text or shapes.spell(converted) == text:
+                    if not takes_text or shapes.as_yaml(converted) == text:
                         return converted
                 except ValidationError as error:
                     first = error.errors()[0]
@@ -121,7 +123,7 @@ class Validator:
         except ValueError as error:
             return self._report(node, key, str(error))
 
-    def _mapping(self, given: dict[str, Node], form: Form, key: Key) -> dict[Any, Any]:
+    def _mapping(self, given: dict[str, Node], form: ValueForm, key: Key) -> dict[Any, Any]:
         key_type, value_type = form.args
         if len(key) == 1 or value_type is System:
             return self._named(given, value_type, key)
@@ -155,7 +157,7 @@ class Validator:
                 built[unicodedata.normalize("NFC", name)] = self.build(variant, group, here)
         return built
 
-    def _list(self, node: Node, form: Form, key: Key) -> object:
+    def _list(self, node: Node, form: ValueForm, key: Key) -> object:
         """A single value stands for a list of one."""
         items = node.value if isinstance(node.value, tuple) else () if node.value is None else (node,)
         annotations = form.args[:1] * len(items) if form.is_open_list else form.args
@@ -165,7 +167,7 @@ class Validator:
 
     def _mismatch(self, node: Node, annotation: Any, key: Key, hint: str = "") -> Any:
         kinds: dict[type, str] = {dict: "keys", tuple: "a list", NoneType: "nothing"}
-        found = kinds.get(type(node.value)) or f"`{shapes.spell(node.value)[:80]}`"
+        found = kinds.get(type(node.value)) or f"`{shapes.as_yaml(node.value)[:80]}`"
         return self._report(node, key, f"found {found}, but expected: {shapes.describe(annotation)}", hint)
 
     def _report(self, node: Node, key: Key, cause: str, hint: str = "") -> Any:

@@ -121,13 +121,13 @@ class Converter:
 
         return self._once(str([(self._digest(audio.path), channel) for audio, channel in channels]), make)
 
-    def extract(self, member: ArchiveMember) -> Path:
+    def extract(self, archived: ArchiveMember) -> Path:
         """A WAV file out of a Kaldi archive."""
-        with member.path.open("rb") as archive:
-            archive.seek(member.offset)
+        with archived.path.open("rb") as archive:
+            archive.seek(archived.offset)
             head = archive.read(8)
             if not head.startswith(b"RIFF"):
-                raise BadAudioError(f"unreadable: no WAV file starts at byte {member.offset}")
+                raise BadAudioError(f"unreadable: no WAV file starts at byte {archived.offset}")
             data = head + archive.read(riff_size(head) - len(head))
         return self._once(hashlib.sha256(data).hexdigest(), lambda target: target.write_bytes(data))
 

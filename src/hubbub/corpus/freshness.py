@@ -17,7 +17,7 @@ def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db")
 
 
-def users_own(names: Collection[str]) -> list[str]:
+def user_files(names: Collection[str]) -> list[str]:
     """Of the names in one folder, those that are neither hidden nor the output of a run in that folder."""
     ours = OUTPUT_FOLDERS if ".snakemake" in names else ()
     return sorted(name for name in names if not is_hidden(name) and name not in ours)
@@ -29,7 +29,7 @@ def signature(path: str, digests: Digests) -> str:
         names = os.listdir(path)  # noqa: PTH208 (a Path for each of a million files is slow)
     except (OSError, ValueError):
         return digests(path)
-    return digest_of([name for name in users_own(names) if not name.endswith((".log", ".out", "~"))])
+    return digest_of([name for name in user_files(names) if not name.endswith((".log", ".out", "~"))])
 
 
 def record(folder: Path, signatures: Mapping[str, str]) -> None:

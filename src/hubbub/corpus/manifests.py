@@ -30,10 +30,10 @@ def write_utterances(folder: Path, split: str, utterances: Iterable[Utterance]) 
         if utterance.audio and audio.setdefault(utterance.recording, utterance.audio) != utterance.audio:
             raise ValueError(f"recording {utterance.recording} has two audio files")
     folder.mkdir(parents=True, exist_ok=True)
-    recordings, supervisions, unheard = manifest_paths(folder, split)
+    recordings, supervisions, without_audio = manifest_paths(folder, split)
     _write(recordings, (_recording(name, file) for name, file in audio.items()))
     _write(supervisions, (_supervision(u) for u in ordered if u.audio))
-    _write(unheard, (_supervision(u) for u in ordered if not u.audio))
+    _write(without_audio, (_supervision(u) for u in ordered if not u.audio))
 
 
 def share_recordings(folder: Path, split: str, source: Path) -> None:
@@ -45,7 +45,7 @@ def share_recordings(folder: Path, split: str, source: Path) -> None:
 
 def read_utterances(folder: Path, split: str) -> list[Utterance]:
     """A split's utterances, sorted by speaker and id."""
-    recordings, supervisions, unheard = manifest_paths(folder, split)
+    recordings, supervisions, without_audio = manifest_paths(folder, split)
     audio = {
         row["id"]: Audio(
             Path(row["sources"][0]["source"]),
@@ -56,7 +56,7 @@ def read_utterances(folder: Path, split: str) -> list[Utterance]:
         for row in _read(recordings)
     }
     utterances = [_utterance(row, audio[row["recording_id"]]) for row in _read(supervisions)]
-    utterances += [_utterance(row, None) for row in _read(unheard)]
+    utterances += [_utterance(row, None) for row in _read(without_audio)]
     return sorted(utterances, key=_order)
 
 

@@ -23,7 +23,7 @@ _TOKEN = re.compile(r'"((?:[^"]++|"")*+)"|(?<![^\s=])([-+]?\.?\d[\d.]*+(?:[eE][-
 
 
 @dataclass(frozen=True)
-class GridTier:
+class TextGridTier:
     name: str
     start: float
     end: float
@@ -33,17 +33,17 @@ class GridTier:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextGrid:
     start: float
     end: float
-    tiers: tuple[GridTier, ...] = ()
+    tiers: tuple[TextGridTier, ...] = ()
 
-    def with_tier(self, name: str, intervals: Iterable[tuple[float, float, str]]) -> "Grid":
+    def with_tier(self, name: str, intervals: Iterable[tuple[float, float, str]]) -> "TextGrid":
         """With one more at the bottom. If its name is taken, it gains a number."""
         taken = {tier.name for tier in self.tiers}
         names = (f"{name} {n}" if n > 1 else name for n in count(1))
         name = next(free for free in names if free not in taken)
-        tier = GridTier(name, self.start, self.end, list(self._tiled(intervals)))
+        tier = TextGridTier(name, self.start, self.end, list(self._tiled(intervals)))
         return replace(self, tiers=(*self.tiers, tier))
 
     def _tiled(self, intervals: Iterable[tuple[float, float, str]]) -> Iterator[tuple[float, float, str]]:
@@ -91,7 +91,7 @@ def read_interval_tiers(path: Path, encoding: str) -> list[tuple[str, Intervals]
     return [(tier.name, [item for item in tier.items if item[2].strip()]) for tier in tiers]
 
 
-def read_grid(path: Path, encoding: str) -> Grid:
+def read_grid(path: Path, encoding: str) -> TextGrid:
     try:
         with path.open("rb") as file:
             head = file.read(len(_BINARY))
@@ -135,7 +135,7 @@ class _Tokens:
         return number
 
 
-def _grid(tokens: _Tokens) -> Grid:
+def _grid(tokens: _Tokens) -> TextGrid:
     string = tokens.string
     number = tokens.number
     _file_type, object_class, first, last = string(), string(), number(), number()
@@ -145,7 +145,7 @@ def _grid(tokens: _Tokens) -> Grid:
     for _ in range(int(number())):
         of_points, name, start, end = string() != "IntervalTier", string(), number(), number()
         items = [(time := number(), time if of_points else number(), string()) for _ in range(int(number()))]
-        tiers.append(GridTier(name, start, end, items, of_points))
+        tiers.append(TextGridTier(name, start, end, items, of_points))
     if next(tokens.rest, None):
         raise ValueError("it holds more than its sizes say")
-    return Grid(first, last, tuple(tiers))
+    return TextGrid(first, last, tuple(tiers))

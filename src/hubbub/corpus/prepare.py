@@ -28,7 +28,7 @@ _SHOWN_PROBLEMS = 20
 
 
 @dataclass(frozen=True)
-class Prepared:
+class PreparedCorpus:
     """What a corpus turned out to hold."""
 
     splits: Mapping[str, list[Utterance]]
@@ -39,7 +39,7 @@ class Prepared:
     problems: Sequence[str]  # with any of these, no manifest is written
 
 
-def prepare(settings: CorpusSettings, folder: Path, threads: int = 1) -> Prepared:
+def prepare(settings: CorpusSettings, folder: Path, threads: int = 1) -> PreparedCorpus:
     """Write the manifests of train, dev and test, and rejected.tsv, or raise all problems as one error."""
     prepared = try_prepare(settings, folder, threads, Digests())
     refuse(prepared.problems)
@@ -62,7 +62,7 @@ def try_prepare(
     threads: int,
     digests: Digests | None = None,
     earlier: Path | None = None,
-) -> Prepared:
+) -> PreparedCorpus:
     """As `prepare`, but return the problems, for a caller that has more to check.
 
     With `digests`, it records what it read. `earlier` is the folder of a call whose conversions may serve.
@@ -100,7 +100,7 @@ def try_prepare(
         freshness.record(folder, reading.signatures)
     everything = [item for split in SPLITS for item in items[split]]
     firsts = {_kind(item.rejected): item for item in reversed(everything) if item.rejected}
-    return Prepared(
+    return PreparedCorpus(
         splits,
         rejected=_causes(item.rejected for item in everything),
         left_out=_causes(item.left_out for item in everything),

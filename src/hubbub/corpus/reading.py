@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from hubbub.corpus.freshness import signature, users_own
+from hubbub.corpus.freshness import signature, user_files
 from hubbub.corpus.metadata import column_name, tidy, tidy_name
 from hubbub.corpus.settings import CorpusSettings
 from hubbub.digests import Digests
@@ -152,7 +152,7 @@ class Reading:
         by_name = {item.name: item for item in items}
         if self.output and self.output.parent == folder:
             by_name.pop(self.output.name, None)
-        return [by_name[name] for name in users_own(by_name)]
+        return [by_name[name] for name in user_files(by_name)]
 
     def _walk(self, top: Path) -> list[Path]:
         files: list[Path] = []

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from hubbub.corpus.audio import read_samples
-from hubbub.corpus.prepare import REJECTED, Prepared, describe_causes
+from hubbub.corpus.prepare import REJECTED, PreparedCorpus, describe_causes
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.text.normalise import is_event
@@ -18,7 +18,7 @@ _FRAME = 512  # samples
 _EMPTY_BAND = 1e-7  # power against the spectrum's peak: 70 dB down
 
 
-def summarise(prepared: Prepared, rates: Sequence[int]) -> list[str]:
+def summarise(prepared: PreparedCorpus, rates: Sequence[int]) -> list[str]:
     """The lines of the report. `rates` are the sample rates that the front ends work at, in Hz."""
     lines = [f"{'split':<6}{'utterances':>12}{'speakers':>10}{'hours':>9}{'words':>12}"]
     for split, utterances in prepared.splits.items():
@@ -34,9 +34,9 @@ def summarise(prepared: Prepared, rates: Sequence[int]) -> list[str]:
         if causes:
             lines.append(f"{heading}: {describe_causes(causes)}. A run lists them in {REJECTED}.")
     lines += [f"  {example}" for example in prepared.examples]
-    if unheard := sum(u.audio is None for u in everything):
+    if without_audio := sum(u.audio is None for u in everything):
         lines.append(
-            f"The words of {unheard:,} dev and test utterances without usable audio count as deleted."
+            f"The words of {without_audio:,} dev and test utterances without usable audio count as deleted."
         )
     return [*lines, *prepared.notes]
 
@@ -76,7 +76,7 @@ def _text(utterances: list[Utterance]) -> Iterator[str]:
         yield f"Empty transcripts: {empty:,}."
 
 
-def _overlap(prepared: Prepared) -> Iterator[str]:
+def _overlap(prepared: PreparedCorpus) -> Iterator[str]:
     speakers = {split: {u.speaker for u in utterances} for split, utterances in prepared.splits.items()}
     shared = {pair: speakers[pair[0]] & speakers[pair[1]] for pair in combinations(speakers, 2)}
     for (first, second), names in shared.items():

@@ -11,9 +11,9 @@ import numpy as np
 
 from hubbub.arrays import Floats
 from hubbub.assessment.gop import PhoneLikelihoods, PromptWord, make_prompt
-from hubbub.assessment.raters import Rating, rating_of, share_out
+from hubbub.assessment.raters import Rating, assign_to_words, rating_of
 from hubbub.assessment.regressor import ScoreRegressor, regressor_features
-from hubbub.assessment.verdicts import Assessment, Judge
+from hubbub.assessment.verdicts import Assessment, PronunciationJudge
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.evaluation.sets import EvaluationSet
@@ -66,7 +66,7 @@ class AssessmentEvaluation:
     ) -> dict[str, float]:
         """Write the tables of phones, words and extra sounds. Returns the metrics."""
         assessor = Assessor(self.system, self.workers)
-        judge = Judge(assessor.scorer.sounds, self.lexicon, regressors)
+        judge = PronunciationJudge(assessor.scorer.sounds, self.lexicon, regressors)
         started = time.process_time()
         rated = self._measure(assessor, split)
         verdicts = [judge(each.likelihoods) if each.likelihoods else None for each in rated]
@@ -79,7 +79,7 @@ class AssessmentEvaluation:
         prompts = [make_prompt(utterance.words, self.lexicon) for utterance in split.utterances]
         for prompt, rating in zip(prompts, ratings, strict=True):
             if rating:
-                runs = share_out(rating.phones, [word.pronunciations for word in prompt])
+                runs = assign_to_words(rating.phones, [word.pronunciations for word in prompt])
                 prompt[:] = [PromptWord(w.word, (run,)) for w, run in zip(prompt, runs, strict=True) if run]
         return list(map(RatedUtterance, split.utterances, ratings, assessor(split.segments, prompts)))
 
@@ -96,8 +96,13 @@ def fit_regressor(training: Sequence[RatedUtterance]) -> ScoreRegressor:
         )
     features = [regressor_features(likelihoods) for likelihoods, _ in rated]
     regressor = ScoreRegressor.fit(np.concatenate(features), np.concatenate([expert for _, expert in rated]))
-    ours = np.concatenate([_lowest(regressor(rows), m) for rows, (m, _) in zip(features, rated, strict=True)])
-    theirs = np.concatenate([_lowest(expert, m) for m, expert in rated])
+    ours = np.concatenate(
+        [
+            _lowest(regressor(rows), likelihoods)
+            for rows, (likelihoods, _) in zip(features, rated, strict=True)
+        ]
+    )
+    theirs = np.concatenate([_lowest(expert, likelihoods) for likelihoods, expert in rated])
     return replace(regressor, accept_from=float(np.quantile(ours, np.mean(theirs < RATERS_ACCEPT))))
 
 

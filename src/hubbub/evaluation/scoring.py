@@ -21,8 +21,8 @@ from hubbub.inference.settings import Decoding
 from hubbub.inference.words import WordDecoder
 from hubbub.kaldi.lattice import read_lattices
 from hubbub.scoring.errors import ErrorCounts
-from hubbub.scoring.outcome import Outcome, Word, score
 from hubbub.scoring.sclite import count_errors
+from hubbub.scoring.scored_set import HypothesisWord, ScoredSet, score
 from hubbub.scoring.tuning import Weights, tune
 from hubbub.transcript import Span
 
@@ -48,7 +48,7 @@ class SplitScorer:
         metrics: Mapping[str, float],
         backgrounds: Sequence[str],
         on_clean: Path | None,
-    ) -> Outcome:
+    ) -> ScoredSet:
         """`on_clean` is the folder of the same system's score on the audio before events were spliced in."""
         words, events = self._hypotheses(weights)
         metrics = asdict(weights) | {"search_weight": self.decoded.search_weight} | dict(metrics)
@@ -67,7 +67,8 @@ class SplitScorer:
             write_textgrids(self.utterances, {WORD: marks, **tiers}, self.folder / "textgrids")
         by_id = {
             utterance.id: [
-                Word(word.label, word.start, word.end - word.start, word.score or 0) for word in each
+                HypothesisWord(word.label, word.start, word.end - word.start, word.score or 0)
+                for word in each
             ]
             for utterance, each in zip(self.utterances, words, strict=True)
         }

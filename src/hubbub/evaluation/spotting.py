@@ -11,7 +11,7 @@ from hubbub.evaluation.sets import EvaluationSet
 from hubbub.inference.spotter import Spotter
 from hubbub.inference.system import TrainedSystem
 from hubbub.lang.lexicon import Lexicon
-from hubbub.spotting.fom import SpottingResult, Thresholds, report_spotting
+from hubbub.spotting.fom import SpottingResult, SpottingThresholds, report_spotting
 from hubbub.spotting.network import Hit
 from hubbub.workers import Workers
 
@@ -22,7 +22,7 @@ class SpottingEvaluation:
         self._spotter = Spotter(system, keywords, filler, workers)
         unadapted = replace(system, decoding=replace(system.decoding, adapt=False))
         self._unadapted = Spotter(unadapted, keywords, filler, workers) if system.uses_fmllr else None
-        self._thresholds: Thresholds | None = None
+        self._thresholds: SpottingThresholds | None = None
 
     def __call__(
         self, split: EvaluationSet, reference: Sequence[Utterance], from_lattices: Path, folder: Path
@@ -35,7 +35,7 @@ class SpottingEvaluation:
             unadapted = self._unadapted and SpottingResult.of(
                 reference, self._unadapted(split.segments), self._keywords
             )
-            self._thresholds = Thresholds(network.threshold, (unadapted or network).threshold)
+            self._thresholds = SpottingThresholds(network.threshold, (unadapted or network).threshold)
         hits = [[Hit(*hit) for hit in each] for each in json.loads(from_lattices.read_text())]
         lattice = SpottingResult.of(reference, hits, self._keywords)
         metrics = report_spotting(reference, network, lattice, self._thresholds, folder)

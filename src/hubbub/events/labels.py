@@ -32,17 +32,17 @@ def timed(words: Sequence[Mark], events: Sequence[Mark]) -> Labelling:
 
 
 @dataclass(frozen=True)
-class Changes:
+class LabelChanges:
     kept: int = 0
     substituted: int = 0
     deleted: int = 0
     added: int = 0
 
-    def __add__(self, other: "Changes") -> "Changes":
-        return Changes(*map(add, astuple(self), astuple(other)))
+    def __add__(self, other: "LabelChanges") -> "LabelChanges":
+        return LabelChanges(*map(add, astuple(self), astuple(other)))
 
     @classmethod
-    def between(cls, old: Iterable[Labelling], new: Iterable[Labelling]) -> "Changes":
+    def between(cls, old: Iterable[Labelling], new: Iterable[Labelling]) -> "LabelChanges":
         """Marks correspond within a gap between words. A coarse mark is kept by any of its classes."""
         total = cls()
         for before, after in zip(old, new, strict=True):
@@ -82,11 +82,11 @@ def report_repairs(
 ) -> dict[str, float]:
     """Write the repaired transcripts and each round's changes. Returns metrics."""
     original = [written(tokens) for tokens in transcripts]
-    steps = [Changes.between(*pair) for pair in pairwise([original, *rounds])]
+    steps = [LabelChanges.between(*pair) for pair in pairwise([original, *rounds])]
     rows: Rows = [
         (number, against, changes.before, *astuple(changes))
         for number, (labels, step) in enumerate(zip(rounds, steps, strict=True), 1)
-        for against, changes in (("last_round", step), ("original", Changes.between(original, labels)))
+        for against, changes in (("last_round", step), ("original", LabelChanges.between(original, labels)))
     ]
     write_tsv(
         folder / "label_changes.tsv",
@@ -116,14 +116,14 @@ def _against_truth(
     truth = [timed(u.marks.get(WORD, ()), u.marks.get(EVENT, ())) for u in utterances]
     if not _classes(truth) & _classes(original):
         return {}
-    found = Changes.between(truth, final)
+    found = LabelChanges.between(truth, final)
     metrics = {"label_accuracy": 100 * found.kept / found.before}
     false = [
         [mark for mark in marks if mark[0] not in dict(true)]
         for marks, true in zip(original, truth, strict=True)
     ]
     if any(false):
-        left = Changes.between(false, final)
+        left = LabelChanges.between(false, final)
         metrics["false_marks_dropped"] = 100 * left.deleted / left.before
     return metrics
 

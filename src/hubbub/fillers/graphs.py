@@ -62,7 +62,7 @@ def filler_loop(hmms: Hmms, filler: Filler, event_cost: float) -> Fst:
 
 def _require_known(lexicon: Lexicon, phones: PhoneSet) -> None:
     """A few phones may be new to a model, but not most of those in the words."""
-    counts = Counter(name for ways in lexicon.entries.values() for name in ways[0].phones)
+    counts = Counter(name for pronunciations in lexicon.entries.values() for name in pronunciations[0].phones)
     unknown = [name for name, _ in counts.most_common() if not phones.knows(name)]
     if 2 * sum(counts[name] for name in unknown) > counts.total():
         raise InputError(

@@ -41,13 +41,19 @@ def with_phone_loop(model: AcousticModel) -> AcousticModel:
     rows, classes = [], []
     for unit in units:
         for state in range(unit.states):
-            own = np.flatnonzero(np.isin(gmm.pdf, hmms.pdf[(names == unit.name) & (hmms.state == state)]))
-            rows.append(own)
-            classes.append(_cluster(gmm.means[own] / np.sqrt(gmm.variances[own].mean(axis=0)), frames[own]))
-    bounds = bounds_of([own.max() + 1 for own in classes])
+            gaussians = np.flatnonzero(
+                np.isin(gmm.pdf, hmms.pdf[(names == unit.name) & (hmms.state == state)])
+            )
+            rows.append(gaussians)
+            classes.append(
+                _cluster(
+                    gmm.means[gaussians] / np.sqrt(gmm.variances[gaussians].mean(axis=0)), frames[gaussians]
+                )
+            )
+    bounds = bounds_of([labels.max() + 1 for labels in classes])
     old, new = (
         np.concatenate(rows),
-        np.concatenate([own + n for own, n in zip(classes, bounds, strict=False)]),
+        np.concatenate([labels + n for labels, n in zip(classes, bounds, strict=False)]),
     )
 
     def merged(source: Gmm) -> Gmm:

@@ -23,12 +23,12 @@ class AlignmentTables:
         return transcript
 
     @property
-    def doubts(self) -> list[tuple[Transcript, Span]]:
-        """An utterance that failed is one too."""
+    def diagnostics(self) -> list[tuple[Transcript, Span]]:
+        """Each place that needs a look, and each utterance that failed."""
         return [
-            (each, doubt)
+            (each, diagnostic)
             for each in self._transcripts
-            for doubt in ([Span(each.failure, each.start, each.end)] if each.failure else each.doubts)
+            for diagnostic in ([Span(each.failure, each.start, each.end)] if each.failure else each.doubts)
         ]
 
     @property
@@ -40,7 +40,10 @@ class AlignmentTables:
     def write(self, folder: Path) -> None:
         header = [*_PLACE, "word_number", "word", "phone", "start", "end", "duration", "doubtful"]
         write_tsv(folder / PHONES, header, (row for each in self._transcripts for row in _phones(each)))
-        rows = ([*_place(each), f"{d.start:.3f}", f"{d.end:.3f}", d.label] for each, d in self.doubts)
+        rows = (
+            [*_place(each), f"{diagnostic.start:.3f}", f"{diagnostic.end:.3f}", diagnostic.label]
+            for each, diagnostic in self.diagnostics
+        )
         write_tsv(folder / DOUBTFUL, [*_PLACE, "start", "end", "cause"], rows)
         guessed = {word: phones for each in self._transcripts for word, phones in each.guessed.items()}
         write_text(folder / GUESSED, format_guesses(guessed))
@@ -57,8 +60,8 @@ def _phones(transcript: Transcript) -> Iterator[list[Value]]:
     ends = [word.end for word in words]
     doubtful = {
         n
-        for d in transcript.doubts
-        for n in range(bisect_right(ends, d.start), bisect_right(starts, d.end - 1e-4))
+        for diagnostic in transcript.doubts
+        for n in range(bisect_right(ends, diagnostic.start), bisect_right(starts, diagnostic.end - 1e-4))
     }
     for phone in transcript.phones:
         n = bisect_right(starts, phone.start) - 1

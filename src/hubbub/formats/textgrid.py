@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from hubbub.corpus.praat import Grid
+from hubbub.corpus.praat import TextGrid
 from hubbub.corpus.utterance import Mark, Utterance
 from hubbub.files import write_text
 from hubbub.formats.recording import (
@@ -17,9 +17,9 @@ from hubbub.formats.recording import (
 from hubbub.transcript import Transcript
 
 
-def as_textgrid(transcripts: Sequence[Transcript], below: Grid | None = None) -> str:
+def as_textgrid(transcripts: Sequence[Transcript], below: TextGrid | None = None) -> str:
     """With the tiers of the user's own grid, if there is one, on top."""
-    grid = below or Grid(0, max(each.duration for each in transcripts))
+    grid = below or TextGrid(0, max(each.duration for each in transcripts))
     if (reached := max(each.end for each in transcripts)) > grid.end + 0.01:
         grid = replace(grid, end=reached)
     parts = ((each.speaker, *tier) for each in transcripts for tier in _marks(each))
@@ -35,11 +35,11 @@ def write_textgrids(utterances: Sequence[Utterance], tiers: Mapping[str, Marks],
         for tier, marks in tiers.items():
             recordings[u.recording].append((u.speaker, tier, [in_recording(mark, u) for mark in marks[n]]))
     for recording, length in lengths.items():
-        grid = with_tiers(Grid(0, length), recordings[recording])
+        grid = with_tiers(TextGrid(0, length), recordings[recording])
         write_text(folder / f"{file_name(recording)}.TextGrid", grid.text)
 
 
-def with_tiers(grid: Grid, parts: Iterable[tuple[str, str, Iterable[Mark]]]) -> Grid:
+def with_tiers(grid: TextGrid, parts: Iterable[tuple[str, str, Iterable[Mark]]]) -> TextGrid:
     """Add marks, each list with its speaker and its tier. Several speakers each get tiers of their own."""
     speakers: dict[str, dict[str, list[tuple[float, float, str]]]] = defaultdict(lambda: defaultdict(list))
     for speaker, tier, marks in parts:

@@ -62,7 +62,7 @@ class AdaptedSpeech:
         return self.observations(segment), self.system.gmm(self.transform(segment))
 
 
-class _Sample(NamedTuple):
+class _AlignedFrames(NamedTuple):
     frames: Floats
     alignment: Ints
     timeline: Ints
@@ -161,14 +161,14 @@ def _estimate(
 
 def _search(
     speech: AdaptedSpeech, segments: range, transform: SpeakerTransform, find_path: FindPath
-) -> _Sample | None:
+) -> _AlignedFrames | None:
     gmm = speech.system.gmm(transform)
     found = []
     for n in segments:
         observations = speech.observations(n, transform)._replace(switch_cost=USUAL_SWITCH_COST)
         if len(observations.bonus) and (path := find_path(n, observations, gmm)):
             found.append((speech.features[n], path.alignment, path.views))
-    return _Sample(*map(np.concatenate, zip(*found, strict=True))) if found else None
+    return _AlignedFrames(*map(np.concatenate, zip(*found, strict=True))) if found else None
 
 
 def _likeliest_group(system: TrainedSystem, frames: Floats, pdfs: Ints) -> str:

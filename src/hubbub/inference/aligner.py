@@ -62,8 +62,10 @@ def align(
             return Annotation(
                 doubts=not_aligned(words, clock if len(clock) else _moment(segments, passages[n]))
             )
-        doubts = diagnose(path, observations, gmm, system.acoustic.hmms, words)
-        return Annotation.of_path(system, path.alignment, path.views, words, clock, speech.frames(n), doubts)
+        diagnostics = diagnose(path, observations, gmm, system.acoustic.hmms, words)
+        return Annotation.of_path(
+            system, path.alignment, path.views, words, clock, speech.frames(n), diagnostics
+        )
 
     return cut.by_utterance(workers.map(annotate, range(len(passages))))
 

@@ -12,7 +12,7 @@ import numpy as np
 from hubbub.kaldi.fst import Fst, assemble, make_arcs
 
 AGREEMENT = 3
-"""So many words in a row must be heard as they are written."""
+"""So many words in a row must be recognised as they are written."""
 PASSAGE = 5
 """Fewer words too many or too few may be the recogniser's fault."""
 SHORTEST_PAUSE = 10
@@ -53,22 +53,22 @@ def common_subsequence(first: Sequence[Hashable], second: Sequence[Hashable]) ->
 
 
 def cuts(
-    written: Sequence[int], heard: Sequence[int], gaps: Sequence[tuple[int, int]]
+    written: Sequence[int], recognised: Sequence[int], gaps: Sequence[tuple[int, int]]
 ) -> list[tuple[int, int]]:
     """Rising pairs of a frame and the number of written words before it.
 
-    `gaps` has the first frame and the end of the gap before each `heard` word, and after the last. Cuts lie
-    in pauses between agreed words, and around passages that the transcript skips or adds.
+    `gaps` has the first frame and the end of the gap before each recognised word, and after the last. Cuts
+    lie in pauses between agreed words, and around passages that the transcript skips or adds.
     """
 
     def phrases(words: Sequence[int]) -> list[tuple[int, ...]]:
         return list(zip(*(words[n:] for n in range(AGREEMENT)), strict=False))
 
-    agreed = common_subsequence(phrases(written), phrases(heard))
+    agreed = common_subsequence(phrases(written), phrases(recognised))
     inner = {(i + n, j + n) for i, j in agreed for n in range(1, AGREEMENT)}
     places = {(i, j) for i, j in inner if gaps[j][1] - gaps[j][0] >= SHORTEST_PAUSE}
     ends = [(0, 0), *((i + AGREEMENT, j + AGREEMENT) for i, j in agreed)]
-    for end, start in zip(ends, [*agreed, (len(written), len(heard))], strict=True):
+    for end, start in zip(ends, [*agreed, (len(written), len(recognised))], strict=True):
         if abs((start[0] - end[0]) - (start[1] - end[1])) >= PASSAGE:
             places |= {end, start}
     found = [(0, 0)]

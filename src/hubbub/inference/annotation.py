@@ -40,7 +40,7 @@ class Annotation:
         words: Sequence[str],
         clock: Floats,
         frames: Frames | None = None,
-        doubts: Sequence[Mark] = (),
+        diagnostics: Sequence[Mark] = (),
     ) -> "Annotation":
         """With the segment's `frames`, the boundaries are refined."""
         hmms = system.acoustic.hmms
@@ -48,7 +48,7 @@ class Annotation:
         return cls(
             words=timed(word_marks(alignment, hmms, words), clock, shifts),
             phones=timed(phone_marks(alignment, hmms), clock, shifts),
-            doubts=timed(doubts, clock, shifts),
+            doubts=timed(diagnostics, clock, shifts),
             events=timed(event_marks(alignment, hmms), clock, shifts),
             background=timed(marks_of(timeline, system.backgrounds.names), clock)
             if system.backgrounds

@@ -96,7 +96,7 @@ class Model:
 
     def assess_all(self, recordings: Recordings) -> Iterator[Transcript]:
         from hubbub.assessment.gop import make_prompt
-        from hubbub.assessment.verdicts import Judge
+        from hubbub.assessment.verdicts import PronunciationJudge
         from hubbub.inference.assessor import LONGEST, Assessor, annotate_assessment
 
         pronounce = self._pronouncer_for(recordings)
@@ -106,7 +106,7 @@ class Model:
             lexicon = Lexicon({**self._stored.lexicon.entries, **pronounce(batch.words).entries})
             prompts = [make_prompt(utterance.words, lexicon) for utterance in batch.utterances]
             assessor = assessor_of(batch.system)
-            judge = Judge(assessor.scorer.sounds, lexicon, self._stored.regressors)
+            judge = PronunciationJudge(assessor.scorer.sounds, lexicon, self._stored.regressors)
             for n, likelihoods in enumerate(assessor(batch.segments, prompts)):
                 if likelihoods:
                     yield [annotate_assessment(judge(likelihoods))]
@@ -123,14 +123,14 @@ class Model:
         """A keyword is a word, a phrase, or phones between slashes. A higher `threshold` gives fewer hits."""
         from hubbub.inference.spotter import Spotter
         from hubbub.lang.keywords import pronounce_keywords
-        from hubbub.spotting.fom import Thresholds
+        from hubbub.spotting.fom import SpottingThresholds
 
         card = self.card
         lexicon = pronounce_keywords(
             [keywords] if isinstance(keywords, str) else keywords, self._pronouncer(), card.text
         )
         spotter_of = cache(lambda system: Spotter(system, lexicon, card.spot_filler, self._workers))
-        thresholds = Thresholds(
+        thresholds = SpottingThresholds(
             adapted=_first_given(threshold, card.spot_threshold),
             unadapted=_first_given(threshold, card.unadapted_spot_threshold, card.spot_threshold),
         )
@@ -167,7 +167,9 @@ class Model:
     def _with_words(self, task: Task, recordings: Recordings) -> Iterator[Transcript]:
         pronouncer = self._pronouncer_for(recordings)
         for found in self._process(task, recordings):
-            if not found.words and any(doubt.label.startswith(NOT_ALIGNED) for doubt in found.doubts):
+            if not found.words and any(
+                diagnostic.label.startswith(NOT_ALIGNED) for diagnostic in found.doubts
+            ):
                 yield replace(found, doubts=(), failure="the words could not be aligned with the audio")
             else:
                 yield replace(found, guessed=pronouncer.guesses(word.label for word in found.words))

@@ -170,4 +170,4 @@ def _by_state(pdfs: Sequence[int]) -> str:
 
 
 def _lines(sets: Iterable[Sequence[int]], before: str = "", after: str = "") -> str:
-    return "".join(f"{before}{' '.join(map(str, sorted(members)))}{after}\n" for members in sets)
+    return "".join(f"{before}{' '.join(map(str, sorted(phones)))}{after}\n" for phones in sets)

@@ -25,10 +25,10 @@ class G2p:
 
     def __init__(self, lexicon: Lexicon) -> None:
         examples = [
-            (letters, way.phones[::-1])
-            for word, ways in sorted(lexicon.entries.items())
+            (letters, pronunciation.phones[::-1])
+            for word, pronunciations in sorted(lexicon.entries.items())
             if len(letters := _letters(word)) <= MAX_LETTERS and not is_numeral(word)
-            for way in ways
+            for pronunciation in pronunciations
         ]
         if len(examples) > MAX_EXAMPLES:
             examples = random.Random(0).sample(examples, MAX_EXAMPLES)

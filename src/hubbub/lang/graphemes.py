@@ -97,10 +97,10 @@ def _as_in_words(letters: str, text: TextSettings) -> str:
 def _context(side: str, text: TextSettings) -> str:
     """A pattern for letters and classes such as `[ei]`, with `#` left in place for the word's edge."""
     pattern = ""
-    for edge, members, letters in re.findall(r"(#)|\[(.+?)\]|([^#[]+)", "".join(side.split())):
+    for edge, letter_class, letters in re.findall(r"(#)|\[(.+?)\]|([^#[]+)", "".join(side.split())):
         pattern += edge or (
-            f"[{re.escape(_as_in_words(members, text))}]"
-            if members
+            f"[{re.escape(_as_in_words(letter_class, text))}]"
+            if letter_class
             else re.escape(_as_in_words(letters, text))
         )
     return pattern

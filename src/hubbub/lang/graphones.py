@@ -20,7 +20,7 @@ PRIOR = 0.1  # The first weight of a graphone falls by this for each phone more 
 
 
 @dataclass(frozen=True)
-class _Batch:
+class _ExampleBatch:
     """Words of the same numbers of letters and phones."""
 
     examples: list[Example]
@@ -43,7 +43,7 @@ def align(examples: Sequence[Example]) -> list[list[Graphone]]:
     return [path for batch in batches for path in _best_paths(batch, weights)]
 
 
-def _batches(examples: Sequence[Example], span: int) -> tuple[list[_Batch], Floats]:
+def _batches(examples: Sequence[Example], span: int) -> tuple[list[_ExampleBatch], Floats]:
     """The examples by shape, and each graphone's first weight. Phones are compared without stress."""
     shapes = defaultdict(list)
     for example in examples:
@@ -56,14 +56,14 @@ def _batches(examples: Sequence[Example], span: int) -> tuple[list[_Batch], Floa
     batches, base = [], len(bare) + 1
     for (_, length), group in sorted(shapes.items()):
         letters = np.array([[alphabet[letter] for letter in word] for word, _ in group]).T
-        phones = np.array([[number[phone] for phone in way] for _, way in group]).T
+        phones = np.array([[number[phone] for phone in pronunciation] for _, pronunciation in group]).T
         runs = np.zeros((span + 1, length + 1, len(group)), dtype=np.int64)  # Phones as digits of a number.
         for k in range(1, span + 1):
             runs[k, 1:] = runs[k - 1, :-1] * base + phones
         keys = runs * len(alphabet) + letters[:, None, None]
         local, which = np.unique(keys, return_inverse=True)
         known = np.array([ids.setdefault(key, len(ids)) for key in local.tolist()], dtype=np.int32)
-        batches.append(_Batch(group, known[which].reshape(keys.shape)))
+        batches.append(_ExampleBatch(group, known[which].reshape(keys.shape)))
     lengths = np.searchsorted(base ** np.arange(span), [key // len(alphabet) for key in ids], side="right")
     return batches, PRIOR ** np.abs(lengths - 1.0)
 
@@ -92,7 +92,7 @@ def _posteriors(arcs: Floats) -> Floats:
     return posteriors
 
 
-def _best_paths(batch: _Batch, weights: Floats) -> list[list[Graphone]]:
+def _best_paths(batch: _ExampleBatch, weights: Floats) -> list[list[Graphone]]:
     arcs = weights[batch.arcs]
     letters, spans, positions, size = arcs.shape
     alpha = _forward(arcs, np.maximum)

@@ -16,7 +16,7 @@ GAP = "|"
 """Stands between the words of a phrase, among its phones."""
 MOST_KEYWORDS = 5000
 MOST_PHONES = 200
-_MOST_WAYS = 16  # of one phrase
+_MOST_PRONUNCIATIONS = 16  # of one phrase
 
 type Pronounce = Callable[[set[str]], Lexicon]
 
@@ -32,7 +32,11 @@ def most_frequent(sentences: Iterable[Sequence[str]], pronounce: Pronounce, sett
     """Of the words whose shortest pronunciation is long enough. Ties go alphabetically."""
     counts = Counter(word for words in sentences for word in spoken(words))
     entries = pronounce(set(counts)).entries
-    long = [word for word, ways in entries.items() if min(len(way.phones) for way in ways) >= settings.phones]
+    long = [
+        word
+        for word, pronunciations in entries.items()
+        if min(len(pronunciation.phones) for pronunciation in pronunciations) >= settings.phones
+    ]
     if not long:
         raise InputError(f"No training word has {settings.phones} phones or more, so there are no keywords.")
     chosen = sorted(long, key=lambda word: (-counts[word], word))[: settings.frequent]
@@ -54,11 +58,14 @@ def pronounce_keywords(lines: Sequence[str], pronounce: Pronounce, text: TextSet
             raise InputError(
                 f"The keyword {line[:80]!r} has no pronunciation. Give its phones, as in /k a t/."
             )
-        ways = islice(product(*(known[word] for word in words)), _MOST_WAYS)
+        combinations = islice(product(*(known[word] for word in words)), _MOST_PRONUNCIATIONS)
         entries[" ".join(words)] = tuple(
-            Pronunciation(tuple(phone for way in parts for phone in (GAP, *way.phones))[1:]) for parts in ways
+            Pronunciation(
+                tuple(phone for pronunciation in parts for phone in (GAP, *pronunciation.phones))[1:]
+            )
+            for parts in combinations
         )
-    for keyword, own in entries.items():
-        if not 0 < len(own[0].phones) <= MOST_PHONES:
+    for keyword, pronunciations in entries.items():
+        if not 0 < len(pronunciations[0].phones) <= MOST_PHONES:
             raise InputError(f"The keyword {keyword[:80]!r} must have 1 to {MOST_PHONES} phones.")
     return Lexicon(entries)

@@ -31,14 +31,26 @@ class Lexicon:
         """Each word with the pronunciations of all of them."""
         entries = dict(lexicons[0].entries)
         for lexicon in lexicons[1:]:
-            for word, ways in lexicon.entries.items():
-                entries[word] = tuple({way.phones: way for way in (*entries.get(word, ()), *ways)}.values())
+            for word, pronunciations in lexicon.entries.items():
+                entries[word] = tuple(
+                    {
+                        pronunciation.phones: pronunciation
+                        for pronunciation in (*entries.get(word, ()), *pronunciations)
+                    }.values()
+                )
         return cls(entries)
 
     @property
     def phones(self) -> list[str]:
         """The distinct phones, sorted."""
-        return sorted({phone for ways in self.entries.values() for way in ways for phone in way.phones})
+        return sorted(
+            {
+                phone
+                for pronunciations in self.entries.values()
+                for pronunciation in pronunciations
+                for phone in pronunciation.phones
+            }
+        )
 
 
 def check_phone_count(phones: Collection[str], source: str, advice: str) -> None:
@@ -60,8 +72,8 @@ def write_lexicon(lexicon: Lexicon, path: Path) -> None:
     """Write `word<TAB>probability<TAB>phones` lines, sorted by word: Kaldi's lexiconp.txt."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for word in sorted(lexicon.entries):
-            for way in lexicon.entries[word]:
-                file.write(f"{word}\t{way.probability!r}\t{' '.join(way.phones)}\n")
+            for pronunciation in lexicon.entries[word]:
+                file.write(f"{word}\t{pronunciation.probability!r}\t{' '.join(pronunciation.phones)}\n")
 
 
 def load_lexicon(path: Path) -> Lexicon:

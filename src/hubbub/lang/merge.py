@@ -47,8 +47,8 @@ def merge(model: BackoffModel, classes: Ints) -> BackoffModel:
         parents, words = model.split(level)
         keys, which = np.unique(image[parents] * merged.size + classes[words], return_inverse=True)
         new_parents, new_words = np.divmod(keys, merged.size)
-        rows, histories = _members(image[above], new_parents)
-        pairs, spellings = _members(classes, new_words[rows])
+        rows, histories = _pairs_in_group(image[above], new_parents)
+        pairs, spellings = _pairs_in_group(classes, new_words[rows])
         rows, histories = rows[pairs], histories[pairs] + above.start
         weighted = share[histories] * model.step(histories, spellings)[0]
         nodes = merged.add_order(keys, np.minimum(_sums(rows, weighted, len(keys)), 1.0))
@@ -67,7 +67,7 @@ def merge(model: BackoffModel, classes: Ints) -> BackoffModel:
     return merged
 
 
-def _members(groups: Ints, wanted: Ints) -> tuple[Ints, Ints]:
+def _pairs_in_group(groups: Ints, wanted: Ints) -> tuple[Ints, Ints]:
     """Every pair (i, j) with groups[j] == wanted[i]."""
     sizes = np.bincount(groups)
     rows, places = spans((np.cumsum(sizes) - sizes)[wanted], sizes[wanted])

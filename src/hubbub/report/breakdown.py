@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from hubbub.corpus.utterance import Utterance
-from hubbub.scoring.outcome import ScoredUtterance
+from hubbub.scoring.scored_set import ScoredUtterance
 
 UNKNOWN = "(unknown)"
 """The group of utterances that have no value in the column."""
@@ -31,10 +31,10 @@ def group_by[T: ScoredUtterance | Utterance](utterances: Sequence[T], column: st
     for value in sorted(sizes.keys() - names.keys(), key=lambda value: (not value, value.casefold(), value)):
         names[value] = value or UNKNOWN
 
-    members = defaultdict(list)
+    groups = defaultdict(list)
     for utterance, value in zip(utterances, values, strict=True):
-        members[names[value]].append(utterance)
-    return {name: members[name] for name in names.values()}
+        groups[names[value]].append(utterance)
+    return {name: groups[name] for name in names.values()}
 
 
 def _value(utterance: ScoredUtterance | Utterance, column: str) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from hubbub.conditions.settings import CLEAN
 from hubbub.report.breakdown import group_by
 from hubbub.report.figures import confidence_interval, error_counts, error_rates
-from hubbub.scoring.outcome import Outcome, ScoredUtterance
+from hubbub.scoring.scored_set import ScoredSet, ScoredUtterance
 from hubbub.scoring.significance import MatchedPairsTest, compare
 
 type Statistic = Callable[[Sequence[ScoredUtterance]], dict[str, float]]
@@ -23,7 +23,7 @@ class SystemComparison:
     corpus: str
     condition: str
     split: str
-    outcomes: Mapping[str, Outcome]
+    scored_sets: Mapping[str, ScoredSet]
     """By system."""
     columns: Sequence[str]
     """The metadata by which results are broken down."""
@@ -37,7 +37,7 @@ class SystemComparison:
     @property
     def unit(self) -> str:
         """What the views count."""
-        return "character" if any(outcome.unspaced for outcome in self.outcomes.values()) else "word"
+        return "character" if any(scored_set.unspaced for scored_set in self.scored_sets.values()) else "word"
 
     @property
     def rate_name(self) -> str:
@@ -48,7 +48,9 @@ class SystemComparison:
         """The same comparison, with `unit` in the place of words."""
         if self.unit == "word":
             return self
-        return replace(self, outcomes={system: o.in_characters() for system, o in self.outcomes.items()})
+        return replace(
+            self, scored_sets={system: o.in_characters() for system, o in self.scored_sets.items()}
+        )
 
     def tabulate(self, *statistics: Statistic, by: str | None = None) -> pd.DataFrame:
         """A row for each system, the index, and each `group` of its utterances under a metadata column."""
@@ -57,9 +59,9 @@ class SystemComparison:
             return {name: value for statistic in statistics for name, value in statistic(utterances).items()}
 
         rows = []
-        for system, outcome in self.outcomes.items():
-            groups = group_by(outcome.utterances, by) if by else {"": list(outcome.utterances)}
-            rows += [(system, group, *figures(members).values()) for group, members in groups.items()]
+        for system, scored_set in self.scored_sets.items():
+            groups = group_by(scored_set.utterances, by) if by else {"": list(scored_set.utterances)}
+            rows += [(system, group, *figures(in_group).values()) for group, in_group in groups.items()]
         return pd.DataFrame(rows, columns=["system", "group", *figures(())]).set_index("system")
 
     @cached_property
@@ -71,8 +73,12 @@ class SystemComparison:
     def metrics(self) -> pd.DataFrame:
         """A row for each system, and a column for each metric that a study's table may name."""
         rows = {system: dict(extras) for system, extras in self.extras.items()}
-        for system, outcome in self.outcomes.items():
-            rows[system] |= {**outcome.metrics, **error_rates(outcome.utterances), "rtf": outcome.rtf}
+        for system, scored_set in self.scored_sets.items():
+            rows[system] |= {
+                **scored_set.metrics,
+                **error_rates(scored_set.utterances),
+                "rtf": scored_set.rtf,
+            }
         return pd.DataFrame(list(rows.values()), list(rows), dtype=float)
 
     @cached_property
@@ -81,8 +87,8 @@ class SystemComparison:
         if self.split == "dev":
             return []
         comparable: defaultdict[object, dict[str, list[str]]] = defaultdict(dict)
-        for system, outcome in self.outcomes.items():
-            utterances = sorted(outcome.utterances, key=lambda utterance: utterance.id)
+        for system, scored_set in self.scored_sets.items():
+            utterances = sorted(scored_set.utterances, key=lambda utterance: utterance.id)
             references = tuple((utterance.id, utterance.counts.words) for utterance in utterances)
             comparable[references][system] = [utterance.alignment for utterance in utterances]
         return [test for systems in comparable.values() for test in compare(systems)]
@@ -97,4 +103,4 @@ def dev_error_rates(test: SystemComparison, comparisons: Sequence[SystemComparis
     """The dev error rates of the systems of `test`, in its unit. NaN for one that was not scored on dev."""
     dev = (c for c in comparisons if (c.corpus, c.condition, c.split) == (test.corpus, test.condition, "dev"))
     rates = next((c.metrics.get(test.rate_name.lower()) for c in dev), None)
-    return pd.Series(rates, list(test.outcomes), dtype=float)
+    return pd.Series(rates, list(test.scored_sets), dtype=float)

@@ -39,12 +39,12 @@ def write_event_rates(utterances: Sequence[Utterance], folder: Path, name: str) 
         groups = group_by(utterances, column)
         shown = len(groups) <= MOST_GROUPS
         labels, figures = [], []
-        for value, members in groups.items():
-            rate, error = _rate(members)
+        for value, in_group in groups.items():
+            rate, error = _rate(in_group)
             others = [u for other in groups if other != value for u in groups[other]] if shown else []
             marked = bool(others) and _differ((rate, error), _rate(others))
-            minutes = sum(u.duration for u in members) / 60
-            marks = Counter(_marks(members))
+            minutes = sum(u.duration for u in in_group) / 60
+            marks = Counter(_marks(in_group))
             labels.append(Bold(value) if marked else value)
             figures.append(
                 [decimals(minutes, 1), decimals(rate), *(decimals(marks[c] / minutes) for c in classes)]

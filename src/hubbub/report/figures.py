@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from hubbub.report.breakdown import group_by
 from hubbub.scoring.bootstrap import interval
 from hubbub.scoring.errors import percent
-from hubbub.scoring.outcome import ScoredUtterance, character_errors, oov_errors, word_errors
+from hubbub.scoring.scored_set import ScoredUtterance, character_errors, oov_errors, word_errors
 
 
 def error_counts(utterances: Sequence[ScoredUtterance]) -> dict[str, float]:

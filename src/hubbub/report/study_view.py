@@ -61,7 +61,7 @@ def _columns(view: View, test: SystemComparison, groups: dict[str, pd.DataFrame]
             cells = format_figures(figures, 1 if metric in _RATES else _places(figures), _BEST.get(metric))
             heading = " ".join(filter(None, (condition, group, name if len(view.metrics) > 1 else "")))
             yield cells.rename(heading or name)
-    errors = {system: outcome.counts.errors for system, outcome in test.outcomes.items()}
+    errors = {system: scored_set.counts.errors for system, scored_set in test.scored_sets.items()}
     if view.against and errors.get(view.against):
         gains = {}
         for system, p in test.p_values(view.against).items():

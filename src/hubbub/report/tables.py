@@ -15,7 +15,7 @@ from hubbub.report.render import format_figures, write_view
 from hubbub.report.settings import View
 from hubbub.report.study_view import study_view
 from hubbub.report.wer_view import wer_view
-from hubbub.scoring.outcome import COUNT_COLUMNS, read_outcome
+from hubbub.scoring.scored_set import COUNT_COLUMNS, read_scored_set
 from hubbub.scoring.significance import holm
 
 _KEY = ("corpus", "system", "condition", "split")
@@ -31,7 +31,7 @@ _DECIMALS = dict.fromkeys(("wer", "cer", "oov", "wer_a", "wer_b", *_INTERVAL), 2
 
 
 @dataclass(frozen=True)
-class Cell:
+class Experiment:
     """One system on one split of a corpus, in one condition."""
 
     corpus: str
@@ -39,7 +39,7 @@ class Cell:
     condition: str
     split: str
     folder: Path | None
-    """Where `hubbub.scoring.outcome.score` wrote, if the system decoded this audio."""
+    """Where `hubbub.scoring.scored_set.score` wrote, if the system decoded this audio."""
     extras: tuple[Path, ...] = ()
     """Where keyword spotting and assessment wrote."""
     manifests: Path | None = None
@@ -47,23 +47,23 @@ class Cell:
 
 
 def write_tables(
-    cells: Sequence[Cell],
+    experiments: Sequence[Experiment],
     breakdowns: Mapping[str, Sequence[str]],
     folder: Path,
     studies: Mapping[str, Sequence[View]] | None = None,
 ) -> list[SystemComparison]:
     """Write five TSV files, and Markdown and LaTeX for `wer` and for each study. Returns the scores read.
 
-    `breakdowns` gives the metadata columns of each corpus. Rows follow the order of `cells`.
+    `breakdowns` gives the metadata columns of each corpus. Rows follow the order of `experiments`.
     """
-    comparisons = _read_comparisons(cells, breakdowns)
+    comparisons = _read_comparisons(experiments, breakdowns)
     parts = defaultdict(list)
     for comparison in comparisons:
         place = {"corpus": comparison.corpus, "condition": comparison.condition, "split": comparison.split}
         for name, table in _tables(comparison):
             parts[name].append(table.reset_index(names="system").assign(**place))
 
-    order = pd.DataFrame([(c.corpus, c.system, c.condition, c.split) for c in cells], columns=_KEY)
+    order = pd.DataFrame([(c.corpus, c.system, c.condition, c.split) for c in experiments], columns=_KEY)
     for name, columns in _COLUMNS.items():
         table = order.merge(pd.concat(parts[name]), on=_KEY) if parts[name] else pd.DataFrame()
         _write(table, (*_KEY, *columns), folder / f"{name}.tsv")
@@ -77,22 +77,26 @@ def write_tables(
 
 
 def _read_comparisons(
-    cells: Sequence[Cell], breakdowns: Mapping[str, Sequence[str]]
+    experiments: Sequence[Experiment], breakdowns: Mapping[str, Sequence[str]]
 ) -> list[SystemComparison]:
     places = defaultdict(list)
-    for cell in cells:
-        places[cell.corpus, cell.condition, cell.split].append(cell)
+    for experiment in experiments:
+        places[experiment.corpus, experiment.condition, experiment.split].append(experiment)
     comparisons = []
-    for (corpus, condition, split), members in places.items():
-        outcomes = {cell.system: read_outcome(cell.folder) for cell in members if cell.folder}
-        extras = {cell.system: _extra_metrics(cell) for cell in members}
+    for (corpus, condition, split), compared in places.items():
+        scored_sets = {
+            experiment.system: read_scored_set(experiment.folder)
+            for experiment in compared
+            if experiment.folder
+        }
+        extras = {experiment.system: _extra_metrics(experiment) for experiment in compared}
         columns = breakdowns.get(corpus, ())
-        comparisons.append(SystemComparison(corpus, condition, split, outcomes, columns, extras))
+        comparisons.append(SystemComparison(corpus, condition, split, scored_sets, columns, extras))
     return comparisons
 
 
-def _extra_metrics(cell: Cell) -> dict[str, float]:
-    stored = (json.loads((folder / "metrics.json").read_bytes()) for folder in cell.extras)
+def _extra_metrics(experiment: Experiment) -> dict[str, float]:
+    stored = (json.loads((folder / "metrics.json").read_bytes()) for folder in experiment.extras)
     return {name: value for metrics in stored for name, value in metrics.items()}
 
 

@@ -21,7 +21,7 @@ MOST_SYSTEMS = 6
 def wer_view(comparisons: Sequence[SystemComparison]) -> Iterator[FormattedTable]:
     """For each corpus and condition, the systems side by side, then the breakdowns of the test set."""
     for test in comparisons:
-        if test.split == "test" and test.outcomes:
+        if test.split == "test" and test.scored_sets:
             yield summary(test, dev_error_rates(test, comparisons))
             yield from breakdowns(test)
 
@@ -56,7 +56,9 @@ def summary(test: SystemComparison, dev: pd.Series) -> FormattedTable:
         notes.append(
             f"A p-value needs at least {MIN_SEGMENTS} segments with errors, and a difference that varies."
         )
-    if shared := max(int(outcome.metrics.get("shared_speakers", 0)) for outcome in test.outcomes.values()):
+    if shared := max(
+        int(scored_set.metrics.get("shared_speakers", 0)) for scored_set in test.scored_sets.values()
+    ):
         notes.append(
             f"The test set shares {counted(shared, 'speaker')} with training, so new voices may fare worse."
         )
@@ -89,9 +91,9 @@ def breakdowns(test: SystemComparison) -> Iterator[FormattedTable]:
             .map("{:,}".format)
             .set_axis(["Speakers", f"{test.unit.capitalize()}s"], axis="columns")
         )
-        wers = table.pivot(columns="group", values="wer").reindex(list(test.outcomes))
+        wers = table.pivot(columns="group", values="wer").reindex(list(test.scored_sets))
         rates = {group: format_figures(wers[group], best="min") for group in shown.index}
         cells = pd.DataFrame(rates, wers.index, dtype=object).T
-        for systems in batched(test.outcomes, MOST_SYSTEMS, strict=False):
+        for systems in batched(test.scored_sets, MOST_SYSTEMS, strict=False):
             page = pd.concat([sizes, cells[list(systems)]], axis="columns").rename_axis(column)
             yield FormattedTable(f"Test {test.rate_name} (%) on {test.name}, by {column}", page, notes)

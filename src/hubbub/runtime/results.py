@@ -23,7 +23,7 @@ LEDGER = RESULTS / ".ledger"
 SET_ASIDE = RESULTS / "set-aside"
 
 
-class Publication(NamedTuple):
+class LedgerEntry(NamedTuple):
     origin: str = ""
     """The folder in work/ that the files came from."""
     files: dict[str, str] = {}  # noqa: RUF012 (never changed)
@@ -31,7 +31,7 @@ class Publication(NamedTuple):
     folders: list[str] = []  # noqa: RUF012
 
     @classmethod
-    def read(cls, entry: Path) -> "Publication":
+    def read(cls, entry: Path) -> "LedgerEntry":
         try:
             return cls(**json.loads(entry.read_bytes()))
         except (OSError, ValueError, TypeError):
@@ -39,18 +39,18 @@ class Publication(NamedTuple):
 
 
 def published_files(step: ResultStep) -> list[Path]:
-    return list(map(Path, Publication.read(_entry(step)).files))
+    return list(map(Path, LedgerEntry.read(_entry(step)).files))
 
 
 def is_published(step: ResultStep, record: Record, digests: Digests) -> bool:
-    if Publication.read(_entry(step)).files != record.outputs:
+    if LedgerEntry.read(_entry(step)).files != record.outputs:
         return False
     return all(digests(RESULTS / name) == digest for name, digest in record.outputs.items())
 
 
 def publish(step: ResultStep, files: dict[str, str], digests: Digests) -> None:
     """`files` are the step's outputs, with their digests."""
-    old = Publication.read(_entry(step))
+    old = LedgerEntry.read(_entry(step))
     present = {name: digests(RESULTS / name) for name in {*old.files, *files}}
     if _can_be_had_again(old, step, files, digests):
         foreign = [
@@ -68,7 +68,7 @@ def publish(step: ResultStep, files: dict[str, str], digests: Digests) -> None:
         if digests(RESULTS / name) != files[name]:
             with replacing(RESULTS / name) as draft:
                 shutil.copyfile(step.folder / name, draft)
-    new = Publication(str(step.folder), files, list(map(str, step.folders)))
+    new = LedgerEntry(str(step.folder), files, list(map(str, step.folders)))
     write_text(_entry(step), json.dumps(new._asdict()))
 
 
@@ -76,7 +76,7 @@ def retire(current: Iterable[Step], inputs: Collection[Path]) -> None:
     """Set aside the results of systems and corpora that the config no longer has, unless it names them."""
     kept = {_entry(step) for step in current if isinstance(step, ResultStep)}
     for entry in set(LEDGER.rglob("*.json")) - kept:
-        old = Publication.read(entry)
+        old = LedgerEntry.read(entry)
         places = [Path(name) for name in old.folders or old.files]
         if not any(
             path.resolve().is_relative_to((RESULTS / place).resolve()) for path in inputs for place in places
@@ -99,7 +99,7 @@ def set_aside(names: Iterable[Path], reason: str, source: Path = RESULTS) -> Non
             log.warning("Moved %s to %s, as %s.", path, target, reason)
 
 
-def _can_be_had_again(old: Publication, step: ResultStep, files: dict[str, str], digests: Digests) -> bool:
+def _can_be_had_again(old: LedgerEntry, step: ResultStep, files: dict[str, str], digests: Digests) -> bool:
     """Whether work/ still holds the earlier results, or they are this step's, with the same model."""
     if old.origin == str(step.folder):
         return all(

@@ -21,7 +21,7 @@ type Transcribe = Callable[[list[Weights]], Sequence[Sequence[tuple[str, ...]]]]
 
 
 @dataclass(frozen=True)
-class Tuning:
+class TunedWeights:
     """The chosen weights, and the dev errors of all that were tried."""
 
     best: Weights
@@ -70,7 +70,7 @@ def tune(
     transcribe: Transcribe,
     lm_weight: float | None = None,
     word_penalty: float | None = None,
-) -> Tuning:
+) -> TunedWeights:
     """Search a grid, which grows while the best point lies on its edge. A given value stays fixed.
 
     On a small dev set the lowest count is often luck, so each point is judged together with its
@@ -90,7 +90,7 @@ def tune(
             grid[point] = sum((scored[key] for key in enumerate(output)), ErrorCounts())
         for point in _minima(grid, *axes):
             axes = axes[0].grown_around(point.lm_weight), axes[1].grown_around(point.word_penalty)
-    return Tuning(_minima(grid, *axes)[0], dict(sorted(grid.items())))
+    return TunedWeights(_minima(grid, *axes)[0], dict(sorted(grid.items())))
 
 
 def _points(lm_weights: Sequence[float], penalties: Sequence[float]) -> list[Weights]:

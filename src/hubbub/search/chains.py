@@ -4,7 +4,7 @@ import numpy as np
 
 from hubbub.acoustic.gmm import Gmm, PackedGmm
 from hubbub.acoustic.lanes import WIDTH
-from hubbub.acoustic.scorer import room_for, score_tile
+from hubbub.acoustic.scorer import score_tile, workspace_for
 from hubbub.arrays import Floats, Ints
 from hubbub.jit import kernel
 
@@ -36,15 +36,15 @@ def scan(scores: Floats, columns: Ints, bounds: Ints, fillers: int, cost: float,
             if n < fillers:
                 loop = max(loop, total[last] - cost)
             elif total[last] > _NEVER / 2 and total[last] - loop > floor:
-                own, ratio = pending[n], total[last] - loop
-                apart = start[last] >= own[2]
-                if apart and own[2]:
-                    hits.append(own.copy())
-                if apart or ratio > own[3]:
-                    own[0], own[1], own[2], own[3] = n - fillers, start[last], t + 1, ratio
-    for own in pending:
-        if own[2]:
-            hits.append(own.copy())
+                hit, ratio = pending[n], total[last] - loop
+                apart = start[last] >= hit[2]
+                if apart and hit[2]:
+                    hits.append(hit.copy())
+                if apart or ratio > hit[3]:
+                    hit[0], hit[1], hit[2], hit[3] = n - fillers, start[last], t + 1, ratio
+    for hit in pending:
+        if hit[2]:
+            hits.append(hit.copy())
     table = np.empty((len(hits) - 1, 4))
     for n in range(len(table)):
         for column in range(4):
@@ -81,12 +81,14 @@ def compete(gmm: Gmm, frames: Floats, spans: Ints, rivals: Ints) -> tuple[Floats
 
     spans: [n, 2], first frame and end; rivals: [n, chains, states] of pdfs → [n, chains] and [n].
     """
-    return _compete(gmm.packed, room_for(gmm.packed), frames, spans.astype(np.int64), rivals.astype(np.int32))
+    return _compete(
+        gmm.packed, workspace_for(gmm.packed), frames, spans.astype(np.int64), rivals.astype(np.int32)
+    )
 
 
 @kernel
 def _compete(
-    gmm: PackedGmm, room: Floats, frames: Floats, spans: Ints, rivals: Ints
+    gmm: PackedGmm, workspace: Floats, frames: Floats, spans: Ints, rivals: Ints
 ) -> tuple[Floats, Floats]:
     count, chains, states = rivals.shape
     totals, free = np.full((count, chains, states), _NEVER), np.zeros(count)
@@ -103,7 +105,7 @@ def _compete(
             for chain in range(chains):
                 total = totals[n, chain]
                 for s in range(states):
-                    score_tile(gmm, rivals[n, chain, s], block, room, tiles, s)
+                    score_tile(gmm, rivals[n, chain, s], block, workspace, tiles, s)
                     for lane in range(width):
                         best[lane] = max(best[lane], tiles[s, lane])
                 for lane in range(width):

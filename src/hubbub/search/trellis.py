@@ -78,7 +78,7 @@ class Trellis(NamedTuple):
     """[pdfs × views, WIDTH]: log-likelihoods."""
     tile_block: Ints
     """[pdfs × views]: the block of frames that each tile holds."""
-    room: Floats
+    workspace: Floats
     scratch: Ints
 
 
@@ -90,8 +90,8 @@ def _relax(
 
     Returns the new number of tokens, and whether the link is worth keeping.
     """
-    own, spare = trellis.links[np.uint64(link)], np.uint64(tokens)
-    state, cost = own["target"], trellis.tokens[own["source"]]["cost"] + own["step"]
+    record, spare = trellis.links[np.uint64(link)], np.uint64(tokens)
+    state, cost = record["target"], trellis.tokens[record["source"]]["cost"] + record["step"]
     new = trellis.tokens[spare]
     new["cost"], new["state"], new["view"] = np.inf, state, view
     place = np.uint64(state * views + view)
@@ -101,7 +101,7 @@ def _relax(
     target = target if (token["state"] == state) & (token["view"] == view) else spare
     before = trellis.tokens[target]["cost"]
     trellis.tokens[target]["cost"] = min(before, cost)
-    trellis.token_at[place] = own["target"] = target
+    trellis.token_at[place] = record["target"] = target
     return tokens + (target == spare), cost < before + lattice_beam
 
 
@@ -189,7 +189,7 @@ def _offer(
                 tile = np.uint64(pdf * views + view)
                 if trellis.tile_block[tile] != block:
                     trellis.tile_block[tile] = block
-                    score_tile(graph.gmm, pdf, blocks[view, block], trellis.room, trellis.tiles, tile)
+                    score_tile(graph.gmm, pdf, blocks[view, block], trellis.workspace, trellis.tiles, tile)
                 step = arc["weight"] + extra - scale * trellis.tiles[tile, lane]
                 link, offer = trellis.links[np.uint64(links + count)], trellis.offers[np.uint64(count)]
                 link["source"], link["target"], link["arc"], link["step"] = source, arc["next"], a, step

@@ -10,7 +10,7 @@ import numpy as np
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.lanes import WIDTH
-from hubbub.acoustic.scorer import blocks_of, room_for
+from hubbub.acoustic.scorer import blocks_of, workspace_for
 from hubbub.arrays import Floats, Ints
 from hubbub.kaldi.fst import Fst
 from hubbub.kaldi.lattice import RawLattice
@@ -167,7 +167,7 @@ def _allocate() -> Trellis:
         token_at=np.zeros(0, np.uint32),
         tiles=np.empty((0, WIDTH), np.float32),
         tile_block=np.empty(0, np.int32),
-        room=np.empty((0, WIDTH), np.float32),
+        workspace=np.empty((0, WIDTH), np.float32),
         scratch=np.empty(_FIRST_CAPACITY // 16, np.uint32),
     )
 
@@ -181,7 +181,7 @@ def _begin(
         trellis = trellis._replace(token_at=np.zeros(views * len(graph.states), np.uint32))
     if len(trellis.tiles) < tiles:
         trellis = trellis._replace(tiles=np.empty((tiles, WIDTH), "f"), tile_block=np.empty(tiles, np.int32))
-    trellis = trellis._replace(room=room_for(graph.gmm))
+    trellis = trellis._replace(workspace=workspace_for(graph.gmm))
     while not loops.begin(graph, trellis, views, start, beams):
         trellis = _doubled(trellis)
     return trellis

@@ -19,7 +19,7 @@ MOST_FALSE_ALARMS = 10
 """For each keyword and hour."""
 
 
-class Thresholds(NamedTuple):
+class SpottingThresholds(NamedTuple):
     """The score from which a hit counts, for a speaker with an fMLLR transform and for one without."""
 
     adapted: float
@@ -102,7 +102,7 @@ class SpottingResult:
         scores = [hit.score for _, hit, _ in self.hits if not hit.keyword.startswith("/")]
         return scores[lead.argmax()] if scores else 0.0
 
-    def at(self, thresholds: Thresholds) -> dict[str, float]:
+    def at(self, thresholds: SpottingThresholds) -> dict[str, float]:
         """Keywords that are strings of phones have no reference, and are left out."""
         kept = Counter(
             true for _, hit, true in self.hits if thresholds.accept(hit) and not hit.keyword.startswith("/")
@@ -118,7 +118,7 @@ def report_spotting(
     utterances: Sequence[Utterance],
     network: SpottingResult,
     lattice: SpottingResult,
-    thresholds: Thresholds,
+    thresholds: SpottingThresholds,
     folder: Path,
 ) -> dict[str, float]:
     """Write the hits and the ROC curves. Returns the metrics."""

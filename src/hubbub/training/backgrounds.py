@@ -10,7 +10,7 @@ from hubbub.acoustic.scorer import posteriors
 from hubbub.adapt.affine import FmllrAccumulator, apply, identity
 from hubbub.adapt.speaker import PRIOR_FRAMES
 from hubbub.arrays import Floats, Ints
-from hubbub.backgrounds.seeds import Seeds
+from hubbub.backgrounds.seeds import SeedTimeline
 from hubbub.backgrounds.settings import USUAL_SWITCH_COST, Backgrounds
 from hubbub.backgrounds.transforms import BackgroundModel, observe
 from hubbub.frontend.features import Features
@@ -32,7 +32,7 @@ _FRAMES_EACH = 60_000
 def learn_backgrounds(
     model: AcousticModel,
     data: TrainingSet,
-    seeds: Seeds,
+    seeds: SeedTimeline,
     settings: Backgrounds,
     workers: Workers,
 ) -> tuple[BackgroundModel, Ints]:

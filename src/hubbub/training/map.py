@@ -21,20 +21,20 @@ _EVERYONE = ""
 def map_passes(column: str | None) -> list[TrainingPass]:
     """For each value of a metadata `column` or, without one, for the model's own mixtures."""
 
-    def members(speech: TrainingSpeech) -> dict[str, np.ndarray]:
+    def group_masks(speech: TrainingSpeech) -> dict[str, np.ndarray]:
         chosen = speech.data.chosen
         return speech.whole.groups(column, chosen) if column else {_EVERYONE: np.ones(len(chosen), bool)}
 
     def start(speech: TrainingSpeech, state: TrainingState) -> None:
-        state.model = replace(state.model, groups=dict.fromkeys(members(speech), state.model.mixtures))
+        state.model = replace(state.model, groups=dict.fromkeys(group_masks(speech), state.model.mixtures))
 
     def accumulate(speech: TrainingSpeech, state: TrainingState) -> np.ndarray:
         """[groups, adapted and unadapted features] of accumulators."""
         adapted = speech.features(state)
         counted = [adapted, speech.unadapted(state)] if state.model.alignment_gmm else [adapted]
         table = np.empty((len(state.model.groups), len(counted)), object)
-        for row, (name, is_member) in zip(table, members(speech).items(), strict=True):
-            pdfs = np.where(np.repeat(is_member, adapted.lengths), state.pdfs, -1)
+        for row, (name, in_group) in zip(table, group_masks(speech).items(), strict=True):
+            pdfs = np.where(np.repeat(in_group, adapted.lengths), state.pdfs, -1)
             gmm = state.model.groups[name].gmm
             row[:] = [accumulate_gmm(gmm, adapted, features, pdfs, speech.workers) for features in counted]
         return table

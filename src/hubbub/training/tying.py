@@ -78,7 +78,7 @@ def users_questions(questions: Questions, phones: PhoneSet) -> list[list[int]]:
     """A phone that the training text lacks is passed over, unless that leaves nothing of its class."""
     speech = [(n, {p.name, base_phone(p.name)}) for n, p in enumerate(phones.phones, 1) if p.has_context]
     sets = {name: [n for n, names in speech if names & set(asked)] for name, asked in questions.sets.items()}
-    for name in (name for name, members in sets.items() if not members):
+    for name in (name for name, numbers in sets.items() if not numbers):
         known = " ".join(sorted({base_phone(phones[n].name) for n, _ in speech}))
         raise InputError(f"`questions`: `{name}` holds none of the lexicon's phones, which are {known}.")
     return list(sets.values())

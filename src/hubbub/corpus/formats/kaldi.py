@@ -100,8 +100,8 @@ def _audio(value: str, source: Path, reading: Reading) -> AudioSource | None:
         )
     if value[:1] in ("'", '"') and value[-1] == value[0]:
         value = value[1:-1]
-    if member := _IN_ARCHIVE.fullmatch(value):
-        return ArchiveMember(reading.audio_at(member[1], source), int(member[2]))
+    if in_archive := _IN_ARCHIVE.fullmatch(value):
+        return ArchiveMember(reading.audio_at(in_archive[1], source), int(in_archive[2]))
     return reading.audio_at(value, source) if value else None
 
 

@@ -12,7 +12,7 @@ from hubbub.corpus.settings import FormatName
 FORMAT_NAMES: tuple[str, ...] = get_args(FormatName)
 
 
-class Format(Protocol):
+class CorpusFormat(Protocol):
     """A corpus layout. A source is the file or folder that lists one part of a corpus."""
 
     def sources(self, folder: Path, reading: Reading) -> list[Path]:
@@ -30,6 +30,6 @@ class ListFormat(Protocol):
         """About how many utterances a source lists."""
 
 
-def load_format(name: str) -> Format:
+def load_format(name: str) -> CorpusFormat:
     """The module of a format."""
-    return cast(Format, import_module(f"hubbub.corpus.formats.{name}"))
+    return cast(CorpusFormat, import_module(f"hubbub.corpus.formats.{name}"))

@@ -6,22 +6,22 @@ from collections.abc import Iterator
 import pandas as pd
 
 from hubbub.corpus.manifests import read_utterances
-from hubbub.corpus.prepare import REJECTED, Prepared
+from hubbub.corpus.prepare import REJECTED, PreparedCorpus
 from hubbub.corpus.summary import summarise
 from hubbub.formats.tsv import read_tsv
 from hubbub.report.page.markup import Content, row, table, tag
-from hubbub.report.page.run import Run
+from hubbub.report.page.run import RunResults
 from hubbub.report.render import FormattedTable, commonest
 from hubbub.text.normalise import is_event
 
 MOST_CAUSES = 20
 
 
-def contents(run: Run, corpus: str) -> Iterator[Content]:
+def contents(run: RunResults, corpus: str) -> Iterator[Content]:
     """What `hubbub check` says."""
     folder = run.corpora[corpus]
     splits = {split: read_utterances(folder, split) for split in ("train", "dev", "test")}
-    lines = summarise(Prepared(splits, Counter(), Counter(), (), (), ()), run.rates)
+    lines = summarise(PreparedCorpus(splits, Counter(), Counter(), (), (), ()), run.rates)
     header, *rows = (line.split() for line in lines[: len(splits) + 1])
     sizes = pd.DataFrame(rows, columns=[name.capitalize() for name in header]).set_index("Split")
     # A tag may hold a whole remark, as in <she told me to leave>.

@@ -8,13 +8,13 @@ from pathlib import Path
 import pandas as pd
 
 from hubbub.report.page.markup import Content, Markup, figure, folded, legend, row, tag
-from hubbub.report.page.run import Run
+from hubbub.report.page.run import RunResults
 from hubbub.report.plots import line_plot
 
 _PENALTY_PLOTS = {"accuracy": "Word accuracy", "del": "Deletions", "ins": "Insertions"}
 
 
-def training(run: Run, corpus: str) -> Iterator[Content]:
+def training(run: RunResults, corpus: str) -> Iterator[Content]:
     """A plot for each stage. Systems that share a model share a line."""
     stages: defaultdict[str, dict[Path, list[str]]] = defaultdict(dict)
     for (trained_on, system), folders in run.stages.items():
@@ -32,9 +32,13 @@ def training(run: Run, corpus: str) -> Iterator[Content]:
         yield tag("p.note", "Likelihoods compare only between models of the same features and audio.")
 
 
-def penalties(run: Run, corpus: str) -> Iterator[Content]:
+def penalties(run: RunResults, corpus: str) -> Iterator[Content]:
     for number, test in enumerate(run.tests(corpus)):
-        files = {cell.system: cell.folder / "penalty_curve.tsv" for cell in run.ranked(test) if cell.folder}
+        files = {
+            experiment.system: experiment.folder / "penalty_curve.tsv"
+            for experiment in run.ranked(test)
+            if experiment.folder
+        }
         curves = {
             s: pd.read_table(file, index_col="word_penalty") for s, file in files.items() if file.exists()
         }
@@ -45,10 +49,16 @@ def penalties(run: Run, corpus: str) -> Iterator[Content]:
         yield folded(test.name, row(plots)) if number else row(plots)
 
 
-def spotting(run: Run, corpus: str) -> Content:
+def spotting(run: RunResults, corpus: str) -> Content:
     """An ROC curve for each system and method."""
-    cells = (cell for cell in run.cells if (cell.corpus, cell.split) == (corpus, "test"))
-    files = ((cell.system, folder / "roc.tsv") for cell in cells for folder in cell.extras)
+    experiments = (
+        experiment
+        for experiment in run.experiments
+        if (experiment.corpus, experiment.split) == (corpus, "test")
+    )
+    files = (
+        (experiment.system, folder / "roc.tsv") for experiment in experiments for folder in experiment.extras
+    )
     lines = [
         (system, f", {method}", curve["hit_rate"])
         for system, file in files
@@ -61,7 +71,7 @@ def spotting(run: Run, corpus: str) -> Content:
 
 
 def _plot(
-    run: Run, title: str, lines: list[tuple[str, str, pd.Series]], x_label: str, y_label: str
+    run: RunResults, title: str, lines: list[tuple[str, str, pd.Series]], x_label: str, y_label: str
 ) -> Content:
     """Each line is a system, what its name adds to the system's, and its points."""
     curves = {system + suffix: curve for system, suffix, curve in lines if curve.count()}

@@ -7,7 +7,7 @@ from pathlib import Path
 from hubbub.files import write_text
 from hubbub.report.page import corpus, curves, errors, results
 from hubbub.report.page.markup import Content, Markup, joined, row, tag
-from hubbub.report.page.run import Run
+from hubbub.report.page.run import RunResults
 from hubbub.report.page.sample_cards import sample_cards
 from hubbub.report.page.samples import LONGEST_SECONDS, choose_samples
 from hubbub.report.render import counted
@@ -17,10 +17,10 @@ SAMPLES_PAGE = "samples.html"
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; media-src data:"
 
 
-def write_report(run: Run, samples: int, path: Path) -> None:
+def write_report(run: RunResults, samples: int, path: Path) -> None:
     """Write the report to `path`, and `samples` utterances, if any, to samples.html beside it."""
 
-    def by_corpus(section: Callable[[Run, str], Content]) -> Markup:
+    def by_corpus(section: Callable[[RunResults, str], Content]) -> Markup:
         parts = {name: joined(section(run, name)) for name in run.corpora}
         return joined(
             (tag("h3", name) if len(parts) > 1 else None, part) for name, part in parts.items() if part
@@ -38,8 +38,8 @@ def write_report(run: Run, samples: int, path: Path) -> None:
     }
     filled = list(enumerate(title for title in sections if sections[title]))
     name = ", ".join(run.corpora)
-    systems = counted(len({cell.system for cell in run.cells}), "system")
-    conditions = counted(len({cell.condition for cell in run.cells}), "condition")
+    systems = counted(len({experiment.system for experiment in run.experiments}), "system")
+    conditions = counted(len({experiment.condition for experiment in run.experiments}), "condition")
     about: list[Content] = [f"{systems} in {conditions}. This page holds no audio and no transcripts."]
     if samples:
         _write_samples(run, samples, path.with_name(SAMPLES_PAGE))
@@ -61,7 +61,7 @@ def write_report(run: Run, samples: int, path: Path) -> None:
     _write_page(name, (links, main), path)
 
 
-def _write_samples(run: Run, count: int, path: Path) -> None:
+def _write_samples(run: RunResults, count: int, path: Path) -> None:
     samples = list(choose_samples(run, count))
     title = f"Samples from {', '.join(run.corpora)}"
     warning = (

@@ -10,13 +10,13 @@ from hubbub.formats.tsv import decimals, read_tsv
 from hubbub.report.comparison import SystemComparison
 from hubbub.report.figures import error_counts
 from hubbub.report.page.markup import Content, Markup, figure, folded, joined, legend, row, table, tag
-from hubbub.report.page.run import Run
+from hubbub.report.page.run import RunResults
 from hubbub.report.plots import dot_plot
 from hubbub.report.render import FormattedTable, commonest
-from hubbub.report.tables import Cell
+from hubbub.report.tables import Experiment
 from hubbub.scoring.errors import percent
 from hubbub.scoring.oov import advice
-from hubbub.scoring.outcome import CONFUSIONS, oov_errors
+from hubbub.scoring.scored_set import CONFUSIONS, oov_errors
 
 MOST_SPEAKERS = 20
 MOST_SYSTEMS = 4
@@ -26,19 +26,19 @@ MOST_OPEN = 2
 _CONFUSIONS_NOTE = "The commonest errors that recur. An arrow leads from the transcript to the hypothesis."
 
 
-def errors(run: Run, corpus: str) -> Iterator[Content]:
+def errors(run: RunResults, corpus: str) -> Iterator[Content]:
     for number, test in enumerate(run.tests(corpus)):
-        cells = run.ranked(test)
-        speakers = _speakers(run, test, [cell.system for cell in cells[:MOST_SYSTEMS]])
-        title = f"{cells[0].system} on {test.name}"
+        experiments = run.ranked(test)
+        speakers = _speakers(run, test, [experiment.system for experiment in experiments[:MOST_SYSTEMS]])
+        title = f"{experiments[0].system} on {test.name}"
         units = dict.fromkeys((test.unit, "character"))
-        confusions = joined(_confusions(cells[0], unit) for unit in units)
+        confusions = joined(_confusions(experiments[0], unit) for unit in units)
         note = confusions and tag("p.note", _CONFUSIONS_NOTE)
-        content = row(speakers, tag("div.rest", _unknown_words(test, cells), confusions, note))
+        content = row(speakers, tag("div.rest", _unknown_words(test, experiments), confusions, note))
         yield (tag("h4", title), content) if number < MOST_OPEN else folded(title, content)
 
 
-def _speakers(run: Run, test: SystemComparison, systems: list[str]) -> Content:
+def _speakers(run: RunResults, test: SystemComparison, systems: list[str]) -> Content:
     speakers = test.headline.tabulate(error_counts, by="speaker").rename(columns={"wer": "value"})
     colours = run.colours(systems)
     dots = speakers.assign(colour=speakers.index.map(colours)).dropna().reset_index().set_index("group")
@@ -52,25 +52,25 @@ def _speakers(run: Run, test: SystemComparison, systems: list[str]) -> Content:
     return figure("Speakers", Markup(plot), legend(colours), notes=notes)
 
 
-def _unknown_words(test: SystemComparison, ranked: list[Cell]) -> Content:
+def _unknown_words(test: SystemComparison, ranked: list[Experiment]) -> Content:
     """For the best system whose vocabulary is known."""
-    for cell in ranked:
-        total = test.outcomes[cell.system].counts
-        if unknown := oov_errors(test.outcomes[cell.system].utterances):
+    for experiment in ranked:
+        total = test.scored_sets[experiment.system].counts
+        if unknown := oov_errors(test.scored_sets[experiment.system].utterances):
             cells = pd.DataFrame(columns=["Count", "Errors", "Error rate (%)", "Share of errors (%)"])
             for name, part in (("Known", total - unknown), ("Unknown", unknown)):
                 share = decimals(percent(part.errors, total.errors), 1)
                 cells.loc[name] = [f"{part.words:,}", f"{part.errors:,}", decimals(part.wer, 1), share]
-            title = f"Errors of {cell.system} on known and unknown words"
+            title = f"Errors of {experiment.system} on known and unknown words"
             verdict = tag("p.advice", advice(total.errors, unknown.errors))
             return verdict, table(FormattedTable(title, cells.rename_axis("Words")))
     return None
 
 
-def _confusions(cell: Cell, unit: str) -> Content:
+def _confusions(experiment: Experiment, unit: str) -> Content:
     """Errors that occur once are left out: those of a small test set would spell out its sentences."""
     kinds: dict[str, Counter[str]] = {kind: Counter() for kind in ("Substituted", "Deleted", "Inserted")}
-    for line in read_tsv(cell.folder / CONFUSIONS) if cell.folder else ():
+    for line in read_tsv(experiment.folder / CONFUSIONS) if experiment.folder else ():
         reference, hypothesis, count = line["reference"], line["hypothesis"], int(line["count"])
         if line["unit"] == unit and count > 1:
             kind = "Substituted" if reference and hypothesis else "Deleted" if reference else "Inserted"

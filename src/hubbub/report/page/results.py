@@ -7,7 +7,7 @@ from hubbub.conditions.settings import CLEAN
 from hubbub.formats.tsv import decimals
 from hubbub.report.comparison import dev_error_rates
 from hubbub.report.page.markup import Content, Markup, figure, folded, row, table, tag
-from hubbub.report.page.run import Run
+from hubbub.report.page.run import RunResults
 from hubbub.report.plots import dot_plot
 from hubbub.report.settings import View
 from hubbub.report.study_view import study_view
@@ -17,7 +17,7 @@ MOST_HEADLINES = 12
 _DETECTION = ("event_precision", "event_recall", "event_f1", "event_class_accuracy", "background_accuracy")
 
 
-def headlines(run: Run) -> Iterator[Markup]:
+def headlines(run: RunResults) -> Iterator[Markup]:
     """A card for each corpus and condition."""
     tests = [test for corpus in run.corpora for test in run.tests(corpus)]
     for test in sorted(tests, key=lambda test: test.condition != CLEAN)[:MOST_HEADLINES]:
@@ -34,13 +34,13 @@ def headlines(run: Run) -> Iterator[Markup]:
             yield tag("div.card", (tag("p", line) for line in lines))
 
 
-def error_rates(run: Run, corpus: str) -> Iterator[Content]:
+def error_rates(run: RunResults, corpus: str) -> Iterator[Content]:
     for test in run.tests(corpus):
         dots = test.headline.totals.rename(columns={"wer": "value", "ci_low": "low", "ci_high": "high"})
         plot = None
         if len(dots) > 1 and dots["low"].count():
             svg = dot_plot(
-                dots.assign(colour=run.colours(test.outcomes)),
+                dots.assign(colour=run.colours(test.scored_sets)),
                 f"test {test.rate_name} (%), with its 95% interval",
             )
             plot = figure(
@@ -52,21 +52,21 @@ def error_rates(run: Run, corpus: str) -> Iterator[Content]:
         yield tag("p.note", "The conditions in brackets are simulated changes to the corpus's audio.")
 
 
-def study(run: Run, corpus: str, name: str) -> Content:
+def study(run: RunResults, corpus: str, name: str) -> Content:
     return map(table, study_view(run.studies[name], [c for c in run.comparisons if c.corpus == corpus]))
 
 
-def detection(run: Run, corpus: str) -> Iterator[Content]:
+def detection(run: RunResults, corpus: str) -> Iterator[Content]:
     """How well events and backgrounds were found."""
     for test in run.tests(corpus):
         title = f"Events and backgrounds found (%) in {test.condition}"
         view = View(
-            title=title, metrics=_DETECTION, systems=tuple(test.outcomes), conditions=(test.condition,)
+            title=title, metrics=_DETECTION, systems=tuple(test.scored_sets), conditions=(test.condition,)
         )
         yield map(table, study_view([view], [test]))
 
 
-def extra_metrics(run: Run, corpus: str) -> Iterator[Content]:
+def extra_metrics(run: RunResults, corpus: str) -> Iterator[Content]:
     """Those of keyword spotting and assessment, with a column for each system."""
     for test in (c for c in run.comparisons if (c.corpus, c.split) == (corpus, "test")):
         metrics = tuple(dict.fromkeys(metric for extras in test.extras.values() for metric in extras))

@@ -7,14 +7,14 @@ from pathlib import Path
 from hubbub.report.comparison import SystemComparison, dev_error_rates
 from hubbub.report.plots import COLOURS, palette
 from hubbub.report.settings import View
-from hubbub.report.tables import Cell
+from hubbub.report.tables import Experiment
 
 
 @dataclass(frozen=True)
-class Run:
+class RunResults:
     """A finished run's folders, and the scores that were read from them."""
 
-    cells: Sequence[Cell]
+    experiments: Sequence[Experiment]
     comparisons: Sequence[SystemComparison]
     corpora: Mapping[str, Path]
     """The folder of each one's manifests."""
@@ -26,19 +26,21 @@ class Run:
 
     def tests(self, corpus: str) -> list[SystemComparison]:
         """One for each condition that was decoded."""
-        return [c for c in self.comparisons if (c.corpus, c.split) == (corpus, "test") and c.outcomes]
+        return [c for c in self.comparisons if (c.corpus, c.split) == (corpus, "test") and c.scored_sets]
 
-    def ranked(self, test: SystemComparison) -> list[Cell]:
+    def ranked(self, test: SystemComparison) -> list[Experiment]:
         """The systems, best first on dev: a choice made on test would flatter the one that is shown."""
         place = test.corpus, test.condition, test.split
-        cells = {
-            cell.system: cell for cell in self.cells if (cell.corpus, cell.condition, cell.split) == place
+        experiments = {
+            experiment.system: experiment
+            for experiment in self.experiments
+            if (experiment.corpus, experiment.condition, experiment.split) == place
         }
         systems = dev_error_rates(test, self.comparisons).sort_values(kind="stable").index
-        return [cells[system] for system in sorted(systems, key=lambda system: "oracle" in system)]
+        return [experiments[system] for system in sorted(systems, key=lambda system: "oracle" in system)]
 
     def colours(self, shown: Collection[str]) -> dict[str, str]:
         """Where there are enough colours, a system keeps the same one throughout."""
-        systems = dict.fromkeys(cell.system for cell in self.cells)
+        systems = dict.fromkeys(experiment.system for experiment in self.experiments)
         colours = palette(systems if len(systems) <= len(COLOURS) else shown)
         return {system: colours[system] for system in shown}

@@ -35,9 +35,8 @@ def sample_cards(samples: Sequence[SampleUtterance]) -> Iterator[Content]:
             "audio", src=f"data:audio/mpeg;base64,{base64.b64encode(mp3.getvalue()).decode()}", controls=""
         )
         errors = counted(sum(reference != hypothesis for reference, hypothesis in sample.pairs), "error")
-        about = tag(
-            "small", f"{sample.cell.corpus} · {sample.cell.condition} · {sample.cell.system} · {errors}"
-        )
+        experiment = sample.experiment
+        about = tag("small", f"{experiment.corpus} · {experiment.condition} · {experiment.system} · {errors}")
         header = tag("header", tag("p", tag("b", sample.utterance.id), about), player)
         transcript = tag("p.words", _transcript(sample, colours), dir="auto")
         yield tag("article", header, _timeline(sample, audio, colours), transcript, _phones(sample.phones))
@@ -97,8 +96,8 @@ def _transcript(sample: SampleUtterance, colours: Mapping[str, str]) -> Iterator
 def _phones(phones: Sequence[Mapping[str, str]]) -> Content:
     words = groupby(phones, lambda phone: (phone["word_number"], phone["word"]))
     shown = [
-        tag("span.word", tag("small", word), tag("span", map(_phone, members)))
-        for (_, word), members in words
+        tag("span.word", tag("small", word), tag("span", map(_phone, of_word)))
+        for (_, word), of_word in words
     ]
     key = [tag(f"i.{grade}", grade) for grade in ("good", "doubtful", "poor")]
     note = tag(

@@ -10,10 +10,10 @@ from hubbub.corpus.manifests import read_utterances
 from hubbub.corpus.utterance import Mark, Utterance
 from hubbub.formats.recording import channels_of
 from hubbub.formats.tsv import read_tsv
-from hubbub.report.page.run import Run
-from hubbub.report.tables import Cell
+from hubbub.report.page.run import RunResults
+from hubbub.report.tables import Experiment
 from hubbub.scoring.errors import aligned_pairs
-from hubbub.scoring.outcome import Outcome
+from hubbub.scoring.scored_set import ScoredSet
 from hubbub.text.normalise import is_event
 
 USUAL_SECONDS = 10.0
@@ -24,7 +24,7 @@ _MARK_FILES = ("hypotheses.ctm", "events.ctm", "backgrounds.rttm")
 
 @dataclass(frozen=True)
 class SampleUtterance:
-    cell: Cell
+    experiment: Experiment
     utterance: Utterance
     pairs: Sequence[tuple[str, str]]
     """Each reference word, with the recognised one."""
@@ -36,37 +36,40 @@ class SampleUtterance:
     """Its rows of phones.tsv."""
 
 
-def choose_samples(run: Run, count: int) -> Iterator[SampleUtterance]:
+def choose_samples(run: RunResults, count: int) -> Iterator[SampleUtterance]:
     """The corpora take turns. Each condition is shown by the system with the most to mark."""
     corpora = []
     for corpus in run.corpora:
         conditions = []
         for test in run.tests(corpus):
-            cell = max(run.ranked(test), key=lambda cell: (cell.manifests is not None, _layers(cell)))
-            conditions.append((cell, test.outcomes[cell.system]))
+            experiment = max(
+                run.ranked(test),
+                key=lambda experiment: (experiment.manifests is not None, _layers(experiment)),
+            )
+            conditions.append((experiment, test.scored_sets[experiment.system]))
         corpora.append(sorted(conditions, key=lambda condition: _rank(condition[0])))
     shown = list(filter(None, chain.from_iterable(zip_longest(*corpora))))[:count]
-    for number, (cell, outcome) in enumerate(shown):
-        yield from _samples(cell, outcome, len(range(number, count, len(shown))))
+    for number, (experiment, scored_set) in enumerate(shown):
+        yield from _samples(experiment, scored_set, len(range(number, count, len(shown))))
 
 
-def _rank(cell: Cell) -> int:
+def _rank(experiment: Experiment) -> int:
     """Simulated sounds that were marked, then the untouched audio, then the rest."""
-    return 1 if cell.condition == CLEAN else 0 if _layers(cell) else 2
+    return 1 if experiment.condition == CLEAN else 0 if _layers(experiment) else 2
 
 
-def _layers(cell: Cell) -> int:
+def _layers(experiment: Experiment) -> int:
     """How much there is to mark beside the words."""
-    files = [folder / "phones.tsv" for folder in cell.extras]
-    files += [cell.folder / name for name in _MARK_FILES[1:] if cell.folder]
+    files = [folder / "phones.tsv" for folder in experiment.extras]
+    files += [experiment.folder / name for name in _MARK_FILES[1:] if experiment.folder]
     return sum(map(Path.exists, files))
 
 
-def _samples(cell: Cell, outcome: Outcome, count: int) -> Iterator[SampleUtterance]:
-    if not (cell.manifests and cell.folder):
+def _samples(experiment: Experiment, scored_set: ScoredSet, count: int) -> Iterator[SampleUtterance]:
+    if not (experiment.manifests and experiment.folder):
         return
-    scores = {scored.id: scored for scored in outcome.utterances}
-    utterances = read_utterances(cell.manifests, cell.split)
+    scores = {scored.id: scored for scored in scored_set.utterances}
+    utterances = read_utterances(experiment.manifests, experiment.split)
     playable = [
         u for u in utterances if u.audio and scores[u.id].counts.words and u.duration <= LONGEST_SECONDS
     ]
@@ -75,19 +78,21 @@ def _samples(cell: Cell, outcome: Outcome, count: int) -> Iterator[SampleUtteran
     # The middles of equal shares of the ranking, so that the samples are neither the best nor the worst.
     middles = (ranked[(2 * n + 1) * len(ranked) // (2 * count)] for n in range(count) if ranked)
     chosen = {utterance.id: utterance for utterance in middles}
-    texts = {line["utterance"]: line["hypothesis"] for line in read_tsv(cell.folder / "utterances.tsv")}
+    texts = {line["utterance"]: line["hypothesis"] for line in read_tsv(experiment.folder / "utterances.tsv")}
     phones = [
-        p for folder in cell.extras for p in read_tsv(folder / "phones.tsv") if p["utterance"] in chosen
+        p for folder in experiment.extras for p in read_tsv(folder / "phones.tsv") if p["utterance"] in chosen
     ]
     for name, utterance in chosen.items():
         hypothesis = texts[name].split()
-        words, events, backgrounds = (_read_marks(cell.folder / file, utterance) for file in _MARK_FILES)
+        words, events, backgrounds = (
+            _read_marks(experiment.folder / file, utterance) for file in _MARK_FILES
+        )
         if len(words) != len(hypothesis):
             words = events = backgrounds = []
         reference = [word for word in utterance.words if not is_event(word)]
         pairs = aligned_pairs(scores[name].alignment, reference, hypothesis)
         assessed = [phone for phone in phones if phone["utterance"] == name]
-        yield SampleUtterance(cell, utterance, pairs, words, events, backgrounds, assessed)
+        yield SampleUtterance(experiment, utterance, pairs, words, events, backgrounds, assessed)
 
 
 def _read_marks(path: Path, utterance: Utterance) -> list[Mark]:

@@ -23,7 +23,7 @@ CONFUSIONS = "confusions.tsv"
 
 
 @dataclass(frozen=True)
-class Word:
+class HypothesisWord:
     """A recognised word. Its times and confidence are NaN if the recogniser gave none."""
 
     text: str
@@ -51,7 +51,7 @@ class ScoredUtterance:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ScoredSet:
     """One system's result on one split."""
 
     utterances: tuple[ScoredUtterance, ...]
@@ -65,7 +65,7 @@ class Outcome:
     def counts(self) -> ErrorCounts:
         return word_errors(self.utterances)
 
-    def in_characters(self) -> "Outcome":
+    def in_characters(self) -> "ScoredSet":
         """With characters in the place of words."""
         utterances = (replace(u, alignment=u.character_alignment, oov_steps=None) for u in self.utterances)
         return replace(self, utterances=tuple(utterances))
@@ -87,12 +87,12 @@ def oov_errors(utterances: Iterable[ScoredUtterance]) -> ErrorCounts | None:
 
 def score(
     utterances: Sequence[Utterance],
-    hypotheses: Mapping[str, Sequence[Word]],
+    hypotheses: Mapping[str, Sequence[HypothesisWord]],
     seconds: float,
     metrics: Mapping[str, float],
     folder: Path,
     known_words: Collection[str] | None = None,
-) -> Outcome:
+) -> ScoredSet:
     """Write hypotheses.txt, hypotheses.ctm, utterances.tsv, confusions.tsv and outcome.json into `folder`.
 
     `hypotheses` goes by utterance id, and the words of an utterance that it lacks count as deleted.
@@ -117,7 +117,7 @@ def score(
             ScoredUtterance(u.id, u.speaker, metadata, alignments[n], character_alignments[n], oov_steps)
         )
     audio = sum(u.duration for u in utterances if u.audio is not None)
-    outcome = Outcome(
+    scored_set = ScoredSet(
         tuple(scored),
         seconds / audio if audio else math.nan,
         {name: float(value) for name, value in metrics.items()},
@@ -145,19 +145,19 @@ def score(
         *_confusions("character", character_pairs, character_alignments),
     ]
     write_tsv(folder / CONFUSIONS, ("unit", "reference", "hypothesis", "count"), confusions)
-    (folder / "outcome.json").write_text(json.dumps(asdict(outcome)), encoding="utf-8")
-    return outcome
+    (folder / "outcome.json").write_text(json.dumps(asdict(scored_set)), encoding="utf-8")
+    return scored_set
 
 
-def read_outcome(folder: Path) -> Outcome:
+def read_scored_set(folder: Path) -> ScoredSet:
     """The outcome that `score` kept in `folder`."""
     stored = json.loads((folder / "outcome.json").read_bytes())
     stored["utterances"] = tuple(ScoredUtterance(**fields) for fields in stored["utterances"])
-    return Outcome(**stored)
+    return ScoredSet(**stored)
 
 
 def _write_hypotheses(
-    utterances: Sequence[Utterance], recognised: Sequence[Sequence[Word]], folder: Path
+    utterances: Sequence[Utterance], recognised: Sequence[Sequence[HypothesisWord]], folder: Path
 ) -> None:
     """The CTM file leaves out words without times, and has confidences only if every word has one."""
     texts = (" ".join(word.text for word in words) for words in recognised)

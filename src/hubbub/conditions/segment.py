@@ -12,7 +12,7 @@ _FADE = 0.005  # Seconds, so that no edge clicks.
 
 
 @dataclass(frozen=True)
-class Take:
+class AudioSegment:
     utterance: Utterance
     """With its words and marks as they now are."""
     samples: Floats

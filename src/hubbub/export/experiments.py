@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from hubbub.conditions.settings import CLEAN
 from hubbub.plan.results import Export
 from hubbub.plan.steps import TESTED_SPLITS
-from hubbub.report.tables import Cell
+from hubbub.report.tables import Experiment
 
 
-def cells_of(step: Export) -> Iterator[Cell]:
+def experiments_of(step: Export) -> Iterator[Experiment]:
     for condition in dict.fromkeys([*step.scores, *[CLEAN] * bool(step.extras)]):
         score = step.scores.get(condition)
         for split in TESTED_SPLITS:
-            yield Cell(
+            yield Experiment(
                 step.corpus,
                 step.name,
                 condition,
