@@ -22,6 +22,7 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
 
 def inner_kernel[F: Callable[..., Any]](function: F) -> F:
     """A kernel that allocates nothing, and so is spared the counting of references to its arrays."""
+    # `_nrt` is private to Numba, which has no public way to ask for this. tests/test_jit.py guards it.
     return _compile(function, _nrt=False, forceinline=True)
 
 
