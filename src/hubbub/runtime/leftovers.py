@@ -7,6 +7,9 @@ from hubbub.plan.build import KINDS, Plan
 from hubbub.plan.fingerprint import Record, find_marker
 from hubbub.plan.step import LOGS, SCRATCH, WORK, file_digests, named_paths
 
+_FORMER_RULES = ("disturb", "follow", "fill", "choose")
+"""Those of release 0.2.0 that now have other names."""
+
 
 @dataclass(frozen=True)
 class Leftovers:
@@ -19,9 +22,8 @@ def find_leftovers(plan: Plan) -> Leftovers:
     """In the current folder. Only what has a name of ours counts, and never a link."""
     found = Leftovers([], [])
     named = [path.resolve() for path in named_paths(plan.config)]
-    candidates = (
-        path for rule in KINDS for top in (WORK, LOGS) for path in (top / rule).glob("[0-9a-f]" * 12 + "*")
-    )
+    folders = (top / rule for rule in (*KINDS, *_FORMER_RULES) for top in (WORK, LOGS))
+    candidates = (path for folder in folders for path in folder.glob("[0-9a-f]" * 12 + "*"))
     for rule, key in sorted({(path.parent.name, path.name[:12]) for path in candidates}):
         folder = WORK / rule / key
         partial = folder.with_suffix(".partial")
