@@ -72,7 +72,8 @@ def sphinx(root: Path, split: str, utterances: Sequence[Utterance]) -> None:
 
 def librispeech(root: Path, split: str, utterances: Sequence[Utterance]) -> None:
     for speaker, group in groupby(sorted(utterances, key=lambda u: u.speaker), lambda u: u.speaker):
-        chapter, spoken = root / f"{split}-clean" / speaker / "1", list(group)
+        chapter = root / f"{split}-clean" / speaker / "1"
+        spoken = list(group)
         write_lines(chapter / f"{speaker}-1.trans.txt", (f"{u.id} {said(u).upper()}" for u in spoken))
         for u in spoken:
             write_audio(chapter / f"{u.id}.flac", u)
@@ -154,7 +155,8 @@ def main() -> None:
     parser.add_argument("an4", type=Path, help="AN4, in its own Sphinx layout")
     parser.add_argument("work", type=Path, help="where to write the corpora and configs")
     arguments = parser.parse_args()
-    an4, work = arguments.an4.absolute(), arguments.work.absolute()
+    an4 = arguments.an4.absolute()
+    work = arguments.work.absolute()
     with tempfile.TemporaryDirectory() as scratch:
         splits = dict(prepare(CorpusSettings(format="sphinx", path=an4), Path(scratch)).splits)
         for format_ in WRITERS:

@@ -19,7 +19,8 @@ from hubbub.text.settings import TextSettings
 def edit_distance(reference: Sequence[str], guess: Sequence[str]) -> int:
     row = list(range(len(guess) + 1))
     for i, expected in enumerate(reference, 1):
-        above, row = row, [i]
+        above = row
+        row = [i]
         for j, phone in enumerate(guess):
             row.append(min(above[j] + (phone != expected), above[j + 1] + 1, row[j] + 1))
     return row[-1]
@@ -35,7 +36,9 @@ def error_rates(lexicon: Lexicon, guesses: Mapping[str, Sequence[str]], ignored:
             for pronunciation in lexicon.entries[word]
         ]
         distance, length = min((edit_distance(reference, bare), len(reference)) for reference in references)
-        errors, phones, wrong = errors + distance, phones + length, wrong + (distance > 0)
+        errors += distance
+        phones += length
+        wrong += distance > 0
     return 100 * errors / phones, 100 * wrong / len(guesses)
 
 

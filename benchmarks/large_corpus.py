@@ -50,7 +50,8 @@ def main() -> None:
 
     start = time.perf_counter()
     subprocess.run([sys.executable, "-m", "hubbub.cli", "check", "--configfile", config], check=True)
-    seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = time.perf_counter() - start
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{seconds:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} CPU s, {usage.ru_maxrss / 1024:.0f} MB")
 
 

@@ -20,7 +20,8 @@ from hubbub.lang.lexicon import Lexicon, Pronunciation, load_lexicon, write_lexi
 
 
 def generate(real: Lexicon, size: int) -> Lexicon:
-    rng, entries = random.Random(0), dict(real.entries)
+    rng = random.Random(0)
+    entries = dict(real.entries)
     stems = [
         (word, pronunciations[0].phones) for word, pronunciations in real.entries.items() if word.isalpha()
     ]

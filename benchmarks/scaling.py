@@ -37,10 +37,8 @@ def train(config: Path, folder: Path, speeds: list[float]) -> None:
     )
     [trial] = Plan(load(config, overlay)).exports.values()
     command = ["run", "--until=train", "--configfile", str(config), str(overlay)]
-    run, peak = (
-        psutil.Popen([sys.executable, "-m", "hubbub.cli", *command], cwd=folder, stdout=subprocess.DEVNULL),
-        0,
-    )
+    run = psutil.Popen([sys.executable, "-m", "hubbub.cli", *command], cwd=folder, stdout=subprocess.DEVNULL)
+    peak = 0
     while run.poll() is None:
         peak = max([peak, *map(private_megabytes, run.children(recursive=True))])
         time.sleep(0.2)

@@ -84,7 +84,8 @@ def _phones() -> dict[str, list[Gesture]]:
         phones[voiceless] = [Gesture(100, place, friction=level, hiss=hiss)]
         phones[voiced] = [Gesture(65, place, voicing=0.3, friction=level / 2, hiss=hiss)]
     for voiceless, voiced, place, level, hiss in STOPS:
-        closure, burst = Gesture(50, place, hiss=hiss), Gesture(15, place, friction=level, hiss=hiss)
+        closure = Gesture(50, place, hiss=hiss)
+        burst = Gesture(15, place, friction=level, hiss=hiss)
         phones[voiceless] = [closure, burst, Gesture(25, place, aspiration=0.3, hiss=hiss)]
         phones[voiced] = [replace(closure, voicing=0.15, nasality=1), replace(burst, voicing=0.4)]
     phones["CH"] = [phones["T"][0], replace(phones["SH"][0], ms=70)]

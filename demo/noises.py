@@ -16,7 +16,8 @@ PENTATONIC = (0, 2, 4, 7, 9, 12, 14, 16)  # semitones
 
 def music(rng: np.random.Generator) -> Floats:
     """Three plucked voices, an octave apart, on a pentatonic scale."""
-    key, beat = 110 * 2 ** rng.uniform(0, 0.5), rng.uniform(0.2, 0.3)
+    key = 110 * 2 ** rng.uniform(0, 0.5)
+    beat = rng.uniform(0.2, 0.3)
     voices = []
     for octave, beats in enumerate((4, 2, 1)):
         time = _time(beat * beats)
@@ -33,7 +34,8 @@ def music(rng: np.random.Generator) -> Floats:
 
 def applause(rng: np.random.Generator) -> Floats:
     """Thirty pairs of hands, each with a pace and a pitch of its own."""
-    samples, time = np.zeros((BACKGROUND_SECONDS + 1) * RATE), _time(0.05)
+    samples = np.zeros((BACKGROUND_SECONDS + 1) * RATE)
+    time = _time(0.05)
     for _ in range(30):
         clap = _band(rng, time, rng.uniform(900, 3000), 0.7) * np.exp(-time / 0.008)
         for moment in np.cumsum(rng.normal(rng.uniform(0.2, 0.35), 0.02, 30)) - rng.uniform(0, 0.1):

@@ -37,8 +37,11 @@ with job.running(snakemake.log[0]):
     for split, figures in (("dev", step.rescore or language), ("test", decode.model)):
         decoded = DecodedSet.load(decode.folder / f"{split}.lat")
         if step.rescore:
-            grammars = language.folder / "G.fst", step.rescore.folder / "G.fst"
-            rescore(decoded.lattices, *grammars, 1 / decoded.search_weight, step.archive(split))
+            old_grammar = language.folder / "G.fst"
+            new_grammar = step.rescore.folder / "G.fst"
+            rescore(
+                decoded.lattices, old_grammar, new_grammar, 1 / decoded.search_weight, step.archive(split)
+            )
         utterances = read_utterances(decode.features.manifests.folder, split)
         scorer = SplitScorer(
             with_labels(utterances, decode.tracking, language.manifests.settings.encoding),

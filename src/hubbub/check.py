@@ -26,7 +26,7 @@ def check(
 ) -> str:
     """Write a corpus's manifests into `folder` and return its report, or raise all its problems at once.
 
-    `rates` are the sample rates of the front ends, in Hz, and the next two are as in `ExperimentGrid`.
+    `rates` (in Hz), `columns` and `languages` come from the `ExperimentGrid`.
     """
     prepared = try_prepare(corpus.reading, folder, threads, digests)
     problems = [*prepared.problems, *_unknown_breakdowns(corpus, prepared), *_lacking(columns, prepared)]

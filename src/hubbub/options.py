@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, dataclass_transform
 
-from annotated_types import Ge, Gt, Le
+from annotated_types import Ge, Le
 
 Count = Annotated[int, Ge(1)]
-Positive = Annotated[float, Gt(0)]
 NonNegative = Annotated[float, Ge(0)]
 Share = Annotated[float, Ge(0), Le(1)]
 Presets = Mapping[str, Mapping[str, object]]

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from hubbub.scoring import characters
-from hubbub.scoring.characters import align_characters, is_unspaced
+from hubbub.scoring.characters import align_characters, are_single_characters
 from hubbub.scoring.errors import ErrorCounts, aligned_pairs
 from hubbub.scoring.sclite import align
 
@@ -87,4 +87,4 @@ def test_sclite_sees_only_short_pieces_of_an_hour_without_a_correct_word(monkeyp
     ],
 )
 def test_a_script_without_spaces_is_told_from_spelt_letters_and_short_words(text, expected):
-    assert is_unspaced(text.split()) == expected
+    assert are_single_characters(text.split()) == expected

@@ -126,7 +126,7 @@ def test_alignments_have_the_least_cost_and_keep_their_order_across_calls(monkey
 
 
 def test_a_long_line_is_read_whole():
-    words = [f"word{n}" for n in range(sclite.LONGEST)]
+    words = [f"word{n}" for n in range(sclite.MAX_SCORED_WORDS)]
     assert count_errors([(words, words[-3:])]) == [ErrorCounts(len(words), deleted=len(words) - 3)]
 
 

@@ -24,7 +24,8 @@ class GmmAccumulator:
 
     @classmethod
     def of(cls, frames: Floats, shares: Posteriors, gaussians: int) -> "GmmAccumulator":
-        counts, sums = np.zeros(gaussians), np.zeros((gaussians, 2, frames.shape[1]))
+        counts = np.zeros(gaussians)
+        sums = np.zeros((gaussians, 2, frames.shape[1]))
         _accumulate(frames, shares.frame, shares.gaussian, shares.share, counts, sums)
         return cls(counts, sums, float(shares.scores.sum(dtype=np.float64)))
 
@@ -48,7 +49,9 @@ def _accumulate(
     frames: Floats, frame: Ints, gaussian: Ints, share: Floats, counts: Floats, sums: Floats
 ) -> None:
     for i in range(len(frame)):
-        x, first, second = frames[frame[i]], sums[gaussian[i], 0], sums[gaussian[i], 1]
+        x = frames[frame[i]]
+        first = sums[gaussian[i], 0]
+        second = sums[gaussian[i], 1]
         weight = np.float64(share[i])
         counts[gaussian[i]] += weight
         for d in range(len(x)):

@@ -52,10 +52,12 @@ class Gmm:
 
     def then(self, other: "Gmm") -> "Gmm":
         """This model's pdfs, followed by the other's."""
-        parts = (
-            np.concatenate([getattr(self, n), getattr(other, n)]) for n in ("weights", "means", "variances")
+        return Gmm(
+            bounds=np.append(self.bounds, self.bounds[-1] + other.bounds[1:]),
+            weights=np.concatenate([self.weights, other.weights]),
+            means=np.concatenate([self.means, other.means]),
+            variances=np.concatenate([self.variances, other.variances]),
         )
-        return Gmm(np.append(self.bounds, self.bounds[-1] + other.bounds[1:]), *parts)
 
     def marginal(self, kept: Flags) -> "Gmm":
         """Over only some of the dimensions."""

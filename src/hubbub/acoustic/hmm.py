@@ -131,7 +131,8 @@ class ContextAlignment:
     @classmethod
     def of(cls, alignment: Ints, bounds: Ints, hmms: Hmms) -> "ContextAlignment":
         """`bounds` says where each utterance starts."""
-        phones, looping = hmms.phones, (alignment % 2).astype(np.int8)
+        phones = hmms.phones
+        looping = (alignment % 2).astype(np.int8)
         frames = np.flatnonzero((looping == 0) & (alignment > 0))
         state = hmms.state[alignment[frames]]
         starts = frames[state == 0]

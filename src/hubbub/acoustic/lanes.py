@@ -16,7 +16,8 @@ WIDTH = 16
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INTS = ir.VectorType(ir.IntType(32), WIDTH)
-_MANTISSA_BITS, _BIAS = 23, 127
+_MANTISSA_BITS = 23
+_BIAS = 127
 
 
 class _Lanes(types.Type):
@@ -95,7 +96,10 @@ def _row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 def _load(_: Any, matrix: Any, row: Any) -> Any:
-    return _LANES(matrix, row), lambda *site: site[1].load(_row(*site), align=4)
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_row(context, builder, signature, values), align=4)
+
+    return _LANES(matrix, row), generate
 
 
 def _store(_: Any, matrix: Any, row: Any, value: Any) -> Any:

@@ -138,7 +138,8 @@ def decode_gmm(mdl: bytes) -> Gmm:
     """The mixtures of a binary model file."""
     at = mdl.index(b"<NUMPDFS> ") + len(b"<NUMPDFS> ") + 5
     parts: list[list[Floats]] = [[] for _ in _PARTS]
-    for _ in range(*struct.unpack("<i", mdl[at - 4 : at])):
+    [pdf_count] = struct.unpack("<i", mdl[at - 4 : at])
+    for _ in range(pdf_count):
         for tag, arrays in zip(_PARTS, parts, strict=True):
             array, at = decode_array(mdl, at + len(tag))
             arrays.append(array)

@@ -58,7 +58,8 @@ def score_tile(gmm: PackedGmm, pdf: int, block: Floats, workspace: Floats, out: 
 
     `workspace` is left holding the Gaussians' likelihoods up to a common factor, a row each, then their sum.
     """
-    first, count = gmm.bounds[pdf], gmm.bounds[pdf + 1] - gmm.bounds[pdf]
+    first = gmm.bounds[pdf]
+    count = gmm.bounds[pdf + 1] - gmm.bounds[pdf]
     dim = len(block)
     zero = lanes.maximum(0.0, 0.0)
     peak = zero - 1e30
@@ -69,7 +70,8 @@ def score_tile(gmm: PackedGmm, pdf: int, block: Floats, workspace: Floats, out: 
             d = 2 * pair
             a = lanes.load(block, d) * terms[d, 0] - terms[d, 1]
             b = lanes.load(block, d + 1) * terms[d + 1, 0] - terms[d + 1, 1]
-            even, odd = even + a * a, odd + b * b
+            even = even + a * a
+            odd = odd + b * b
         if dim % 2:
             a = lanes.load(block, dim - 1) * terms[dim - 1, 0] - terms[dim - 1, 1]
             even = even + a * a
@@ -131,9 +133,12 @@ def _posteriors(
 ) -> tuple[Ints, Ints, Floats, Floats]:
     order, starts = _sort_by_pdf(pdfs, len(gmm.bounds) - 1)
     most = ((starts[1:] - starts[:-1]) * (gmm.bounds[1:] - gmm.bounds[:-1])).sum() + 1
-    frame, gaussian, share = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.float32)
+    frame = np.empty(most, np.int32)
+    gaussian = np.empty(most, np.int32)
+    share = np.empty(most, np.float32)
     scores = np.zeros(len(frames), np.float32)
-    block, tile = np.zeros((frames.shape[1], WIDTH), np.float32), np.empty((1, WIDTH), np.float32)
+    block = np.zeros((frames.shape[1], WIDTH), np.float32)
+    tile = np.empty((1, WIDTH), np.float32)
     n = 0
     for pdf in range(len(starts) - 1):
         count = gmm.bounds[pdf + 1] - gmm.bounds[pdf]
@@ -144,10 +149,13 @@ def _posteriors(
                     block[d, lane] = frames[order[start + lane], d]
             score_tile(gmm, pdf, block, workspace, tile, 0)
             for lane in range(width):
-                t, scale = order[start + lane], np.float32(1) / workspace[count, lane]
+                t = order[start + lane]
+                scale = np.float32(1) / workspace[count, lane]
                 scores[t] = tile[0, lane]
                 for g in range(count):
-                    frame[n], gaussian[n], share[n] = t, gmm.bounds[pdf] + g, workspace[g, lane] * scale
+                    frame[n] = t
+                    gaussian[n] = gmm.bounds[pdf] + g
+                    share[n] = workspace[g, lane] * scale
                     n += share[n] > MIN_POSTERIOR
     return frame[:n], gaussian[:n], share[:n], scores
 

@@ -25,14 +25,18 @@ def reestimate(
 
     A pdf that saw next to nothing becomes the Gaussian of all the data.
     """
-    counts, sums = accumulator.counts, accumulator.sums
+    counts = accumulator.counts
+    sums = accumulator.sums
     overall = sums.sum(axis=0) / counts.sum()
     spread = np.maximum(overall[1] - overall[0] ** 2, 1e-6)
     kept = (counts >= min_count) | (_rank_in_pdf(gmm, counts) == 0)
     bounds = bounds_of(np.bincount(gmm.pdf[kept]))
-    counts, sums, pdf = counts[kept, None], sums[kept], gmm.pdf[kept]
+    counts = counts[kept, None]
+    sums = sums[kept]
+    pdf = gmm.pdf[kept]
     unseen = counts[:, 0] < 3
-    counts[unseen], sums[unseen] = 1, overall
+    counts[unseen] = 1
+    sums[unseen] = overall
     means = sums[:, 0] / counts
     scatter = sums[:, 1] - counts * means**2
     occupancy = np.add.reduceat(counts, bounds[:-1])
@@ -43,7 +47,7 @@ def reestimate(
 
 
 def gmm_from_accumulator(gmm: Gmm, accumulator: GmmAccumulator) -> Gmm:
-    """Mixtures of the same sizes, from accumulator that hold a prior and so need no smoothing."""
+    """Mixtures of the same sizes, from statistics that hold a prior and so need no smoothing."""
     counts = accumulator.counts
     means, squares = (accumulator.sums / counts[:, None, None]).swapaxes(0, 1)
     variances = np.maximum(squares - means**2, VARIANCE_FLOOR * gmm.variances.mean(axis=0))
@@ -55,7 +59,8 @@ def split(gmm: Gmm, occupancy: Floats, total: int, random: np.random.Generator) 
     lacking = _allot(occupancy, total) - np.diff(gmm.bounds)
     copies = 1 + (_rank_in_pdf(gmm, gmm.weights) < lacking[gmm.pdf])
     parent = np.repeat(np.arange(len(copies)), copies)
-    means, variances = gmm.means[parent], gmm.variances[parent]
+    means = gmm.means[parent]
+    variances = gmm.variances[parent]
     second = np.flatnonzero(np.diff(parent) == 0) + 1
     step = SPLIT_DISTANCE * np.sqrt(variances[second]) * random.choice([-1, 1], (len(second), gmm.dim))
     means[second - 1] += step
@@ -65,11 +70,16 @@ def split(gmm: Gmm, occupancy: Floats, total: int, random: np.random.Generator) 
 
 def _allot(occupancy: Floats, total: int) -> Ints:
     """Gaussians per pdf that sum to about `total`, as far as the data supports them."""
-    claim, most = occupancy**OCCUPANCY_POWER, np.maximum(occupancy // MIN_COUNT_TO_SPLIT, 1)
-    low, high = 0.0, float(total)
+    claim = occupancy**OCCUPANCY_POWER
+    most = np.maximum(occupancy // MIN_COUNT_TO_SPLIT, 1)
+    low = 0.0
+    high = float(total)
     for _ in range(30):
         scale = (low + high) / 2
-        low, high = (low, scale) if np.clip(np.round(scale * claim), 1, most).sum() > total else (scale, high)
+        if np.clip(np.round(scale * claim), 1, most).sum() > total:
+            high = scale
+        else:
+            low = scale
     return np.clip(np.round(low * claim), 1, most).astype(np.int64)
 
 

@@ -94,7 +94,8 @@ class FmllrAccumulator:
         extended = np.ones((dim + 1, len(frames)), np.float32)
         extended[:dim] = frames.T
         rows, columns = np.tril_indices(dim + 1)
-        packed, products = np.zeros((len(rows), dim)), np.empty((len(rows), _BATCH), np.float32)
+        packed = np.zeros((len(rows), dim))
+        products = np.empty((len(rows), _BATCH), np.float32)
         for first in range(0, len(frames), _BATCH):
             batch = precisions[first : first + _BATCH].astype(np.float32, copy=False)
             _outer_products(extended, first, products)
@@ -124,20 +125,22 @@ def mllt(gmm: Gmm, statistics: FmllrAccumulator, accumulator: GmmAccumulator) ->
     Its Gᵢ = Σ γ / σᵢ² · (x − μ)(x − μ)ᵀ follows from the two kinds of statistics of the same frames.
     """
     residuals = (accumulator.sums[:, 0] - accumulator.counts[:, None] * gmm.means / 2).astype(np.float32)
-    means, precisions = gmm.means.astype(np.float32), (1 / gmm.variances).astype(np.float32)
+    means = gmm.means.astype(np.float32)
+    precisions = (1 / gmm.variances).astype(np.float32)
     cross = np.stack([(means * precisions[:, [i]]).T @ residuals for i in range(gmm.dim)])
     scatter = statistics.quadratic[:, :-1, :-1] - cross - cross.swapaxes(1, 2)
     scatter += 1e-3 * statistics.count * np.eye(gmm.dim)  # Rounding must not make it indefinite.
-    return FmllrAccumulator(statistics.count, np.zeros((gmm.dim, gmm.dim)), scatter).maximise(
-        np.eye(gmm.dim), 100
-    )
+    centred = FmllrAccumulator(statistics.count, np.zeros((gmm.dim, gmm.dim)), scatter)
+    return centred.maximise(np.eye(gmm.dim), sweeps=100)
 
 
 @inner_kernel
 def _weigh(terms: Floats, frame: Ints, gaussian: Ints, share: Floats, weights: Floats) -> None:
     """Per frame, Σ γ / σ² and Σ γ μ / σ²."""
     for i in range(len(frame)):
-        packed, precisions, targets = terms[gaussian[i]], weights[frame[i], 0], weights[frame[i], 1]
+        packed = terms[gaussian[i]]
+        precisions = weights[frame[i], 0]
+        targets = weights[frame[i], 1]
         twice = np.float32(2) * share[i]
         for d in range(len(packed)):
             precisions[d] += twice * packed[d, 0] * packed[d, 0]
@@ -146,10 +149,13 @@ def _weigh(terms: Floats, frame: Ints, gaussian: Ints, share: Floats, weights: F
 
 @inner_kernel
 def _outer_products(extended: Floats, first: int, products: Floats) -> None:
-    row, end = 0, first + products.shape[1]
+    row = 0
+    end = first + products.shape[1]
     for i in range(len(extended)):
         for j in range(i + 1):
-            a, b, product = extended[i, first:end], extended[j, first:end], products[row]
+            a = extended[i, first:end]
+            b = extended[j, first:end]
+            product = products[row]
             for t in range(len(a)):
                 product[t] = a[t] * b[t]
             row += 1
@@ -169,7 +175,8 @@ def _sweep(
 ) -> None:
     """A row's maximum is wᵢ = (α pᵢ + kᵢ) Gᵢ⁻¹, where pᵢ is row i of A⁻ᵀ and α solves a quadratic."""
     dim, size = transform.shape
-    along, free = np.empty(size), np.empty((dim, size))
+    along = np.empty(size)
+    free = np.empty((dim, size))
     for i in range(dim):
         for j in range(size):
             free[i, j] = _dot(inverses[i, j], linear[i])
@@ -178,7 +185,8 @@ def _sweep(
             cofactor = cofactors[i]
             for j in range(size):
                 along[j] = _dot(inverses[i, j], cofactor)
-            e1, e2 = _dot(along, cofactor), _dot(free[i], cofactor)
+            e1 = _dot(along, cofactor)
+            e2 = _dot(free[i], cofactor)
             alpha = (np.copysign(np.sqrt(e2 * e2 + 4 * e1 * count), e2 + 1e-300) - e2) / (2 * e1)
             for j in range(size):
                 transform[i, j] = alpha * along[j] + free[i, j]
@@ -186,6 +194,7 @@ def _sweep(
             cofactor /= _dot(cofactor, transform[i])
             for other in range(dim):
                 if other != i:
-                    row, overlap = cofactors[other], _dot(cofactors[other], transform[i])
+                    row = cofactors[other]
+                    overlap = _dot(cofactors[other], transform[i])
                     for j in range(dim):
                         row[j] -= overlap * cofactor[j]

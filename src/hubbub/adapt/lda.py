@@ -28,11 +28,14 @@ class LdaAccumulator:
 
         They are sought among the combinations of the rows of `basis`.
         """
-        counts, sums = self.classes.counts, self.classes.sums[:, 0]
+        counts = self.classes.counts
+        sums = self.classes.sums[:, 0]
         explained = (sums / np.maximum(counts, 1)[:, None]).T @ sums / counts.sum()
         mean = sums.sum(axis=0) / counts.sum()
-        within, between = self.scatter / counts.sum() - explained, explained - np.outer(mean, mean)
-        within, between = basis @ within @ basis.T, basis @ between @ basis.T
+        within = self.scatter / counts.sum() - explained
+        between = explained - np.outer(mean, mean)
+        within = basis @ within @ basis.T
+        between = basis @ between @ basis.T
         within += 1e-8 * np.trace(within) * np.eye(len(within)) / len(within)
         whiten = np.linalg.inv(np.linalg.cholesky(within))
         directions = np.linalg.eigh(whiten @ between @ whiten.T).eigenvectors[:, ::-1]

@@ -22,7 +22,8 @@ class RegressionTree:
 
     def __init__(self, gmm: Gmm, is_speech: Flags) -> None:
         """is_speech: [pdfs]."""
-        self._gmm, self._leaf = gmm, np.full(len(gmm.weights), 2**DEPTH)
+        self._gmm = gmm
+        self._leaf = np.full(len(gmm.weights), 2**DEPTH)
         points = gmm.means / np.sqrt(gmm.variances.mean(axis=0))
         groups: list[Ints] = [np.flatnonzero(is_speech[gmm.pdf])]
         for _ in range(DEPTH):
@@ -52,8 +53,10 @@ class RegressionTree:
         return replace(self._gmm, means=apply_along(transforms, self._leaf, self._gmm.means))
 
     def _by_leaf(self, counts: Floats, sums: Floats) -> tuple[Floats, Floats]:
-        gmm, groups = self._gmm, (np.flatnonzero(self._leaf == leaf) for leaf in range(2**DEPTH + 1))
-        precisions, targets = counts[:, None] / gmm.variances, sums / gmm.variances
+        gmm = self._gmm
+        groups = (np.flatnonzero(self._leaf == leaf) for leaf in range(2**DEPTH + 1))
+        precisions = counts[:, None] / gmm.variances
+        targets = sums / gmm.variances
         parts = [FmllrAccumulator.weighted(0, gmm.means[g], precisions[g], targets[g]) for g in groups]
         return np.array([part.quadratic for part in parts]), np.array([part.linear for part in parts])
 

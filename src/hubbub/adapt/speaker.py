@@ -28,7 +28,9 @@ class FmllrEstimator:
     """
 
     def __init__(self, hmms: Hmms, gmm: Gmm, backgrounds: int = 1, *, refine: bool = False) -> None:
-        self._gmm, self._backgrounds, self._refine = gmm, backgrounds, refine and backgrounds > 1
+        self._gmm = gmm
+        self._backgrounds = backgrounds
+        self._refine = refine and backgrounds > 1
         self._pdf = hmms.pdf
         self._counts_whole = hmms.is_speech | self._refine
         self._prior = FmllrAccumulator.expected(gmm)

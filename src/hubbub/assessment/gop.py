@@ -1,4 +1,4 @@
-"""Goodness of pronunciation: every other phone competes for the frames of each phone of a prompt."""
+"""Goodness of pronunciation (GOP): every other phone competes for the frames of each phone of a prompt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Raters' scores for each phone: reading them, and sharing their phones among the words."""
+"""Raters' scores for each phone: reading them, and assigning their phones to the words."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -30,13 +30,15 @@ def read_ratings(path: Path, encoding: str) -> dict[str, Rating]:
     """By utterance id, or by audio file name without its folders and suffix."""
     ratings: dict[str, Rating] = {}
     for number, row in read_table(path, encoding, _HEADINGS, list(_HEADINGS)):
-        phones, scores = row["phones"].split(), [parse_number(field) for field in row["scores"].split()]
+        phones = row["phones"].split()
+        scores = [parse_number(field) for field in row["scores"].split()]
         valid = [score for score in scores if score is not None and 0 <= score <= 2]
         if len(valid) < len(scores):
             raise InputError(f"{path}:{number}: each score must be a number from 0 to 2.")
         if len(valid) != len(phones) or not phones:
             raise InputError(f"{path}:{number}: there are {len(phones)} phones and {len(valid)} scores.")
-        file, rating = PureWindowsPath(tidy_name(row["id"])), Rating(tuple(phones), tuple(valid))
+        file = PureWindowsPath(tidy_name(row["id"]))
+        rating = Rating(tuple(phones), tuple(valid))
         name = file.stem if file.suffix.lower() in AUDIO_SUFFIXES else tidy_name(row["id"])
         if ratings.setdefault(name, rating) != rating:
             raise InputError(f"{path}:{number}: {name} is listed twice, with different scores.")
@@ -50,15 +52,12 @@ def rating_of(utterance: Utterance, ratings: dict[str, Rating]) -> Rating | None
 
 def assign_to_words(phones: Sequence[str], words: Sequence[Pronunciations]) -> list[tuple[str, ...]]:
     """The rated `phones` as one run for each word, with the lexicon's stress where they agree with it."""
-    plain, expected, owners = list(map(base_phone, phones)), list[str](), list[int]()
+    plain = list(map(base_phone, phones))
+    expected: list[str] = []
+    owners: list[int] = []
     for number, pronunciations in enumerate(words):
         ahead = plain[len(expected) :]
-        pronunciation = max(
-            pronunciations or [("?",)],
-            key=lambda pronunciation: sum(
-                1 if base_phone(a) == b else -1 for a, b in zip(pronunciation, ahead, strict=False)
-            ),
-        )
+        pronunciation = _nearest(pronunciations or [("?",)], ahead)
         expected += pronunciation
         owners += [number] * len(pronunciation)
     runs: list[list[str]] = [[] for _ in words]
@@ -68,3 +67,12 @@ def assign_to_words(phones: Sequence[str], words: Sequence[Pronunciations]) -> l
             at = first + (n - start) * (end - first) // (stop - start) if end > first else max(first - 1, 0)
             runs[owners[at]].append(expected[at] if kind == "equal" and phones[n] == plain[n] else phones[n])
     return list(map(tuple, runs))
+
+
+def _nearest(pronunciations: Pronunciations, phones: Sequence[str]) -> tuple[str, ...]:
+    """The pronunciation that agrees best with the start of `phones`."""
+
+    def agreement(pronunciation: tuple[str, ...]) -> int:
+        return sum(1 if base_phone(a) == b else -1 for a, b in zip(pronunciation, phones, strict=False))
+
+    return max(pronunciations, key=agreement)

@@ -1,4 +1,4 @@
-"""From what is likelihoods of a phone to the score that raters would give it, by boosted regression trees."""
+"""From a phone's likelihoods to the score that raters would give it, by boosted regression trees."""
 
 import json
 from collections.abc import Sequence
@@ -32,10 +32,8 @@ def regressor_features(likelihoods: PhoneLikelihoods) -> Floats:
             np.log(frames),
         ]
     )
-    padded, in_word = (
-        np.pad(phone, ((1, 1), (0, 0)), "edge"),
-        likelihoods.word[:, None] == np.unique(likelihoods.word),
-    )
+    padded = np.pad(phone, ((1, 1), (0, 0)), "edge")
+    in_word = likelihoods.word[:, None] == np.unique(likelihoods.word)
     word = in_word @ (in_word.T @ phone / in_word.sum(axis=0)[:, None])
     starts, ends = np.array([mark[1:] for mark in likelihoods.phones]).T
     gaps = np.concatenate([[0], starts[1:] - ends[:-1], [0]])
@@ -43,9 +41,8 @@ def regressor_features(likelihoods: PhoneLikelihoods) -> Floats:
     whole = [*phone.mean(axis=0), *phone.std(axis=0), gaps.mean(), extra / frames.sum(), len(phone)]
     against = (likelihoods.rivals - likelihoods.expected[:, None]) / frames[:, None]
     parts = [phone, padded[:-2], padded[2:], word, np.tile(whole, (len(phone), 1)), against]
-    return np.column_stack(
-        [likelihoods.sound, gaps[:-1], gaps[1:], in_word @ in_word.sum(axis=0), *parts]
-    ).astype(np.float32)
+    word_length = in_word @ in_word.sum(axis=0)
+    return np.column_stack([likelihoods.sound, gaps[:-1], gaps[1:], word_length, *parts]).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,7 @@ class ScoreRegressor:
     feature: Ints
     threshold: Floats
     children: Ints
-    """[trees, nodes, 2]. A leaf is its phone child."""
+    """[trees, nodes, 2]. Both children of a leaf are the leaf itself."""
     value: Floats
     accept_from: float = 1.0
     """A word is accepted if none of its phones scores less."""
@@ -65,8 +62,10 @@ class ScoreRegressor:
     def fit(cls, features: Floats, scores: Floats) -> "ScoreRegressor":
         from sklearn.ensemble import GradientBoostingRegressor
 
-        rate, step = 0.05, len(scores) // _MOST_PHONES + 1
-        features, scores = features[::step], scores[::step]
+        rate = 0.05
+        step = len(scores) // _MOST_PHONES + 1
+        features = features[::step]
+        scores = scores[::step]
         regressor = GradientBoostingRegressor(
             n_estimators=200,
             learning_rate=rate,
@@ -94,11 +93,14 @@ class ScoreRegressor:
         )
 
     def __call__(self, features: Floats) -> Floats:
-        trees, rows = np.arange(len(self.value)), np.arange(len(features))[:, None]
-        nodes, last = np.zeros((len(features), len(trees)), int), None
+        trees = np.arange(len(self.value))
+        rows = np.arange(len(features))[:, None]
+        nodes = np.zeros((len(features), len(trees)), int)
+        last = None
         while last is None or (nodes != last).any():
             right = features[rows, self.feature[trees, nodes]] > self.threshold[trees, nodes]
-            last, nodes = nodes, self.children[trees, nodes, right.astype(int)]
+            last = nodes
+            nodes = self.children[trees, nodes, right.astype(int)]
         return np.clip(self.mean + self.value[trees, nodes].sum(axis=1), 0, BEST)  # type: ignore[no-any-return]
 
     def save(self, path: Path) -> None:

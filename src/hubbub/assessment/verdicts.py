@@ -12,7 +12,7 @@ from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.stress import base_phone
 
 MARGIN = 25.0
-"""The log-likelihood by which another sound must win to count as heard instead."""
+"""The log-likelihood by which another sound must win to be recognised in the phone's place."""
 SQUEEZED = 3
 """Frames. A phone that loses, and got no more than it must have, was left out."""
 
@@ -78,16 +78,22 @@ class PronunciationJudge:
         for word, mark, gop, score, sound in zip(
             likelihoods.word, likelihoods.phones, likelihoods.gop.tolist(), scores, recognised, strict=True
         ):
-            phones[word].append(PhoneVerdict(*mark, gop, score, sound))
-        by_start, by_end = ({mark[edge]: mark for mark in likelihoods.extras} for edge in (1, 2))
+            phones[word].append(PhoneVerdict(mark.label, mark.start, mark.end, gop, score, sound))
+        by_start = {mark.start: mark for mark in likelihoods.extras}
+        by_end = {mark.end: mark for mark in likelihoods.extras}
         ends = {word.end for word in likelihoods.words}
 
         def verdict_on(prompted: PromptWord, mark: Mark, verdicts: list[PhoneVerdict]) -> WordVerdict:
-            before, after, start, end = list[str](), list[str](), mark.start, mark.end
+            before: list[str] = []
+            after: list[str] = []
+            start = mark.start
+            end = mark.end
             while extra := by_start.get(end):
-                after, end = [*after, extra.label], extra.end
+                after.append(extra.label)
+                end = extra.end
             while extra := by_end.get(start):
-                before, start = [extra.label, *before], extra.start
+                before.insert(0, extra.label)
+                start = extra.start
             before = [] if start in ends else before  # Sounds that join two words go with the first.
             said = (*before, *(phone.heard for phone in verdicts if phone.heard), *after)
             right = said in {
@@ -96,7 +102,8 @@ class PronunciationJudge:
             near_miss = None if right else self._by_sound.get(said)
             if regressor and verdicts:
                 right = min(phone.score or 0 for phone in verdicts) >= regressor.accept_from and not near_miss
-            return WordVerdict(*mark, right and bool(verdicts), said, near_miss, tuple(verdicts))
+            accepted = right and bool(verdicts)
+            return WordVerdict(mark.label, mark.start, mark.end, accepted, said, near_miss, tuple(verdicts))
 
         return Assessment(
             tuple(map(verdict_on, likelihoods.prompt, likelihoods.words, phones)), tuple(likelihoods.extras)

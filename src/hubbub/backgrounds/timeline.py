@@ -79,9 +79,13 @@ def _read_rttm(path: Path, encoding: str) -> dict[str, list[Mark]]:
         if fields[0].startswith(";;") or fields[0].upper() == "SPKR-INFO":
             continue
         try:
-            start, duration, name = float(fields[3]), float(fields[4]), fields[7]
+            start = float(fields[3])
+            duration = float(fields[4])
+            name = fields[7]
         except (IndexError, ValueError):
-            start, duration, name = math.nan, math.nan, ""
+            start = math.nan
+            duration = math.nan
+            name = ""
         if not (0 <= start < math.inf and 0 <= duration < math.inf) or name == "<NA>":
             raise InputError(
                 f"{path}:{number}: expected RTTM, such as "

@@ -16,9 +16,8 @@ from hubbub.formats.tsv import Rows, decimals, write_tsv
 def confusion(truth: Ints, found: Ints, rows: int, columns: int) -> Ints:
     """[true, found] counts of the frames that have both."""
     both = (truth >= 0) & (found >= 0)
-    return np.bincount(truth[both].astype(int) * columns + found[both], minlength=rows * columns).reshape(
-        rows, columns
-    )
+    pairs = truth[both].astype(int) * columns + found[both]
+    return np.bincount(pairs, minlength=rows * columns).reshape(rows, columns)
 
 
 def accuracy(counts: Ints, true_names: Sequence[str], names: Sequence[str]) -> float:

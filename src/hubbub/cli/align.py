@@ -32,7 +32,7 @@ def main(argv: Sequence[str]) -> int:
 
     model = None if args.train else load_model(args)
     recordings = find_transcribed(args)
-    deliver = Delivery(args, recordings, as_rows, [*FILES, *[_MODEL] * bool(args.train)])
+    deliver = Delivery(args, recordings, as_rows, [*FILES, _MODEL] if args.train else FILES)
     if args.train and not deliver.folder:
         raise InputError("With --train, --output must be a folder.")
     tables = AlignmentTables()
@@ -93,8 +93,8 @@ def _train_and_align(args: argparse.Namespace, recordings: "Recordings") -> Iter
         converted = replace(recordings, conversions=Path(conversions), lexicon=None)
         for found in Model.load(folder, cores=args.cores).align_all(converted):
             cause = report.left_out.get(found.utterance)
-            doubts = (*([Span(cause, found.start, found.end)] if cause else ()), *found.doubts)
+            left_out = (Span(cause, found.start, found.end),) if cause else ()
             guessed = {
                 word.label: report.guessed[word.label] for word in found.words if word.label in report.guessed
             }
-            yield replace(found, doubts=doubts, guessed={**found.guessed, **guessed})
+            yield replace(found, doubts=left_out + found.doubts, guessed={**found.guessed, **guessed})

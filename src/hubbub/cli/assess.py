@@ -16,5 +16,6 @@ def main(argv: Sequence[str]) -> int:
     from hubbub.cli.delivery import Delivery
     from hubbub.formats.text import as_rows
 
-    model, recordings = load_model(args), find_transcribed(args)
+    model = load_model(args)
+    recordings = find_transcribed(args)
     return Delivery(args, recordings, as_rows)(model.assess_all(recordings))

@@ -13,10 +13,7 @@ from hubbub.errors import InputError
 
 def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="hubbub check", description=__doc__)
-    parser.add_argument("--configfile", nargs="+", type=Path, metavar="FILE", help="default: ./config.yaml")
-    parser.add_argument(
-        "-C", "--config", nargs="+", default=(), metavar="KEY=VALUE", help="overrides the file"
-    )
+    configs.add_flags(parser)
     parser.add_argument("-c", "--cores", type=_cores, default="all", metavar="N", help="default: all")
     args = parser.parse_args(argv)
     config = configs.read(

@@ -16,10 +16,7 @@ from hubbub.runtime.leftovers import find_leftovers
 
 def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="hubbub clean", description=__doc__)
-    parser.add_argument("--configfile", nargs="+", type=Path, metavar="FILE", help="default: ./config.yaml")
-    parser.add_argument(
-        "-C", "--config", nargs="+", default=(), metavar="KEY=VALUE", help="overrides the file"
-    )
+    configs.add_flags(parser)
     parser.add_argument("-d", "--directory", type=Path, default=Path(), help="the run's; default: here")
     parser.add_argument("-n", "--dry-run", action="store_true", help="list, and remove nothing")
     parser.add_argument("--force", action="store_true", help="even if the config needs none of the models")

@@ -1,5 +1,6 @@
 """The config that `--configfile` and `--config` describe."""
 
+import argparse
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,13 @@ from hubbub.config.model import Config
 from hubbub.errors import InputError
 
 DEFAULT = Path("config.yaml")
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--configfile", nargs="+", type=Path, metavar="FILE", help="default: ./config.yaml")
+    parser.add_argument(
+        "-C", "--config", nargs="+", default=(), metavar="KEY=VALUE", help="overrides the file"
+    )
 
 
 def default_file(directory: Path | None = None) -> Path:

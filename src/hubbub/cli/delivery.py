@@ -37,7 +37,8 @@ class Delivery:
         tables: Sequence[str] = (),
     ) -> None:
         """`tables` names the files that the command adds to an output folder."""
-        self._recordings, self._as_text = recordings, as_text
+        self._recordings = recordings
+        self._as_text = as_text
         output = Path(args.output) if args.output else None
         implied = _implied_format(args.output) if output else None
         self.folder: Path | None = None if implied else output
@@ -73,7 +74,9 @@ class Delivery:
 
     def __call__(self, transcripts: Iterable[Transcript], tolerated: float = 0.0) -> int:
         """Returns the exit status: 1 if more than the `tolerated` share of utterances failed."""
-        counts, guessed, whole = Counter[str](), dict[str, tuple[str, ...]](), []
+        counts = Counter[str]()
+        guessed: dict[str, tuple[str, ...]] = {}
+        whole = []
         for path, group in groupby(transcripts, key=lambda each: each.path):
             of_file = list(group)
             for each in of_file:

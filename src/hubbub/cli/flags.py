@@ -31,7 +31,8 @@ def parse(argv: Sequence[str], workflow: Path) -> tuple[ArgumentParser, Namespac
     args.config = configs.with_absolute_root(args.config or ())
     if args.executor in (None, "local"):
         if args.cores is None:
-            args.cores, args.jobs = args.jobs or parse_cores("all"), None
+            args.cores = args.jobs or parse_cores("all")
+            args.jobs = None
         args.max_jobs_per_timespan = None  # Its timer would keep the process for a second after the last job.
     else:
         _require_quotable(str(Path(args.directory or ".").resolve()), str(workflow), *args.config)

@@ -77,6 +77,5 @@ def _path(path: Path, base: Path) -> str:
 
 def _yaml(value: object) -> str:
     """One line of YAML. Dumping a list and dropping its brackets leaves out the end-of-document mark."""
-    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=sys.maxsize).strip()[
-        1:-1
-    ]
+    listed = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=sys.maxsize)
+    return listed.strip()[1:-1]

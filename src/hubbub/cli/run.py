@@ -37,7 +37,8 @@ def main(argv: Sequence[str]) -> int:
     from snakemake.exceptions import CliException, WorkflowError
 
     try:
-        return _run(*flags.parse(argv, workflow_folder()))
+        parser, args = flags.parse(argv, workflow_folder())
+        return _run(parser, args)
     except (CliException, WorkflowError) as error:
         raise InputError(str(error)) from None
     finally:

@@ -29,5 +29,6 @@ def main(argv: Sequence[str]) -> int:
     from hubbub.lang.settings import Keywords
 
     keywords = listed(Keywords(words=tuple(args.keyword), file=args.file), args.encoding)
-    model, recordings = load_model(args), find_audio(args)
+    model = load_model(args)
+    recordings = find_audio(args)
     return Delivery(args, recordings, as_rows)(model.spot_all(recordings, keywords, args.threshold))

@@ -22,16 +22,17 @@ def main(argv: Sequence[str]) -> int:
     if Path("-") in args.audio:
         if len(args.audio) > 1 or args.output or args.format == "textgrid" or args.coding != "pcm16":
             parser.error("- goes with no other audio, no --output, no --coding and no TextGrid")
-        return _follow(args)
+        return _transcribe_stream(args)
 
     from hubbub.cli.delivery import Delivery
     from hubbub.formats.text import as_text
 
-    model, recordings = load_model(args), find_audio(args)
+    model = load_model(args)
+    recordings = find_audio(args)
     return Delivery(args, recordings, as_text)(model.transcribe_all(recordings))
 
 
-def _follow(args: argparse.Namespace) -> int:
+def _transcribe_stream(args: argparse.Namespace) -> int:
     """JSON has the partial results among the final ones. Otherwise they go to standard error."""
     from hubbub.formats.ctm import as_ctm
     from hubbub.formats.jsonl import as_json
@@ -40,8 +41,10 @@ def _follow(args: argparse.Namespace) -> int:
 
     if sys.stdin.isatty():
         raise InputError("Pipe audio in, as in: arecord -f S16_LE -r 16000 | hubbub transcribe MODEL -")
-    model, (chunks, rate) = load_model(args), _piped(args.rate)
-    erase, cues = "\r\033[K" if sys.stderr.isatty() else "", 1
+    model = load_model(args)
+    chunks, rate = _piped(args.rate)
+    erase = "\r\033[K" if sys.stderr.isatty() else ""
+    cues = 1
     for result in model.stream(chunks, rate):
         if args.format == "json":
             print(as_json([result]), end="", flush=True)
@@ -72,7 +75,8 @@ def _piped(rate: int | None) -> tuple[Iterator[bytes], int | None]:
         try:
             # This reads up to the samples. A writer into a pipe cannot know their number, so that is ignored.
             with wave.open(source) as header:
-                rate, layout = header.getframerate(), (header.getnchannels(), header.getsampwidth())
+                rate = header.getframerate()
+                layout = (header.getnchannels(), header.getsampwidth())
         except (wave.Error, EOFError, RuntimeError) as error:
             raise InputError(
                 f"Standard input has a WAV header that cannot be used ({error}). {advice}"

@@ -63,8 +63,10 @@ def apply_condition(
         if not utterance.audio:
             return utterance
         rate = utterance.audio.rate
-        samples, (events, backgrounds) = read_samples(utterance, rate), clips(rate)
-        segment = AudioSegment(utterance, samples, rate, max(float(np.mean(np.square(samples))), 1e-10))
+        samples = read_samples(utterance, rate)
+        events, backgrounds = clips(rate)
+        power = max(float(np.mean(np.square(samples))), 1e-10)
+        segment = AudioSegment(utterance, samples, rate, power)
         # Each kind of change has its own random numbers, so that adding one leaves the others as they were.
         seed = [condition.seed, zlib.crc32(f"{split} {utterance.id}".encode())]
         random = [np.random.default_rng([*seed, kind]) for kind in range(6)]

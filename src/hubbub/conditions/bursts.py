@@ -15,8 +15,11 @@ def add_bursts(
     segment: AudioSegment, settings: Bursts, sounds: Mapping[str, Floats], random: np.random.Generator
 ) -> AudioSegment:
     """`sounds` has each class's clips end to end, without their silences."""
-    duration, names = len(segment.samples) / segment.rate, list(sounds)
-    marks, added, reached = [], [], 0.0
+    duration = len(segment.samples) / segment.rate
+    names = list(sounds)
+    marks = []
+    added = []
+    reached = 0.0
     for start, end in _spans(duration, settings, random):
         name = names[random.integers(len(names))]
         first = random.integers(len(sounds[name]))
@@ -32,7 +35,8 @@ def add_bursts(
 def _spans(duration: float, settings: Bursts, random: np.random.Generator) -> Sequence[tuple[float, float]]:
     """Bursts and lulls alternate from well before the utterance, so its start is like any other moment."""
     shortest, longest = sorted(settings.seconds)
-    spans, start = [], -random.uniform(4, 6) * (shortest + longest) / settings.share
+    spans = []
+    start = -random.uniform(4, 6) * (shortest + longest) / settings.share
     while start < duration:
         burst, lull = random.uniform(shortest, longest, 2)
         if min(start + burst, duration) - max(start, 0) > 0.01:

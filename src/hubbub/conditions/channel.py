@@ -28,13 +28,12 @@ def reverberate(
         seconds = np.arange(round(REVERBERATION * segment.rate)) / segment.rate
         echo = random.normal(size=len(seconds)) * 1e-3 ** (seconds / REVERBERATION) * (seconds > 0.002)
         response = echo / np.linalg.norm(echo) + (seconds == 0)
-    size, delay = 1 << (len(segment.samples) + len(response)).bit_length(), int(np.abs(response).argmax())
+    size = 1 << (len(segment.samples) + len(response)).bit_length()
+    delay = int(np.abs(response).argmax())
     whole = np.fft.irfft(np.fft.rfft(segment.samples, size) * np.fft.rfft(response.astype(np.float32), size))
     reverberant = whole[delay : delay + len(segment.samples)]
-    return replace(
-        segment,
-        samples=reverberant * (np.linalg.norm(segment.samples) / (np.linalg.norm(reverberant) + 1e-10)),
-    )
+    gain = np.linalg.norm(segment.samples) / (np.linalg.norm(reverberant) + 1e-10)
+    return replace(segment, samples=reverberant * gain)
 
 
 def add_car_noise(segment: AudioSegment, settings: Car, random: np.random.Generator) -> AudioSegment:
@@ -44,9 +43,8 @@ def add_car_noise(segment: AudioSegment, settings: Car, random: np.random.Genera
     noise = np.fft.irfft(np.fft.rfft(random.normal(size=size)) * shape)[:count]
     sounds = [(noise, 0.0, float(random.choice(settings.snr)))]
     if random.random() < settings.whine and segment.rate > 2 * WHINE:
-        sounds.append(
-            (np.sin(2 * np.pi * WHINE / segment.rate * np.arange(count)), 0.0, random.uniform(*WHINE_BELOW))
-        )
+        tone = np.sin(2 * np.pi * WHINE / segment.rate * np.arange(count))
+        sounds.append((tone, 0.0, random.uniform(*WHINE_BELOW)))
     return replace(segment, samples=segment.mixed(segment.samples, sounds))
 
 

@@ -61,9 +61,9 @@ def _sources(files: Sequence[Path], folder: Path) -> list[list[Path]]:
         groups = defaultdict(list)
         for file in files:
             name = file.relative_to(folder).as_posix()
-            groups[re.split(f"[{separators}]", name)[0] if "/" in name or separators != "/" else ""].append(
-                file
-            )
+            is_loose = separators == "/" and "/" not in name
+            source = "" if is_loose else re.split(f"[{separators}]", name)[0]
+            groups[source].append(file)
         if len(groups) >= len(SHARES):
             return list(groups.values())
     return [[file] for file in files]
@@ -71,7 +71,8 @@ def _sources(files: Sequence[Path], folder: Path) -> list[list[Path]]:
 
 def sounds_of(folder: Path, split: str, rate: int, *, steady: bool) -> list[list[Floats]]:
     """For each of a split's clips, its stretches of sound. A `steady` one has no noise of its own to shed."""
-    clips, seconds = [], 0.0
+    clips = []
+    seconds = 0.0
     for samples in _read(clips_of(folder, split), rate, LONGEST_CLIP):
         if stretches := list(_stretches(samples, rate, steady)):
             clips.append(stretches)

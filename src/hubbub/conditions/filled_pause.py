@@ -18,9 +18,8 @@ def synthesise_filled_pause(speech: Floats, rate: int, random: np.random.Generat
     cycles = np.cumsum(usual * (1 - 0.1 * progress + wobble)) / rate
     source = np.fft.rfft(cycles % 1 - 0.5 + random.normal(0, 0.015, len(cycles)))
     hertz = np.fft.rfftfreq(len(cycles), 1 / rate)[:, None]
-    stretch = (usual / 130) ** 0.25 * random.uniform(
-        0.9, 1.1, len(_VOWEL)
-    )  # Higher voices have shorter tracts.
+    # Higher voices have shorter tracts.
+    stretch = (usual / 130) ** 0.25 * random.uniform(0.9, 1.1, len(_VOWEL))
 
     def spoken(formants: Floats) -> Floats:
         resonances = formants**2 / (formants**2 - hertz**2 + 1j * _BANDWIDTHS * hertz)
@@ -39,5 +38,6 @@ def _pitch(speech: Floats, rate: int) -> float:
     if not len(loudest):
         return float(np.mean(_PITCH_RANGE))
     spectra = np.abs(np.fft.rfft(speech[loudest[:, None] * width + np.arange(width)], 2 * width))
-    shortest, longest = rate // _PITCH_RANGE[1], rate // _PITCH_RANGE[0]
+    shortest = rate // _PITCH_RANGE[1]
+    longest = rate // _PITCH_RANGE[0]
     return rate / float(np.median(np.fft.irfft(spectra)[:, shortest:longest].argmax(axis=1) + shortest))

@@ -1,4 +1,4 @@
-"""An utterance while a condition works on it."""
+"""An utterance's audio and labels while a condition works on them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +24,8 @@ class AudioSegment:
         """`base` with each (sound, start in seconds, dB below the utterance) added."""
         mix = base.copy()
         for sound, start, below in sounds:
-            sound, place = faded(sound, self.rate), mix[round(start * self.rate) :][: len(sound)]
+            sound = faded(sound, self.rate)
+            place = mix[round(start * self.rate) :][: len(sound)]
             power = max(float(np.square(sound).sum()) / max(len(sound), 1), 1e-20)
             place += sound[: len(place)] * np.sqrt(self.power / power / 10 ** (below / 10))
         return mix

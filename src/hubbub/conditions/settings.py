@@ -126,7 +126,7 @@ class Condition:
     disfluencies: Disfluencies | None = None
     """Add false starts and afterthoughts. `{}` takes the defaults."""
     distant: Share = 0.0
-    """The share of the utterances that are heard through a room."""
+    """The share of the utterances that get the reverberation of a room."""
     backgrounds: Bursts | None = None
     """Lay backgrounds under the speech and any events. `{}` takes the defaults."""
     car: Car | None = None

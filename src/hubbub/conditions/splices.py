@@ -33,24 +33,23 @@ def add_splices(
     count = int((words[-1].end - words[0].start) / settings.every + random.random()) if words else 0
     gaps = random.permutation(len(cuts))
     chosen = {int(gap): classes[random.integers(len(classes))] for gap in sorted(gaps[:count])}
-    pieces, events, shifts, taken = [], [], np.zeros(len(cuts) + 1), 0
+    pieces = []
+    events = []
+    shifts = np.zeros(len(cuts) + 1)
+    taken = 0
     for gap, name in chosen.items():
         if name in sounds:
             clip = sounds[name][int(random.integers(len(sounds[name])))]
-            energies = np.array(
-                [np.square(stretch).sum() for stretch in clip], float
-            )  # Scraps are seldom drawn.
-            sound = clip[random.choice(len(clip), p=energies / energies.sum())][
-                : round(LONGEST_EVENT * segment.rate)
-            ]
+            energies = np.array([np.square(stretch).sum() for stretch in clip], float)
+            drawn = random.choice(len(clip), p=energies / energies.sum())  # Scraps are seldom drawn.
+            sound = clip[drawn][: round(LONGEST_EVENT * segment.rate)]
         else:
             sound = synthesise_filled_pause(segment.samples, segment.rate, random)
-        cut, seconds = round(cuts[gap] * segment.rate), len(sound) / segment.rate
+        cut = round(cuts[gap] * segment.rate)
+        seconds = len(sound) / segment.rate
         level = random.uniform(min(settings.below), max(settings.below))
-        pieces += [
-            segment.samples[taken:cut],
-            segment.mixed(_noise_floor(segment, len(sound)), [(sound, 0.0, level)]),
-        ]
+        event = segment.mixed(_noise_floor(segment, len(sound)), [(sound, 0.0, level)])
+        pieces += [segment.samples[taken:cut], event]
         start = cut / segment.rate + shifts[gap]
         events.append(Mark(name, start, start + seconds))
         shifts[gap:] += seconds
@@ -61,12 +60,9 @@ def add_splices(
     spoken, tags = split_at_words(segment.utterance.words)
     for gap, name in chosen.items():
         tags[gap].append(tag_for(settings.coarse if name in settings.coarse else (name,)))
-    tokens = [
-        token
-        for gap_tags, word in zip(tags, [*spoken, ""], strict=True)
-        for token in (*gap_tags, word)
-        if token
-    ]
+    tokens = list(tags[0])
+    for word, following in zip(spoken, tags[1:], strict=True):
+        tokens += [word, *following]
     moved = tuple(
         Mark(w.label, w.start + shift, w.end + shift) for w, shift in zip(words, shifts, strict=False)
     )

@@ -47,7 +47,8 @@ def add_disfluency(
         return segment
     source = sources[int(random.integers(len(sources)))]
     length = round(random.uniform(min(settings.seconds), max(settings.seconds)) * segment.rate)
-    marks, parts = source.marks[WORD], list[Floats]()
+    marks = source.marks[WORD]
+    parts: list[Floats] = []
     first = int(random.integers(len(marks)))
     skipped = round(random.random() * (marks[first].end - marks[first].start) * segment.rate)
     while sum(map(len, parts)) < skipped + length:
@@ -56,10 +57,8 @@ def add_disfluency(
             read_samples(replace(source, start=source.start + start, duration=end - start), segment.rate)
         )
     extra = faded(np.concatenate(parts)[skipped : skipped + length], segment.rate)
-    at, seconds = (
-        words[0].start if random.random() < 0.5 else words[-1].end + _OVERHANG,
-        length / segment.rate,
-    )
+    at = words[0].start if random.random() < 0.5 else words[-1].end + _OVERHANG
+    seconds = length / segment.rate
     moved = {
         tier: tuple(
             m if m.start < at else Mark(m.label, m.start + seconds, m.end + seconds) for m in tier_marks

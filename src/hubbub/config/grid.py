@@ -87,9 +87,8 @@ class ExperimentGrid:
             self.tested_in[system] = tuple(dict.fromkeys((*self.tested_in.get(system, ()), *tested)))
         self.views[name] = []
         for view in study.tables or (View(title="Word error rate (%)"),):
-            strays = {*view.systems, view.against} - {*study.systems, None} | set(view.conditions) - set(
-                tested
-            )
+            stray_systems = {*view.systems, view.against} - {*study.systems, None}
+            strays = stray_systems | (set(view.conditions) - set(tested))
             yield from (
                 f"the table `{view.title}` names `{stray}`, which the study does not test" for stray in strays
             )
@@ -105,15 +104,8 @@ class ExperimentGrid:
                 yield f"conditions.{name}: `train_as`: there is no condition `{settings.train_as}`"
         for name, system in self.systems.items():
             tracking = system.backgrounds
-            for condition in {
-                *system.tested_in,
-                system.train.condition,
-                tracking and tracking.condition,
-            } - {
-                None,
-                CLEAN,
-                *self.conditions,
-            }:
+            named = {*system.tested_in, system.train.condition, tracking and tracking.condition}
+            for condition in named - {None, CLEAN, *self.conditions}:
                 known = ", ".join([CLEAN, *self.conditions])
                 yield f"systems.{name}: there is no condition `{condition}`, only {known}"
             for corpus in set(system.train.corpora) - config.corpora.keys():

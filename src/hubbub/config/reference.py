@@ -42,7 +42,8 @@ def schema() -> Schema:
 
 
 def _group_schema(group: type, swept: bool) -> Schema:
-    described, defaults = _descriptions(group), shapes.defaults(group)
+    described = _descriptions(group)
+    defaults = shapes.defaults(group)
     return {
         "type": ["object", "null"],
         "additionalProperties": False,
@@ -92,7 +93,8 @@ def _descriptions(group: type) -> dict[str, str]:
 def _sections(group: type, path: str, seen: dict[type, str]) -> Iterator[str]:
     """A table for `group`, then one for each group under it that has none yet."""
     seen[group] = path
-    described, defaults = _descriptions(group), shapes.defaults(group)
+    described = _descriptions(group)
+    defaults = shapes.defaults(group)
     rows = ["| key | takes | default | meaning |", "| --- | --- | --- | --- |"]
     below: list[str] = []
     for name, annotation in shapes.keys(group).items():

@@ -60,7 +60,8 @@ def forms(annotation: Any) -> list[ValueForm]:
 
 
 def _forms(annotation: Any, constraints: tuple[Any, ...]) -> Iterator[ValueForm]:
-    origin, args = get_origin(annotation), get_args(annotation)
+    origin = get_origin(annotation)
+    args = get_args(annotation)
     if isinstance(annotation, TypeAliasType):
         yield from _forms(annotation.__value__, constraints)
     elif origin is Annotated:

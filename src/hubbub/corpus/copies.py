@@ -97,7 +97,7 @@ def _as_long(utterances: Sequence[Utterance], others: Sequence[Utterance]) -> li
 def _fine_structure(utterance: Utterance) -> Floats:
     """The ripple of the log spectrum of its middle, as a unit vector.
 
-    A delay or a filter leaves that as it is, yet no two takes of a sentence share it.
+    A delay or a filter leaves that as it is, yet no two recordings of a sentence share it.
     """
     duration = min(utterance.duration, _EXCERPT)
     start = utterance.start + (utterance.duration - duration) / 2

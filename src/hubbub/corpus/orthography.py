@@ -110,9 +110,8 @@ def _script(character: str) -> str:
     if unicodedata.category(character) not in ("Ll", "Lu", "Lo"):
         return ""
     script = unicodedata.name(character, " ").split(" ")[0].title()
-    return {"Hiragana": "CJK", "Katakana": "CJK", "Cjk": "CJK", "Masculine": "", "Feminine": ""}.get(
-        script, script
-    )
+    aliases = {"Hiragana": "CJK", "Katakana": "CJK", "Cjk": "CJK", "Masculine": "", "Feminine": ""}
+    return aliases.get(script, script)
 
 
 def _place(entry: Entry, letter: str, encoding: str) -> str:

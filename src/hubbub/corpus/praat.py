@@ -50,7 +50,8 @@ class TextGrid:
         """Praat allows no overlap and no gap."""
         reached = self.start
         for start, end, label in sorted(intervals):
-            start, end = max(round(start, 3), reached), min(round(end, 3), self.end)
+            start = max(round(start, 3), reached)
+            end = min(round(end, 3), self.end)
             if end > start:
                 if start > reached:
                     yield reached, start, ""
@@ -138,12 +139,18 @@ class _Tokens:
 def _grid(tokens: _Tokens) -> TextGrid:
     string = tokens.string
     number = tokens.number
-    _file_type, object_class, first, last = string(), string(), number(), number()
+    _file_type = string()
+    object_class = string()
+    first = number()
+    last = number()
     if object_class != "TextGrid":
         raise ValueError(f"it holds a {object_class}")
     tiers = []
     for _ in range(int(number())):
-        of_points, name, start, end = string() != "IntervalTier", string(), number(), number()
+        of_points = string() != "IntervalTier"
+        name = string()
+        start = number()
+        end = number()
         items = [(time := number(), time if of_points else number(), string()) for _ in range(int(number()))]
         tiers.append(TextGridTier(name, start, end, items, of_points))
     if next(tokens.rest, None):

@@ -175,9 +175,8 @@ def _too_long_to_score(items: list[Screened]) -> list[str]:
 
 
 def _empty(split: str, items: list[Screened]) -> str:
-    if len(causes := {item.left_out for item in items}) == 1 and (cause := causes.pop()).startswith(
-        "also in"
-    ):
+    cause, *others = {item.left_out for item in items} or {""}
+    if cause.startswith("also in") and not others:
         return f"Nothing is left of the {split} split: all its {len(items):,} utterances are {cause}."
     left_out = describe_causes(_causes(item.left_out for item in items))
     advice = f"Left out: {left_out}." if left_out else "Each split needs an utterance with audio and words."

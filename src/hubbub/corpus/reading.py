@@ -21,21 +21,8 @@ CONTAINERS = (
 """These have a timeline of their own, on which the audio may start late."""
 # Best first: where one recording lies in two codings, the earlier is taken.
 AUDIO_SUFFIXES = (
-    *(
-        ".wav",
-        ".flac",
-        ".sph",
-        ".nist",
-        ".wv1",
-        ".aiff",
-        ".aif",
-        ".aifc",
-        ".au",
-        ".w64",
-        ".caf",
-        ".wv",
-        ".shn",
-    ),
+    *(".wav", ".flac", ".sph", ".nist", ".wv1", ".aiff", ".aif", ".aifc"),
+    *(".au", ".w64", ".caf", ".wv", ".shn"),
     *HEADERLESS,
     *(".opus", ".ogg", ".oga", *CONTAINERS[:1], ".aac", ".mp3", ".mp2", ".ac3", ".amr", *CONTAINERS[1:]),
 )
@@ -118,7 +105,8 @@ class Reading:
         """The audio file below `root` whose path ends in `name`, suffix aside, and is closest to `near`."""
         wanted = PurePosixPath(tidy_name(name).replace("\\", "/"))
         stem = wanted.stem if wanted.suffix.lower() in AUDIO_SUFFIXES else wanted.name
-        index, folders = self._audio_index(self.settings.audio or root), wanted.parent.parts
+        index = self._audio_index(self.settings.audio or root)
+        folders = wanted.parent.parts
         found = index.get(f"{folders[-1] if folders else tidy_name(near.parent.name)}/{stem.lower()}", [])
         if folders:
             found = [p for p in found if tuple(map(tidy_name, p.parent.parts[-len(folders) :])) == folders]
@@ -172,3 +160,17 @@ class Reading:
 def best_coding(paths: list[Path]) -> Path | None:
     """Of several files of one recording, the least lossy."""
     return min(paths, key=lambda path: AUDIO_SUFFIXES.index(path.suffix.lower()), default=None)
+
+
+def stem_of(path: Path) -> str:
+    """What a recording and its transcript have in common: the whole path but for its suffix."""
+    return unicodedata.normalize("NFC", str(path).removesuffix(path.suffix))
+
+
+def by_stem(files: list[Path], *suffixes: str) -> dict[str, list[Path]]:
+    """Of the files with one of these lower-case suffixes."""
+    groups = defaultdict(list)
+    for file in files:
+        if file.suffix.lower() in suffixes:
+            groups[stem_of(file)].append(file)
+    return groups

@@ -65,11 +65,10 @@ def _above_the_speakers(folder: Path, reading: Reading) -> Path:
     """A subfolder such as `data` that holds everything would pass for the only speaker."""
     below = {first_subfolder(file, folder) for file in reading.files(folder, elan.SUFFIX, *AUDIO_SUFFIXES)}
     has_table = any((folder / name).exists() for name in SPEAKER_TABLES)
-    return (
-        folder / name
-        if len(below) == 1 and (name := below.pop()).lower() in _DATA_FOLDERS and not has_table
-        else folder
-    )
+    if len(below) != 1 or has_table:
+        return folder
+    [name] = below
+    return folder / name if name.lower() in _DATA_FOLDERS else folder
 
 
 def _proposed_tiers(format_name: str, folder: Path, reading: Reading) -> list[str]:

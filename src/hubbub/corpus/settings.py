@@ -25,7 +25,8 @@ FormatName = Literal[
 ]
 TIERED_FORMATS = ("textgrid", "elan")
 SPLITS = ("train", "dev", "test")
-MIN_RATE, MAX_RATE = 4_000, 384_000  # Hz
+MIN_RATE = 4_000  # Hz
+MAX_RATE = 384_000
 MAX_SCORED_WORDS = 12_000
 """In one utterance. sclite takes 9 bytes for each reference word × hypothesis word: 1.3 GB here."""
 

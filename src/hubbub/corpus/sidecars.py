@@ -1,7 +1,5 @@
 """Transcripts that lie beside their audio. Text files, TextGrids and ELAN files may mix in one folder."""
 
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -12,14 +10,13 @@ from hubbub.corpus.entry import Entry
 from hubbub.corpus.formats import elan, folder, textgrid
 from hubbub.corpus.gather import gather
 from hubbub.corpus.prepare import refuse
-from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading, best_coding
+from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading, best_coding, by_stem, stem_of
 from hubbub.corpus.recognise import recognise
 from hubbub.corpus.settings import TIERED_FORMATS, CorpusSettings
 from hubbub.corpus.sources import split_folders
 
-TEXTS = (".txt", ".lab")
 GRID = textgrid.SUFFIX
-SUFFIXES = (*TEXTS, GRID)
+SUFFIXES = (*folder.SUFFIXES, GRID)
 """Of the transcripts that are found by their audio's name alone. An ELAN file also links to its audio."""
 
 
@@ -32,16 +29,16 @@ def find_transcribed(
     """
     entries: list[Entry] = []
     grids: dict[Path, Path] = {}
-    sidecars_in = cache(lambda parent: _by_stem(sorted(parent.glob("*")), *SUFFIXES, elan.SUFFIX))
+    sidecars_in = cache(lambda parent: by_stem(sorted(parent.glob("*")), *SUFFIXES, elan.SUFFIX))
     for path in paths:
         reading = Reading(settings, ignoring and _as_below(path, ignoring))
         files = (
-            reading.files(path) if path.is_dir() else [path, *sidecars_in(path.parent).get(_stem(path), ())]
+            reading.files(path) if path.is_dir() else [path, *sidecars_in(path.parent).get(stem_of(path), ())]
         )
-        audio = _by_stem(files, *AUDIO_SUFFIXES)
+        audio = by_stem(files, *AUDIO_SUFFIXES)
         if path.suffix.lower() == elan.SUFFIX and not path.is_dir():
             entries += elan.read_files([path], path.parent, reading)
-        elif audio.keys() & _by_stem(files, *SUFFIXES, elan.SUFFIX).keys():
+        elif audio.keys() & by_stem(files, *SUFFIXES, elan.SUFFIX).keys():
             for source in split_folders(path, reading) if path.is_dir() else [path.parent]:
                 below = (
                     files if source in (path, path.parent) else [f for f in files if f.is_relative_to(source)]
@@ -49,7 +46,7 @@ def find_transcribed(
                 entries += _read(source, below, reading)
             grids |= {
                 file: grid
-                for stem, (grid, *_) in _by_stem(files, GRID).items()
+                for stem, (grid, *_) in by_stem(files, GRID).items()
                 for file in audio.get(stem, ())
             }
         elif path.is_dir():
@@ -71,20 +68,22 @@ def read_corpus(settings: CorpusSettings) -> list[Entry]:
     return entries
 
 
-def _read(source: Path, files: Sequence[Path], reading: Reading) -> Iterator[Entry]:
+def _read(source: Path, files: list[Path], reading: Reading) -> Iterator[Entry]:
     """A TextGrid is taken before an ELAN file, and a text file before both unless tiers are named."""
-    audio = _by_stem(files, *AUDIO_SUFFIXES)
-    written = set() if reading.settings.tiers else set(_by_stem(files, *TEXTS))
-    gridded = (_by_stem(files, GRID).keys() & audio.keys()) - written
-    eafs = [paths[0] for stem, paths in _by_stem(files, elan.SUFFIX).items() if stem not in gridded | written]
-    listed = _Listed([file for file in files if _stem(file) in gridded], reading)
+    audio = by_stem(files, *AUDIO_SUFFIXES)
+    written = set() if reading.settings.tiers else set(by_stem(files, *folder.SUFFIXES))
+    gridded = (by_stem(files, GRID).keys() & audio.keys()) - written
+    eafs = [paths[0] for stem, paths in by_stem(files, elan.SUFFIX).items() if stem not in gridded | written]
+    listed = _Listed([file for file in files if stem_of(file) in gridded], reading)
     tiers = reading.settings.tiers or tuple(textgrid.likely_tiers(source, listed))
     listed.settings = replace(reading.settings, tiers=tiers)
     entries = [*textgrid.read(source, listed), *elan.read_files(eafs, source, reading)]
-    with_words = {_stem(entry.audio) for entry in entries if isinstance(entry.audio, Path)}
-    with_words |= {_stem(Path(entry.origin.rpartition(", tier ")[0])) for entry in entries}
-    annotated = gridded | set(map(_stem, eafs)) | with_words
-    yield from folder.read(source, _Listed([file for file in files if _stem(file) not in annotated], reading))
+    with_words = {stem_of(entry.audio) for entry in entries if isinstance(entry.audio, Path)}
+    with_words |= {stem_of(Path(entry.origin.rpartition(", tier ")[0])) for entry in entries}
+    annotated = gridded | set(map(stem_of, eafs)) | with_words
+    yield from folder.read(
+        source, _Listed([file for file in files if stem_of(file) not in annotated], reading)
+    )
     yield from entries
     for stem in sorted(annotated - with_words):
         if blank := best_coding(audio.get(stem, [])):
@@ -108,15 +107,3 @@ class _Listed(Reading):
 
     def files(self, source: Path, *suffixes: str) -> list[Path]:
         return [file for file in self._listed if not suffixes or file.suffix.lower() in suffixes]
-
-
-def _by_stem(files: Sequence[Path], *suffixes: str) -> dict[str, list[Path]]:
-    groups = defaultdict(list)
-    for file in files:
-        if file.suffix.lower() in suffixes:
-            groups[_stem(file)].append(file)
-    return groups
-
-
-def _stem(path: Path) -> str:
-    return unicodedata.normalize("NFC", str(path).removesuffix(path.suffix))

@@ -27,6 +27,9 @@ from hubbub.workers import Workers
 RATERS_ACCEPT = 1.0
 """Raters accept a word if none of its phones scores less."""
 FEWEST_RATED = 100
+_WHERE = ("utterance", "word_number", "word")
+_PHONE_COLUMNS = (*_WHERE, "phone", "start", "end", "gop", "score", "heard", "expert")
+_WORD_COLUMNS = (*_WHERE, "start", "end", "verdict", "heard", "near_miss")
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class RatedUtterance:
 
     @property
     def expert(self) -> Floats:
-        """The raters' score for each likelihoods phone, or NaN."""
+        """The raters' score for each aligned phone, or NaN."""
         places = self.likelihoods.places if self.likelihoods else np.zeros(0, int)
         return np.array(self.rating.scores)[places] if self.rating else np.full(len(places), np.nan)
 
@@ -114,29 +117,10 @@ def _report(
     folder: Path,
 ) -> dict[str, float]:
     judged = [(rated, verdict) for rated, verdict in zip(split, verdicts, strict=True) if verdict]
-    header = ("utterance", "word_number", "word", "phone", "start", "end", "gop", "score", "heard", "expert")
-    write_tsv(folder / "phones.tsv", header, (row for pair in judged for row in _phone_rows(*pair)))
-    rows: Rows = (
-        (
-            r.utterance.id,
-            n,
-            w.word,
-            w.start,
-            w.end,
-            "accept" if w.accepted else "reject",
-            " ".join(w.heard),
-            w.near_miss or "",
-        )
-        for r, verdict in judged
-        for n, w in enumerate(verdict.words, 1)
-    )
-    write_tsv(
-        folder / "words.tsv",
-        ("utterance", "word_number", "word", "start", "end", "verdict", "heard", "near_miss"),
-        rows,
-    )
-    rows = ((r.utterance.id, *mark) for r, verdict in judged for mark in verdict.extras)
-    write_tsv(folder / "extras.tsv", ("utterance", "phone", "start", "end"), rows)
+    write_tsv(folder / "phones.tsv", _PHONE_COLUMNS, _phone_rows(judged))
+    write_tsv(folder / "words.tsv", _WORD_COLUMNS, _word_rows(judged))
+    extras = ((rated.utterance.id, *mark) for rated, verdict in judged for mark in verdict.extras)
+    write_tsv(folder / "extras.tsv", ("utterance", "phone", "start", "end"), extras)
     words = [word for _, verdict in judged for word in verdict.words]
     counts = Counter(
         (base_phone(p.phone) in vowels, p.heard == base_phone(p.phone)) for word in words for p in word.phones
@@ -151,28 +135,36 @@ def _report(
     )
 
 
-def _phone_rows(rated: RatedUtterance, verdict: Assessment) -> Rows:
-    phones = ((n, word.word, phone) for n, word in enumerate(verdict.words, 1) for phone in word.phones)
-    for (n, word, p), expert in zip(phones, rated.expert.tolist(), strict=True):
-        yield (
-            rated.utterance.id,
-            n,
-            word,
-            p.phone,
-            p.start,
-            p.end,
-            p.gop,
-            "" if p.score is None else p.score,
-            p.heard,
-            expert,
-        )
+def _phone_rows(judged: Sequence[tuple[RatedUtterance, Assessment]]) -> Rows:
+    for rated, verdict in judged:
+        phones = ((n, word.word, phone) for n, word in enumerate(verdict.words, 1) for phone in word.phones)
+        for (n, word, p), expert in zip(phones, rated.expert.tolist(), strict=True):
+            score = "" if p.score is None else p.score
+            yield rated.utterance.id, n, word, p.phone, p.start, p.end, p.gop, score, p.heard, expert
+
+
+def _word_rows(judged: Sequence[tuple[RatedUtterance, Assessment]]) -> Rows:
+    for rated, verdict in judged:
+        for n, w in enumerate(verdict.words, 1):
+            decision = "accept" if w.accepted else "reject"
+            yield (
+                rated.utterance.id,
+                n,
+                w.word,
+                w.start,
+                w.end,
+                decision,
+                " ".join(w.heard),
+                w.near_miss or "",
+            )
 
 
 def _agreement(
     split: Sequence[RatedUtterance], verdicts: Sequence[Assessment | None], regressor: ScoreRegressor
 ) -> dict[str, float]:
     """Over all rated phones. One that did not align gets the training mean, or the mean raw score."""
-    tables, words = [], Counter[tuple[bool, bool]]()
+    tables = []
+    words = Counter[tuple[bool, bool]]()
     for rated, verdict in zip(split, verdicts, strict=True):
         if rated.rating:
             tables.append(np.array([(score, regressor.mean, np.nan) for score in rated.rating.scores]))
@@ -184,12 +176,13 @@ def _agreement(
             words.update(zip((word.accepted for word in verdict.words if word.phones), theirs, strict=True))
     expert, score, gop = np.concatenate(tables).T
     gop[np.isnan(gop)] = np.nan_to_num(gop).sum() / max(np.isfinite(gop).sum(), 1)
+    accepted, raters_accepted = np.array(list(words.elements()), float).reshape(-1, 2).T
     return {
         "phone_pcc": pearson(expert, score),
         "phone_pcc_rounded": pearson(np.floor(expert + 0.5), np.floor(score + 0.5)),
         "gop_pcc": pearson(expert, gop),
         "word_agreement": 100 * (words[True, True] + words[False, False]) / max(words.total(), 1),
-        "word_pcc": pearson(*np.array(list(words.elements()), float).reshape(-1, 2).T),
+        "word_pcc": pearson(accepted, raters_accepted),
     }
 
 

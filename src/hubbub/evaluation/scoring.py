@@ -63,7 +63,7 @@ class SplitScorer:
             )
             metrics |= figures | {"switch_cost": self.decoded.switch_cost}
         if tiers:
-            marks = [[Mark(*word[:3]) for word in each] for each in words]
+            marks = [[Mark(word.label, word.start, word.end) for word in each] for each in words]
             write_textgrids(self.utterances, {WORD: marks, **tiers}, self.folder / "textgrids")
         by_id = {
             utterance.id: [

@@ -95,7 +95,7 @@ def tune_switch_cost(recogniser: Recogniser, dev: EvaluationSet, decoder: WordDe
         counts = np.zeros((len(names), len(names)), int)
         for n, path in zip(sample, recogniser.quick_paths(switching, sample), strict=True):
             if path:
-                counts += confusion(truth[speech.features.span(n)], path.views, *counts.shape)
+                counts += confusion(truth[speech.features.span(n)], path.views, len(names), len(names))
         return -accuracy(counts, names, names)
 
     candidates = (

@@ -17,7 +17,8 @@ type Labelling = list[tuple[int, Choice]]
 
 
 def written(tokens: Iterable[Token]) -> Labelling:
-    labelling, words = [], 0
+    labelling = []
+    words = 0
     for token in tokens:
         if isinstance(token, str):
             words += 1
@@ -47,7 +48,8 @@ class LabelChanges:
         total = cls()
         for before, after in zip(old, new, strict=True):
             for olds, news in _by_gap(before, after):
-                left, kept = list(news), 0
+                left = list(news)
+                kept = 0
                 for classes in sorted(olds, key=len):
                     if match := next((choice for choice in left if set(choice) & set(classes)), None):
                         left.remove(match)
@@ -82,7 +84,7 @@ def report_repairs(
 ) -> dict[str, float]:
     """Write the repaired transcripts and each round's changes. Returns metrics."""
     original = [written(tokens) for tokens in transcripts]
-    steps = [LabelChanges.between(*pair) for pair in pairwise([original, *rounds])]
+    steps = [LabelChanges.between(old, new) for old, new in pairwise([original, *rounds])]
     rows: Rows = [
         (number, against, changes.before, *astuple(changes))
         for number, (labels, step) in enumerate(zip(rounds, steps, strict=True), 1)

@@ -1,4 +1,4 @@
-"""Where the tables find a system's scores."""
+"""A system's experiments, with the folders in which the tables find their scores."""
 
 from collections.abc import Iterator
 

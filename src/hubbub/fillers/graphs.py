@@ -72,7 +72,9 @@ def _require_known(lexicon: Lexicon, phones: PhoneSet) -> None:
 
 
 def _between(grammar: Fst, label: int) -> Fst:
-    before, after, finals = len(grammar.states), len(grammar.states) + 1, grammar.states["final"]
+    before = len(grammar.states)
+    after = len(grammar.states) + 1
+    finals = grammar.states["final"]
     ends = np.flatnonzero(np.isfinite(finals))
     loops = make_arcs(np.array([label, label, 0]), 0, 0.0, np.array([before, after, grammar.start]))
     arcs = np.concatenate([grammar.arcs, loops, make_arcs(0, 0, finals[ends], np.full(len(ends), after))])

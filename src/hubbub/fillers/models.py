@@ -29,16 +29,17 @@ def with_silence_filler(model: AcousticModel) -> AcousticModel:
 
 def with_phone_loop(model: AcousticModel) -> AcousticModel:
     """A filler for each phone. A state's Gaussians are those of all its contexts, merged into a few."""
-    hmms, gmm = model.hmms, model.gmm
+    hmms = model.hmms
+    gmm = model.gmm
     if hmms.phones.fillers("phones"):
         return model
-    names = np.array(["", *(base_phone(p.name) if p.has_context else "" for p in hmms.phones.phones)])[
-        hmms.phone
-    ]
+    base_names = np.array(["", *(base_phone(p.name) if p.has_context else "" for p in hmms.phones.phones)])
+    names = base_names[hmms.phone]
     units = [Phone(name, kind="phones") for name in sorted(set(names.tolist()) - {""})]
     # A pdf's number of Gaussians tells how many frames it had.
     frames = gmm.weights * (np.diff(gmm.bounds) ** (1 / OCCUPANCY_POWER))[gmm.pdf]
-    rows, classes = [], []
+    rows = []
+    classes = []
     for unit in units:
         for state in range(unit.states):
             gaussians = np.flatnonzero(
@@ -51,13 +52,12 @@ def with_phone_loop(model: AcousticModel) -> AcousticModel:
                 )
             )
     bounds = bounds_of([labels.max() + 1 for labels in classes])
-    old, new = (
-        np.concatenate(rows),
-        np.concatenate([labels + n for labels, n in zip(classes, bounds, strict=False)]),
-    )
+    old = np.concatenate(rows)
+    new = np.concatenate([labels + n for labels, n in zip(classes, bounds, strict=False)])
 
     def merged(source: Gmm) -> Gmm:
-        drawn, counts = GmmAccumulator.drawn_from(source, frames), np.bincount(new, frames[old])
+        drawn = GmmAccumulator.drawn_from(source, frames)
+        counts = np.bincount(new, frames[old])
         sums = np.zeros((bounds[-1], 2, gmm.dim))
         np.add.at(sums, new, drawn.sums[old])
         return gmm_from_accumulator(replace(source, bounds=bounds), GmmAccumulator(counts, sums))
@@ -90,7 +90,8 @@ def _extended(hmms: Hmms, units: Sequence[Phone], pdfs: Sequence[int]) -> Hmms:
 
 def _cluster(points: Floats, weights: Floats) -> Ints:
     """Weighted k-means from the heaviest points. The classes are numbered without gaps."""
-    centres, classes = points[np.argsort(-weights, kind="stable")[:LOOP_GAUSSIANS]], np.zeros(0, np.int64)
+    centres = points[np.argsort(-weights, kind="stable")[:LOOP_GAUSSIANS]]
+    classes = np.zeros(0, np.int64)
     for _ in range(6):
         nearest = (points @ centres.T - (centres**2).sum(axis=1) / 2).argmax(axis=1)
         classes = np.unique(nearest, return_inverse=True)[1]

@@ -10,7 +10,10 @@ from hubbub.formats.tsv import Value, write_tsv
 from hubbub.lang.lexicon import format_guesses
 from hubbub.transcript import Span, Transcript
 
-FILES = PHONES, DOUBTFUL, GUESSED = "phones.tsv", "doubtful.tsv", "guessed.txt"
+PHONES = "phones.tsv"
+DOUBTFUL = "doubtful.tsv"
+GUESSED = "guessed.txt"
+FILES = (PHONES, DOUBTFUL, GUESSED)
 _PLACE = ("file", "speaker", "utterance")
 
 
@@ -56,7 +59,9 @@ def _place(transcript: Transcript) -> list[str]:
 
 
 def _phones(transcript: Transcript) -> Iterator[list[Value]]:
-    place, words, starts = _place(transcript), transcript.words, [word.start for word in transcript.words]
+    place = _place(transcript)
+    words = transcript.words
+    starts = [word.start for word in transcript.words]
     ends = [word.end for word in words]
     doubtful = {
         n

@@ -6,14 +6,7 @@ from types import MappingProxyType
 
 from hubbub.corpus.utterance import Mark, Utterance
 from hubbub.files import write_text
-from hubbub.formats.recording import (
-    Channel,
-    Marks,
-    in_order,
-    numbered,
-    rttm_name,
-    timed_fields,
-)
+from hubbub.formats.recording import Channel, Marks, in_order, numbered, rttm_name, timed_fields
 from hubbub.transcript import Transcript
 
 
@@ -39,7 +32,9 @@ def as_ctm(
         for word in each.words
     ]
     words.sort(key=lambda pair: (pair[0], pair[1].start))
-    return "".join(ctm_line(place, Mark(*word[:3]), word.score) for place, word in words)
+    return "".join(
+        ctm_line(place, Mark(word.label, word.start, word.end), word.score) for place, word in words
+    )
 
 
 def ctm_line(place: Channel, mark: Mark, confidence: float | None) -> str:

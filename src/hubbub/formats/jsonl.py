@@ -9,7 +9,6 @@ from hubbub.transcript import Transcript
 
 
 def as_json(transcripts: Sequence[Transcript]) -> str:
-    """One object a line."""
     return "".join(json.dumps(_fields(each), ensure_ascii=False) + "\n" for each in transcripts)
 
 

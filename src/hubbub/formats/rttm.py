@@ -5,12 +5,7 @@ from pathlib import Path
 
 from hubbub.corpus.utterance import Utterance
 from hubbub.files import write_text
-from hubbub.formats.recording import (
-    Marks,
-    in_order,
-    rttm_name,
-    timed_fields,
-)
+from hubbub.formats.recording import Marks, in_order, rttm_name, timed_fields
 
 
 def write_rttm(utterances: Sequence[Utterance], marks: Marks, path: Path) -> None:

@@ -8,7 +8,9 @@ from hubbub.transcript import Span, Transcript
 
 LINE = 42
 """Characters in a line of a subtitle, which has two at most."""
-CUE_SECONDS, CUE_PAUSE = 7.0, 0.7
+CUE_SECONDS = 7.0
+CUE_PAUSE = 0.7
+"""Seconds between two words that start a new subtitle."""
 
 
 def as_srt(transcripts: Sequence[Transcript], first: int = 1) -> str:

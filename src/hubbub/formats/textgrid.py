@@ -9,11 +9,7 @@ from pathlib import Path
 from hubbub.corpus.praat import TextGrid
 from hubbub.corpus.utterance import Mark, Utterance
 from hubbub.files import write_text
-from hubbub.formats.recording import (
-    Marks,
-    file_name,
-    in_recording,
-)
+from hubbub.formats.recording import Marks, file_name, in_recording
 from hubbub.transcript import Transcript
 
 
@@ -22,7 +18,7 @@ def as_textgrid(transcripts: Sequence[Transcript], below: TextGrid | None = None
     grid = below or TextGrid(0, max(each.duration for each in transcripts))
     if (reached := max(each.end for each in transcripts)) > grid.end + 0.01:
         grid = replace(grid, end=reached)
-    parts = ((each.speaker, *tier) for each in transcripts for tier in _marks(each))
+    parts = ((each.speaker, tier, marks) for each in transcripts for tier, marks in _marks(each))
     return with_tiers(grid, parts).text
 
 
@@ -55,9 +51,9 @@ def _marks(transcript: Transcript) -> Iterator[tuple[str, list[Mark]]]:
     words = transcript.words
     if any(first.end > second.start for first, second in pairwise(words)):
         for keyword in sorted({word.label for word in words}):
-            yield keyword, [Mark(*word[:3]) for word in words if word.label == keyword]
+            yield keyword, [Mark(word.label, word.start, word.end) for word in words if word.label == keyword]
     for name, spans in transcript.tiers.items():
-        yield name, [Mark(*span[:3]) for span in spans]
+        yield name, [Mark(span.label, span.start, span.end) for span in spans]
     if transcript.verdicts:
         yield "scores", [Mark(f"{phone.score:g}", phone.start, phone.end) for phone in transcript.phones]
         yield "heard", [Mark(p.heard, p.start, p.end) for word in transcript.verdicts for p in word.phones]

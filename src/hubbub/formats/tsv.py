@@ -1,4 +1,4 @@
-"""AlignmentTables that both programs and spreadsheets read safely."""
+"""Tables that both programs and spreadsheets read safely."""
 
 import csv
 import math

@@ -22,7 +22,8 @@ _LEAVING = 3.0  # The cost of going on with a word that never follows in the tra
 
 def biased_grammar(labels: Sequence[int]) -> Fst:
     """A bigram of one transcript, to start and end anywhere. State n follows word n; 0 follows any."""
-    words, pairs = Counter(labels), Counter(pairwise(labels))
+    words = Counter(labels)
+    pairs = Counter(pairwise(labels))
     rows = [(0, word, word, count / len(labels)) for word, count in words.items()]
     rows += [(first, second, second, count / words[first]) for (first, second), count in pairs.items()]
     rows += [(word, 0, 0, np.exp(-_LEAVING)) for word in words]
@@ -40,13 +41,16 @@ def common_subsequence(first: Sequence[Hashable], second: Sequence[Hashable]) ->
     for item in second:
         matches = rows[-1] & places[item]
         rows.append(((rows[-1] + matches) | (rows[-1] - matches)) & ones)
-    pairs, i, j = [], len(first) - 1, len(second) - 1
+    pairs = []
+    i = len(first) - 1
+    j = len(second) - 1
     while i >= 0 and j >= 0:
         if rows[j + 1] >> i & 1:
             i -= 1
         elif rows[j] >> i & 1:
             pairs.append((i, j))
-            i, j = i - 1, j - 1
+            i -= 1
+            j -= 1
         else:
             j -= 1
     return pairs[::-1]

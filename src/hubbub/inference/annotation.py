@@ -44,15 +44,14 @@ class Annotation:
     ) -> "Annotation":
         """With the segment's `frames`, the boundaries are refined."""
         hmms = system.acoustic.hmms
-        shifts = boundary_shifts(alignment, hmms, *frames) if frames else None
+        shifts = boundary_shifts(alignment, hmms, frames.values, frames.energy) if frames else None
+        backgrounds = marks_of(timeline, system.backgrounds.names) if system.backgrounds else []
         return cls(
             words=timed(word_marks(alignment, hmms, words), clock, shifts),
             phones=timed(phone_marks(alignment, hmms), clock, shifts),
             doubts=timed(diagnostics, clock, shifts),
             events=timed(event_marks(alignment, hmms), clock, shifts),
-            background=timed(marks_of(timeline, system.backgrounds.names), clock)
-            if system.backgrounds
-            else (),
+            background=timed(backgrounds, clock),
         )
 
 

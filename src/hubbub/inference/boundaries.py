@@ -48,19 +48,17 @@ def _trim_at_pauses(bounds: Ints, is_pause: Flags, energy: Floats) -> Ints:
     """Beside a pause, a phone reaches as far as it is halfway from the pause's level to its peak, in dB."""
     trimmed = bounds.copy()
     for n in range(1, len(is_pause)):
-        before, boundary, after = trimmed[n - 1], bounds[n], bounds[n + 1]
+        before = trimmed[n - 1]
+        boundary = bounds[n]
+        after = bounds[n + 1]
         if is_pause[n - 1] and not is_pause[n]:
-            pause, inwards, step = (
-                energy[max(before, boundary - PAUSE_FRAMES) : boundary],
-                energy[boundary:after],
-                1,
-            )
+            pause = energy[max(before, boundary - PAUSE_FRAMES) : boundary]
+            inwards = energy[boundary:after]
+            step = 1
         elif is_pause[n] and not is_pause[n - 1]:
-            pause, inwards, step = (
-                energy[boundary : min(after, boundary + PAUSE_FRAMES)],
-                energy[before:boundary][::-1],
-                -1,
-            )
+            pause = energy[boundary : min(after, boundary + PAUSE_FRAMES)]
+            inwards = energy[before:boundary][::-1]
+            step = -1
         else:
             continue
         halfway = (pause.mean() + inwards.max()) / 2
@@ -76,12 +74,15 @@ def _expected_changes(bounds: Ints, prior: Floats, is_pause: Flags, frames: Floa
     """Between two phones: the posterior mean of the point where one side's mean gives way to the other's."""
     expected = prior.copy()
     for n in range(1, len(is_pause)):
-        before, boundary, after = bounds[n - 1], bounds[n], bounds[n + 1]
+        before = bounds[n - 1]
+        boundary = bounds[n]
+        after = bounds[n + 1]
         if is_pause[n - 1] or is_pause[n] or not before < boundary < after:
             continue
         left = frames[max(before, boundary - NEAR) : boundary]
         right = frames[boundary : min(after, boundary + NEAR)]
-        left_mean, right_mean = left.sum(axis=0) / len(left), right.sum(axis=0) / len(right)
+        left_mean = left.sum(axis=0) / len(left)
+        right_mean = right.sum(axis=0) / len(right)
         # Each phone keeps its middle, so that neighbouring boundaries cannot cross.
         first = max((before + boundary) // 2 + 1, boundary - CONTEXT)
         last = min((boundary + after) // 2, boundary + CONTEXT)

@@ -1,4 +1,4 @@
-"""Telling where an alignment needs a look."""
+"""Alignment diagnostics: the words and pauses that a user should check."""
 
 from collections.abc import Iterator, Sequence
 
@@ -40,7 +40,7 @@ def diagnose(
 
 
 def not_aligned(words: Sequence[str], clock: Floats) -> list[Span]:
-    """The doubt about words that do not fit their frames at all."""
+    """The diagnostic for words that do not fit their frames at all."""
     return [whole_span(f"{NOT_ALIGNED}: {' '.join(words)}", clock)] if words else []
 
 

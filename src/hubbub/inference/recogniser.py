@@ -61,7 +61,11 @@ class Recogniser:
         return self.search.best_path(observations, gmm, self.quick_beams)
 
     def quick_paths(self, speech: AdaptedSpeech, segments: range) -> list[BestPath | None]:
-        return list(self.workers.map(lambda n: self.quick_path(n, *speech.scored(n)), segments))
+        def search(n: int) -> BestPath | None:
+            observations, gmm = speech.scored(n)
+            return self.quick_path(n, observations, gmm)
+
+        return list(self.workers.map(search, segments))
 
     def lattices(self, speech: AdaptedSpeech) -> Iterator[DecodedSegment | None]:
         """For each segment; None where no path spans it."""

@@ -47,7 +47,8 @@ class Recordings:
         raw: RawAudio | None = None,
     ) -> "Recordings":
         """Files, and the audio files at any depth in folders. If all say the same, that is their `text`."""
-        settings, files = CorpusSettings(path=Path(), channel=channel, raw=raw), []
+        settings = CorpusSettings(path=Path(), channel=channel, raw=raw)
+        files = []
         for path in map(Path, paths):
             reading = Reading(settings)
             found = reading.files(path, *AUDIO_SUFFIXES) if path.is_dir() else [path]
@@ -95,7 +96,8 @@ class Recordings:
         """For each file, its path below the folder that holds them all, less its suffix if that will do."""
         paths = {path: _whole(path) for path in map(path_of, self.entries)}
         tops = [*map(_whole, self.folders), *(whole.parent for whole in paths.values())]
-        root, stems = os.path.commonpath(tops), defaultdict(list)
+        root = os.path.commonpath(tops)
+        stems = defaultdict(list)
         for path, whole in paths.items():
             stems[str(whole.with_suffix("")).casefold()].append(path)
         return {

@@ -41,7 +41,8 @@ class Segments:
         return len(self.utterance_bounds) - 1
 
     def of(self, utterance: int) -> range:
-        return range(*np.searchsorted(self.utterance, [utterance, utterance + 1]))
+        first, end = np.searchsorted(self.utterance, [utterance, utterance + 1])
+        return range(first, end)
 
     def is_long(self, utterance: int) -> bool:
         return bool(self.utterance_bounds[utterance + 1] - self.utterance_bounds[utterance] > activity.LONG)

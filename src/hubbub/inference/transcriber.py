@@ -79,7 +79,8 @@ class Transcriber:
                     if decoded:
                         write_lattice(Place(n), decoded.lattice, archive)
                         timelines[n] = decoded.timeline
-            rescore(before, *grammars, self._system.decoding.acoustic_scale, after)
+            old_grammar, new_grammar = grammars
+            rescore(before, old_grammar, new_grammar, self._system.decoding.acoustic_scale, after)
             reached = 0
             for (n, _), lattice in read_lattices(after):
                 yield from [None] * (n - reached)

@@ -33,7 +33,10 @@ class Fst(NamedTuple):
 
 def make_arcs(ilabel: Ints | int, olabel: Ints | int, weight: Floats | float, target: Ints) -> Records:
     arcs = np.empty(len(target), ARC)
-    arcs["ilabel"], arcs["olabel"], arcs["weight"], arcs["next"] = ilabel, olabel, weight, target
+    arcs["ilabel"] = ilabel
+    arcs["olabel"] = olabel
+    arcs["weight"] = weight
+    arcs["next"] = target
     return arcs
 
 

@@ -56,7 +56,8 @@ def load(kind: Any, data: bytes, *, binary: bool) -> Any:
     with tempfile.NamedTemporaryFile() as file:
         file.write(data)
         file.flush()
-        source, loaded = Input(), kind()
+        source = Input()
+        loaded = kind()
         source.Open(file.name)
         loaded.Read(source.Stream(), binary)
         source.Close()

@@ -32,7 +32,8 @@ class Tree:
     @classmethod
     def without_context(cls, roots: Sets, states: Sequence[int]) -> "Tree":
         """Monophones: the phones of each root share its pdfs, one for each of its `states`."""
-        entries, first = dict[int, str](), 0
+        entries: dict[int, str] = {}
+        first = 0
         for phones, count in zip(roots, states, strict=True):
             entries |= dict.fromkeys(phones, _by_state(range(first, first + count)))
             first += count
@@ -107,7 +108,8 @@ def encode_tree_statistics(contexts: Ints, counts: Floats, sums: Floats) -> byte
     records["shape"] = np.void(
         struct.pack("<bd3sbibi", 8, 0.01, b"DM ", 4, 2, 4, dim)
     )  # variance floor first
-    records["count"], records["sums"] = counts, sums
+    records["count"] = counts
+    records["sums"] = sums
     return BINARY + b"BTS " + struct.pack("<bI", -4, len(counts)) + records.tobytes()
 
 

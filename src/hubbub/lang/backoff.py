@@ -49,7 +49,8 @@ class BackoffModel:
 
     def step(self, histories: Ints, words: Ints) -> tuple[Floats, Ints]:
         """P(word | history), backing off as needed, and the node that gave it (ROOT for an unseen word)."""
-        probability, reached = np.ones(len(words)), np.full(len(words), ROOT)
+        probability = np.ones(len(words))
+        reached = np.full(len(words), ROOT)
         pending = np.arange(len(words))
         while len(pending):
             nodes = self.find(histories, words[pending])
@@ -57,7 +58,8 @@ class BackoffModel:
             reached[pending[found]] = nodes[found]
             probability[pending] *= np.where(found, self.probability[nodes], self.backoff[histories])
             again = ~found & (histories != ROOT)
-            pending, histories = pending[again], self.suffix[histories[again]]
+            pending = pending[again]
+            histories = self.suffix[histories[again]]
         return np.where(reached == ROOT, 0.0, probability), reached
 
     def lower_order(self, nodes: slice | Ints) -> Floats:

@@ -27,9 +27,8 @@ OUTPUT_SYMBOL = re.compile(r"^(\S+)\s+\[[^\s\]]*\](?=\s+\S)")  # HTK's, as in `G
 OCTAL = re.compile(r"\\[23][0-7]{2}")
 PAUSES = ("sp", "sil")
 WORDY = re.compile(r"[A-Za-z][a-z]{3,}")  # Too long for a phone.
-_NO_NUMBER = re.compile(
-    r"[-+]?(NaN|nan|NAN|inf|Inf|Infinity)|#?N/A|[０-９]*[．，][０-９]+"
-)  # For a probability.
+# What may stand in a probability's place, and is none.
+_NO_NUMBER = re.compile(r"[-+]?(NaN|nan|NAN|inf|Inf|Infinity)|#?N/A|[０-９]*[．，][０-９]+")
 # A bare digit may be a phone, as in SAMPA, so only these forms are numbers wherever they stand.
 DECIMAL = re.compile(r"[-+]?(\d*[.,]\d+|\d+\.|\d+([.,]\d*)?[eE][-+]\d+)")
 

@@ -64,7 +64,8 @@ class G2p:
         """Beam search for words of one length. Returns graphone ids, (words, letters)."""
         owners = np.arange(len(words))
         states = self.model.find(np.full(len(words), ROOT), np.full(len(words), START_ID))
-        scores, paths = np.zeros(len(words)), np.zeros((len(words), 0), dtype=np.int64)
+        scores = np.zeros(len(words))
+        paths = np.zeros((len(words), 0), dtype=np.int64)
         for letters in zip(*words, strict=True):
             first, choices = np.array([(self.first[c], self.choices[c]) for c in letters]).T
             rows, graphones = spans(first[owners], choices[owners])
@@ -72,7 +73,9 @@ class G2p:
             scores = scores[rows] + np.log(probability)
             kept = _best(owners[rows], scores, BEAM)
             paths = np.column_stack([paths[rows[kept]], graphones[kept]])
-            owners, states, scores = owners[rows[kept]], states[kept], scores[kept]
+            owners = owners[rows[kept]]
+            states = states[kept]
+            scores = scores[kept]
         scores += np.log(self.model.step(states, np.full(len(states), END_ID))[0])
         scores[~self.sounds[paths].any(axis=1)] -= 1000  # A wholly silent word is the last resort.
         return paths[_best(owners, scores, 1)]

@@ -53,7 +53,8 @@ def _batches(examples: Sequence[Example], span: int) -> tuple[list[_ExampleBatch
     number = {phone: bare.setdefault(phone.rstrip("012") or phone, len(bare) + 1) for phone in distinct}
     alphabet = {letter: i for i, letter in enumerate(sorted({c for word, _ in examples for c in word}))}
     ids: dict[int, int] = {}
-    batches, base = [], len(bare) + 1
+    batches = []
+    base = len(bare) + 1
     for (_, length), group in sorted(shapes.items()):
         letters = np.array([[alphabet[letter] for letter in word] for word, _ in group]).T
         phones = np.array([[number[phone] for phone in pronunciation] for _, pronunciation in group]).T
@@ -82,7 +83,8 @@ def _forward(arcs: Floats, combine: np.ufunc) -> Floats:
 def _posteriors(arcs: Floats) -> Floats:
     letters, spans, positions, _ = arcs.shape
     alpha = _forward(arcs, np.add)
-    beta, posteriors = np.zeros_like(alpha), np.zeros_like(arcs)
+    beta = np.zeros_like(alpha)
+    posteriors = np.zeros_like(arcs)
     beta[-1, -1] = 1.0 / np.maximum(alpha[-1, -1], 1e-250)
     for i in reversed(range(letters)):
         for k in range(min(spans, positions)):
@@ -96,7 +98,8 @@ def _best_paths(batch: _ExampleBatch, weights: Floats) -> list[list[Graphone]]:
     arcs = weights[batch.arcs]
     letters, spans, positions, size = arcs.shape
     alpha = _forward(arcs, np.maximum)
-    k, words = np.arange(spans)[:, None], np.arange(size)
+    k = np.arange(spans)[:, None]
+    words = np.arange(size)
     cuts = np.full((letters + 1, size), positions - 1)
     for i in reversed(range(letters)):
         end = cuts[i + 1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from hubbub.errors import InputError
@@ -32,25 +33,15 @@ class Lexicon:
         entries = dict(lexicons[0].entries)
         for lexicon in lexicons[1:]:
             for word, pronunciations in lexicon.entries.items():
-                entries[word] = tuple(
-                    {
-                        pronunciation.phones: pronunciation
-                        for pronunciation in (*entries.get(word, ()), *pronunciations)
-                    }.values()
-                )
+                by_phones = {each.phones: each for each in (*entries.get(word, ()), *pronunciations)}
+                entries[word] = tuple(by_phones.values())
         return cls(entries)
 
     @property
     def phones(self) -> list[str]:
         """The distinct phones, sorted."""
-        return sorted(
-            {
-                phone
-                for pronunciations in self.entries.values()
-                for pronunciation in pronunciations
-                for phone in pronunciation.phones
-            }
-        )
+        pronunciations = chain.from_iterable(self.entries.values())
+        return sorted({phone for pronunciation in pronunciations for phone in pronunciation.phones})
 
 
 def check_phone_count(phones: Collection[str], source: str, advice: str) -> None:

@@ -17,7 +17,8 @@ def load(entries: Iterable[ArpaEntry], ids: Mapping[str, int]) -> BackoffModel:
     """The model of `entries`, less those whose history is no n-gram, which Kaldi skips too."""
     model = BackoffModel(len(ids))
     for order, section in groupby(entries, key=lambda entry: len(entry[0])):
-        tokens, weights = array("i"), array("d")
+        tokens = array("i")
+        weights = array("d")
         for words, weight, backoff in section:
             tokens.extend(map(ids.__getitem__, words))
             weights.extend((weight, backoff))
@@ -27,7 +28,8 @@ def load(entries: Iterable[ArpaEntry], ids: Mapping[str, int]) -> BackoffModel:
             parents = model.find(parents, column)
         rows = np.flatnonzero(parents >= 0)
         keys, first = np.unique(parents[rows] * model.size + last[rows], return_index=True)
-        model.add_order(keys, *10 ** np.asarray(weights).reshape(-1, 2)[rows[first]].T)
+        probabilities, backoffs = 10 ** np.asarray(weights).reshape(-1, 2)[rows[first]].T
+        model.add_order(keys, probabilities, backoffs)
     return model
 
 
@@ -49,16 +51,16 @@ def merge(model: BackoffModel, classes: Ints) -> BackoffModel:
         new_parents, new_words = np.divmod(keys, merged.size)
         rows, histories = _pairs_in_group(image[above], new_parents)
         pairs, spellings = _pairs_in_group(classes, new_words[rows])
-        rows, histories = rows[pairs], histories[pairs] + above.start
+        rows = rows[pairs]
+        histories = histories[pairs] + above.start
         weighted = share[histories] * model.step(histories, spellings)[0]
         nodes = merged.add_order(keys, np.minimum(_sums(rows, weighted, len(keys)), 1.0))
         if above.start != ROOT:
             unseen = model.left_over(histories, model.step(model.suffix[histories], spellings)[0])[above]
             mass = share[above] * model.backoff[above] * np.maximum(unseen, ROUNDING)
             new_unseen = np.maximum(merged.left_over(new_parents, merged.lower_order(nodes)), ROUNDING)
-            merged.backoff[image[above]] = (_sums(image[above], mass, len(new_unseen)) / new_unseen)[
-                image[above]
-            ]
+            backoff = _sums(image[above], mass, len(new_unseen)) / new_unseen
+            merged.backoff[image[above]] = backoff[image[above]]
         image[level] = nodes[which]
         given = np.where(classes[words] == START_ID, 1.0, model.probability[level])
         joint[level] = np.maximum(joint[parents] * given, 1e-200)

@@ -54,7 +54,7 @@ def restress(lexicon: Lexicon, settings: Stress, given_vowels: Collection[str] =
             changed(variant.phones): variant.probability
             for variant in sorted(variants, key=lambda w: w.probability)
         }
-        return tuple(Pronunciation(*variant) for variant in likeliest.items())
+        return tuple(Pronunciation(phones, probability) for phones, probability in likeliest.items())
 
     return Lexicon({word: distinct(variants) for word, variants in lexicon.entries.items()})
 

@@ -49,7 +49,8 @@ def _ranges(numbers: Mapping[str, float], sizes: Mapping[str, int]) -> dict[str,
     rising = sorted(numbers, key=lambda value: (numbers[value], value))
     if len(rising) <= MOST_NUMBERS:
         return {value: value for value in rising}
-    total, below = sum(sizes[value] for value in rising), 0
+    total = sum(sizes[value] for value in rising)
+    below = 0
     bins: defaultdict[int, list[str]] = defaultdict(list)
     for _, equal in groupby(rising, numbers.__getitem__):
         spellings = list(equal)

@@ -18,7 +18,7 @@ type Statistic = Callable[[Sequence[ScoredUtterance]], dict[str, float]]
 
 @dataclass(frozen=True)
 class SystemComparison:
-    """Every system's outcome on one split of one corpus, in one condition."""
+    """Every system's scores on one split of one corpus, in one condition."""
 
     corpus: str
     condition: str
@@ -28,7 +28,7 @@ class SystemComparison:
     columns: Sequence[str]
     """The metadata by which results are broken down."""
     extras: Mapping[str, Mapping[str, float]]
-    """The metrics of keyword spotting and assessment, by system. Such a system need have no outcome."""
+    """The metrics of keyword spotting and assessment, by system. Such a system need not have decoded."""
 
     @property
     def name(self) -> str:

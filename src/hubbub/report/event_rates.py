@@ -34,11 +34,13 @@ def write_event_rates(utterances: Sequence[Utterance], folder: Path, name: str) 
     classes = sorted(set(_marks(utterances)))
     header = ["Minutes", "All", *classes]
     rows: list[Sequence[Value]] = []
-    tables, dots = [], []
+    tables = []
+    dots = []
     for column in sorted({column for u in utterances for column in u.metadata}):
         groups = group_by(utterances, column)
         shown = len(groups) <= MOST_GROUPS
-        labels, figures = [], []
+        labels = []
+        figures = []
         for value, in_group in groups.items():
             rate, error = _rate(in_group)
             others = [u for other in groups if other != value for u in groups[other]] if shown else []

@@ -38,7 +38,8 @@ def new_axes(width: float, height: float, left: float, bottom: float) -> Iterato
     """The size of the axes and their margins, in points. Inside the block, no matplotlibrc has any effect."""
     with matplotlib.rc_context({**matplotlib.rcParamsDefault, **_STYLE}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        across, up = left + width + 10, bottom + height + 4
+        across = left + width + 10
+        up = bottom + height + 4
         figure = Figure(figsize=(across / 72, up / 72))
         yield figure.add_axes((left / across, bottom / up, width / across, height / up))
 

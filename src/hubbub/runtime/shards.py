@@ -61,12 +61,14 @@ class Shard:
     ) -> State:
         """From the last checkpoint, if there is one. Only the job that finishes returns."""
         checkpoint = self.file("checkpoint")
-        first, accumulated = 0, False
+        first = 0
+        accumulated = False
         if checkpoint.exists():
             first, accumulated, state = pickle.loads(checkpoint.read_bytes())
         saved = time.monotonic()
         for n in progress(range(first, len(passes)), len(passes) - first, "passes"):
-            accumulate, update = passes[n].accumulate, passes[n].update
+            accumulate = passes[n].accumulate
+            update = passes[n].update
             statistics = None if accumulated else accumulate(speech, state)
             if update and self.count > 1:
                 if not accumulated:

@@ -43,7 +43,7 @@ def _divide(text: str, count: int) -> list[str]:
     return [text[n * len(text) // count : (n + 1) * len(text) // count] for n in range(count)]
 
 
-def is_unspaced(words: Sequence[str]) -> bool:
+def are_single_characters(words: Sequence[str]) -> bool:
     """Whether most words are one caseless letter with its marks, as those of Chinese or Thai text are made.
 
     Spelt-out letters of an alphabet with case, as in `a b c`, are words like any other.

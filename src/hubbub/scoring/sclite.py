@@ -14,7 +14,6 @@ from hubbub.text.normalise import is_event
 type Pair = tuple[Sequence[str], Sequence[str]]
 """A reference and a hypothesis."""
 
-LONGEST = MAX_SCORED_WORDS
 
 WORDS_PER_CALL = 400_000
 """sclite keeps about 1 kB for every word that it has read."""
@@ -35,10 +34,10 @@ def align(pairs: Sequence[Pair]) -> list[Alignment]:
 
     def encode(words: Sequence[str]) -> list[str]:
         encoded = [tokens[word] for word in words if word in tokens]
-        if len(encoded) > LONGEST:
+        if len(encoded) > MAX_SCORED_WORDS:
             raise InputError(
                 f"The utterance that begins '{' '.join(words[:8])}' has {len(encoded):,} words, and at most "
-                f"{LONGEST:,} can be scored as one. Divide its recording into segments."
+                f"{MAX_SCORED_WORDS:,} can be scored as one. Divide its recording into segments."
             )
         return encoded
 
@@ -83,4 +82,5 @@ def _batches(pairs: Sequence[Pair]) -> Iterator[Sequence[Pair]]:
         size += len(reference) + len(hypothesis) + 1
         if size >= WORDS_PER_CALL or end == len(pairs):
             yield pairs[start:end]
-            start, size = end, 0
+            start = end
+            size = 0

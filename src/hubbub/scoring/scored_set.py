@@ -1,4 +1,4 @@
-"""Score one system on one split, and keep the outcome in a folder."""
+"""Score one system on one split, and keep the result in a folder."""
 
 import json
 import math
@@ -11,7 +11,7 @@ from pathlib import Path
 from hubbub.corpus.utterance import Mark, Utterance
 from hubbub.formats.ctm import write_ctm
 from hubbub.formats.tsv import Rows, decimals, write_tsv
-from hubbub.scoring.characters import align_characters, characters, is_unspaced
+from hubbub.scoring.characters import align_characters, are_single_characters, characters
 from hubbub.scoring.errors import Alignment, ErrorCounts, aligned_pairs
 from hubbub.scoring.oov import unknown_word_steps
 from hubbub.scoring.optional import without_optional
@@ -121,7 +121,7 @@ def score(
         tuple(scored),
         seconds / audio if audio else math.nan,
         {name: float(value) for name, value in metrics.items()},
-        is_unspaced([word for words in references for word in words]),
+        are_single_characters([word for words in references for word in words]),
     )
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -150,7 +150,7 @@ def score(
 
 
 def read_scored_set(folder: Path) -> ScoredSet:
-    """The outcome that `score` kept in `folder`."""
+    """The result that `score` kept in `folder`."""
     stored = json.loads((folder / "outcome.json").read_bytes())
     stored["utterances"] = tuple(ScoredUtterance(**fields) for fields in stored["utterances"])
     return ScoredSet(**stored)

@@ -76,10 +76,11 @@ def tune(
     On a small dev set the lowest count is often luck, so each point is judged together with its
     neighbours, and ties go to the point nearest the usual weights.
     """
-    axes = _LM_WEIGHT.fixed(lm_weight), _WORD_PENALTY.fixed(word_penalty)
+    weights = _LM_WEIGHT.fixed(lm_weight)
+    penalties = _WORD_PENALTY.fixed(word_penalty)
     grid: dict[Weights, ErrorCounts] = {}
     scored: dict[tuple[int, tuple[str, ...]], ErrorCounts] = {}
-    while untried := [point for point in _points(axes[0].tried, axes[1].tried) if point not in grid]:
+    while untried := [point for point in _points(weights.tried, penalties.tried) if point not in grid]:
         outputs = transcribe(untried)
         if any(len(output) != len(references) for output in outputs):
             raise ValueError("`transcribe` must give one hypothesis for each reference")
@@ -88,9 +89,10 @@ def tune(
         scored.update(zip(new, count_errors([(references[n], words) for n, words in new]), strict=True))
         for point, output in zip(untried, outputs, strict=True):
             grid[point] = sum((scored[key] for key in enumerate(output)), ErrorCounts())
-        for point in _minima(grid, *axes):
-            axes = axes[0].grown_around(point.lm_weight), axes[1].grown_around(point.word_penalty)
-    return TunedWeights(_minima(grid, *axes)[0], dict(sorted(grid.items())))
+        for point in _minima(grid, weights, penalties):
+            weights = weights.grown_around(point.lm_weight)
+            penalties = penalties.grown_around(point.word_penalty)
+    return TunedWeights(_minima(grid, weights, penalties)[0], dict(sorted(grid.items())))
 
 
 def _points(lm_weights: Sequence[float], penalties: Sequence[float]) -> list[Weights]:

@@ -69,7 +69,8 @@ class Aligner:
 
         def align_batch(batch: range) -> None:
             for n in batch:
-                if path := self.best_path(n, *observe(n)):
+                observations, gmm = observe(n)
+                if path := self.best_path(n, observations, gmm):
                     span = slice(self._bounds[n], self._bounds[n + 1])
                     alignment[span] = path.alignment
                     views[span] = path.views

@@ -9,6 +9,8 @@ from hubbub.arrays import Floats, Ints
 from hubbub.jit import kernel
 
 _NEVER = -1e30
+_CHAIN, _START, _END, _RATIO = range(4)
+"""The columns of a hit."""
 
 
 @kernel
@@ -19,31 +21,42 @@ def scan(scores: Floats, columns: Ints, bounds: Ints, fillers: int, cost: float,
     `fillers` chains form a loop, in which each costs `cost`. A keyword may start wherever a filler ends. Its
     log-likelihood ratio is against the best path through fillers alone. Of hits that overlap, the best stays.
     """
-    total, start = np.full(len(columns), _NEVER), np.zeros(len(columns), np.int32)
-    pending, hits, loop = np.zeros((len(bounds) - 1, 4)), [np.zeros(4)], 0.0
+    total = np.full(len(columns), _NEVER)
+    start = np.zeros(len(columns), np.int32)
+    pending = np.zeros((len(bounds) - 1, 4))
+    hits = [np.zeros(4)]
+    loop = 0.0
     for t in range(len(scores)):
-        entry, row = loop, scores[t]
+        entry = loop
+        row = scores[t]
         loop = _NEVER
         for n in range(len(bounds) - 1):
-            first, last = bounds[n], bounds[n + 1] - 1
+            first = bounds[n]
+            last = bounds[n + 1] - 1
             for s in range(last, first, -1):
                 if total[s - 1] > total[s]:
-                    total[s], start[s] = total[s - 1], start[s - 1]
+                    total[s] = total[s - 1]
+                    start[s] = start[s - 1]
                 total[s] += row[columns[s]]
             if entry > total[first]:
-                total[first], start[first] = entry, t
+                total[first] = entry
+                start[first] = t
             total[first] += row[columns[first]]
             if n < fillers:
                 loop = max(loop, total[last] - cost)
             elif total[last] > _NEVER / 2 and total[last] - loop > floor:
-                hit, ratio = pending[n], total[last] - loop
-                apart = start[last] >= hit[2]
-                if apart and hit[2]:
+                hit = pending[n]
+                ratio = total[last] - loop
+                apart = start[last] >= hit[_END]
+                if apart and hit[_END]:
                     hits.append(hit.copy())
-                if apart or ratio > hit[3]:
-                    hit[0], hit[1], hit[2], hit[3] = n - fillers, start[last], t + 1, ratio
+                if apart or ratio > hit[_RATIO]:
+                    hit[_CHAIN] = n - fillers
+                    hit[_START] = start[last]
+                    hit[_END] = t + 1
+                    hit[_RATIO] = ratio
     for hit in pending:
-        if hit[2]:
+        if hit[_END]:
             hits.append(hit.copy())
     table = np.empty((len(hits) - 1, 4))
     for n in range(len(table)):
@@ -62,16 +75,21 @@ def state_means(scores: Floats, reference: Floats, columns: Ints, bounds: Ints, 
     for n in range(len(hits)):
         chain = columns[bounds[hits[n, 0]] : bounds[hits[n, 0] + 1]]
         # Of the best path into each state: its total, its earlier states' means, its lead and frames here.
-        total, earlier = np.full(len(chain), _NEVER), np.zeros(len(chain))
-        lead, frames = np.zeros(len(chain)), np.zeros(len(chain))
+        total = np.full(len(chain), _NEVER)
+        earlier = np.zeros(len(chain))
+        lead = np.zeros(len(chain))
+        frames = np.zeros(len(chain))
         total[0] = 0
         for t in range(hits[n, 1], hits[n, 2]):
             for s in range(min(len(chain) - 1, t - hits[n, 1]), -1, -1):
                 if s and total[s - 1] > total[s]:
-                    total[s], earlier[s] = total[s - 1], earlier[s - 1] + lead[s - 1] / frames[s - 1]
+                    total[s] = total[s - 1]
+                    earlier[s] = earlier[s - 1] + lead[s - 1] / frames[s - 1]
                     lead[s] = frames[s] = 0
                 gain = scores[t, chain[s]] - reference[t]
-                total[s], lead[s], frames[s] = total[s] + gain, lead[s] + gain, frames[s] + 1
+                total[s] += gain
+                lead[s] += gain
+                frames[s] += 1
         means[n] = (earlier[-1] + lead[-1] / frames[-1]) / len(chain)
     return means
 
@@ -91,8 +109,10 @@ def _compete(
     gmm: PackedGmm, workspace: Floats, frames: Floats, spans: Ints, rivals: Ints
 ) -> tuple[Floats, Floats]:
     count, chains, states = rivals.shape
-    totals, free = np.full((count, chains, states), _NEVER), np.zeros(count)
-    block, tiles = np.zeros((frames.shape[1], WIDTH), np.float32), np.empty((states, WIDTH), np.float32)
+    totals = np.full((count, chains, states), _NEVER)
+    free = np.zeros(count)
+    block = np.zeros((frames.shape[1], WIDTH), np.float32)
+    tiles = np.empty((states, WIDTH), np.float32)
     best = np.empty(WIDTH)
     for n in range(count):
         totals[n, :, 0] = 0

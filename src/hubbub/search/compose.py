@@ -1,4 +1,4 @@
-"""Replacing each label of a graph by the sequences that it stands for.
+"""Composition with a lexicon FST: each label of a graph becomes the sequences that it stands for.
 
 This one operation turns words into phones, and phones in context into HMM states. Sequences that leave
 a state share their common beginning, with costs pushed forward, and those that reach a state share their
@@ -45,7 +45,8 @@ def compose(graph: Fst, lexicon_fst: LexiconFst) -> Fst:
     rank = np.argsort(np.lexsort(lexicon_fst.symbols.T[::-1]))
     length = np.count_nonzero(lexicon_fst.symbols, axis=1)
     most = int(np.diff(bounds_of(length + 1)[lexicon_fst.bounds])[graph.arcs["ilabel"]].sum())
-    sources, arcs = np.empty(most, np.int32), np.empty(most, ARC)
+    sources = np.empty(most, np.int32)
+    arcs = np.empty(most, ARC)
     count, states = _compose(graph.states, graph.arcs, lexicon_fst, rank, length, sources, arcs)
     finals = np.full(states, np.inf, np.float32)
     finals[: len(graph.states)] = graph.states["final"]
@@ -55,7 +56,10 @@ def compose(graph: Fst, lexicon_fst: LexiconFst) -> Fst:
 @inner_kernel
 def put_arc(arcs: Records, at: int, ilabel: int, olabel: int, weight: Scalar, target: int) -> None:
     arc = arcs[at]
-    arc["ilabel"], arc["olabel"], arc["weight"], arc["next"] = ilabel, olabel, weight, target
+    arc["ilabel"] = ilabel
+    arc["olabel"] = olabel
+    arc["weight"] = weight
+    arc["next"] = target
 
 
 @kernel
@@ -69,9 +73,11 @@ def _compose(
     out: Records,
 ) -> tuple[int, int]:
     bounds, symbols, costs = lexicon_fst
-    made, fresh = 0, len(states)
+    made = 0
+    fresh = len(states)
     # The one-arc states that lead into a state form a list: its newest arc, and each arc's predecessor.
-    newest, older = np.full(len(states) + len(out), -1, np.int32), np.empty(len(out), np.int32)
+    newest = np.full(len(states) + len(out), -1, np.int32)
+    older = np.empty(len(out), np.int32)
     items = [(0, 0, 0, 0.0)]  # rank, row, arc, cost
     branches = [(0, 0, 0, 0, 0.0)]  # state, first item, end of items, symbols used, cost paid
     branches.clear()
@@ -87,13 +93,17 @@ def _compose(
             state, i, end, depth, paid = branches.pop()
             while i < end:
                 _, row, a, cost = items[i]
-                symbol, j = symbols[row, depth], i + 1
+                symbol = symbols[row, depth]
+                j = i + 1
                 while symbol and j < end and symbols[items[j][1], depth] == symbol:
                     cost = min(cost, items[j][3]) - np.log1p(np.exp(-abs(cost - items[j][3])))
                     j += 1
-                olabel, target = arcs[a]["olabel"], int(arcs[a]["next"])
+                olabel = arcs[a]["olabel"]
+                target = int(arcs[a]["next"])
                 if j > i + 1:
-                    olabel, target, fresh = 0, fresh, fresh + 1
+                    olabel = 0
+                    target = fresh
+                    fresh += 1
                     branches.append((target, i, j, depth + 1, cost))
                 else:
                     for d in range(length[row] - 1, depth, -1):
@@ -101,16 +111,16 @@ def _compose(
                         while known >= 0 and out[known]["ilabel"] != symbols[row, d]:
                             known = older[known]
                         if known < 0:
-                            known, sources[made], older[made], newest[target] = (
-                                made,
-                                fresh,
-                                newest[target],
-                                made,
-                            )
+                            known = made
+                            sources[made] = fresh
+                            older[made] = newest[target]
+                            newest[target] = made
                             put_arc(out, made, symbols[row, d], 0, 0.0, target)
-                            made, fresh = made + 1, fresh + 1
+                            made += 1
+                            fresh += 1
                         target = sources[known]
                 sources[made] = state
                 put_arc(out, made, symbol, olabel, cost - paid, target)
-                made, i = made + 1, j
+                made += 1
+                i = j
     return made, fresh

@@ -25,7 +25,8 @@ def expand(graph: Fst, hmms: Hmms) -> Fst:
     ids[used] = hmms.entry_ids(np.column_stack([state, triphones[row]]))
     loopless = compose(in_context, LexiconFst(np.arange(len(ids) + 1), ids, np.zeros(len(ids), np.float32)))
     del sources, arcs, in_context
-    return assemble(*_add_self_loops(loopless.states, loopless.arcs, hmms.cost), 0)
+    sources, arcs, finals = _add_self_loops(loopless.states, loopless.arcs, hmms.cost)
+    return assemble(sources, arcs, finals, 0)
 
 
 @kernel
@@ -45,24 +46,41 @@ def _add_context(
     A new state is an old one with the phone that waits, and that phone's left neighbour. State 1 is the end.
     """
     size = len(as_neighbour)
-    nodes, triphones, finals = [(start, 1, 0), (0, 0, 0)], [(0, 0, 0)], [np.inf, 0.0]
-    node_of, label_of = {0: 1}, {-1: 0}
-    sources, out, made, n = np.empty(len(arcs), np.int32), np.empty_like(arcs), 0, -1
+    nodes = [(start, 1, 0), (0, 0, 0)]
+    triphones = [(0, 0, 0)]
+    finals = [np.inf, 0.0]
+    node_of = {0: 1}
+    label_of = {-1: 0}
+    sources = np.empty(len(arcs), np.int32)
+    out = np.empty_like(arcs)
+    made = 0
+    n = -1
     while n + 1 < len(nodes):
         n += 2 if n == 0 else 1
         old, left, phone = nodes[n]
-        first, count, final = int(states[old]["first"]), int(states[old]["count"]), states[old]["final"]
+        first = int(states[old]["first"])
+        count = int(states[old]["count"])
+        final = states[old]["final"]
         if made + count >= len(out):
-            sources, out = _grown(sources, made + count + 1), _grown(out, made + count + 1)
+            sources = _grown(sources, made + count + 1)
+            out = _grown(out, made + count + 1)
         # A phone that has no context need not wait. All such phones then lead to one and the same state.
         alone = phone > 0 and not has_context[phone]
         for a in range(first + count * alone, first + count + (alone or final < np.inf)):
             if alone:
-                following, olabel, weight, node = 1, 0, 0.0, (old, int(as_neighbour[phone]), 0)
+                following = 1
+                olabel = 0
+                weight = 0.0
+                node = (old, int(as_neighbour[phone]), 0)
             elif a == first + count:
-                following, olabel, weight, node = 1, 0, final, nodes[1]
+                following = 1
+                olabel = 0
+                weight = final
+                node = nodes[1]
             else:
-                following, olabel, weight = int(arcs[a]["ilabel"]), arcs[a]["olabel"], arcs[a]["weight"]
+                following = int(arcs[a]["ilabel"])
+                olabel = arcs[a]["olabel"]
+                weight = arcs[a]["weight"]
                 before = (int(as_neighbour[phone]) if phone else left) if has_context[following] else 1
                 node = (int(arcs[a]["next"]), before if following else left, following or phone)
             target = node_of.setdefault((node[0] * size + node[1]) * size + node[2], len(nodes))
@@ -88,26 +106,37 @@ def _add_self_loops(states: Records, arcs: Records, costs: Floats) -> tuple[Ints
     Copies are numbered depth first, so the states that a path passes through lie close in memory.
     """
     most = len(arcs) + 1
-    origin, entry, older = np.zeros(most, np.int32), np.zeros(most, np.int32), np.full(most, -1, np.int32)
+    origin = np.zeros(most, np.int32)
+    entry = np.zeros(most, np.int32)
+    older = np.full(most, -1, np.int32)
     newest = np.full(len(states), -1, np.int32)  # A state's copies form a list, through `older`.
-    sources, out = np.empty(2 * most, np.int32), np.empty(2 * most, arcs.dtype)
-    pending, copies, made = [0], 1, 0
+    sources = np.empty(2 * most, np.int32)
+    out = np.empty(2 * most, arcs.dtype)
+    pending = [0]
+    copies = 1
+    made = 0
     while pending:
         n = pending.pop()
-        first, count = int(states[origin[n]]["first"]), int(states[origin[n]]["count"])
+        first = int(states[origin[n]]["first"])
+        count = int(states[origin[n]]["count"])
         if made + count >= len(out):
-            sources, out = _grown(sources, made + count + 1), _grown(out, made + count + 1)
+            sources = _grown(sources, made + count + 1)
+            out = _grown(out, made + count + 1)
         if entry[n]:
             sources[made] = n
             put_arc(out, made, entry[n] - 1, 0, costs[entry[n] - 1], n)
             made += 1
         for a in range(first, first + count):
-            label, old = arcs[a]["ilabel"], arcs[a]["next"]
+            label = arcs[a]["ilabel"]
+            old = arcs[a]["next"]
             target = newest[old]
             while target >= 0 and entry[target] != label:
                 target = older[target]
             if target < 0:
-                target, origin[copies], entry[copies], older[copies] = copies, old, label, newest[old]
+                target = copies
+                origin[copies] = old
+                entry[copies] = label
+                older[copies] = newest[old]
                 newest[old] = copies
                 pending.append(copies)
                 copies += 1

@@ -90,10 +90,14 @@ def _relax(
 
     Returns the new number of tokens, and whether the link is worth keeping.
     """
-    record, spare = trellis.links[np.uint64(link)], np.uint64(tokens)
-    state, cost = record["target"], trellis.tokens[record["source"]]["cost"] + record["step"]
+    record = trellis.links[np.uint64(link)]
+    spare = np.uint64(tokens)
+    state = record["target"]
+    cost = trellis.tokens[record["source"]]["cost"] + record["step"]
     new = trellis.tokens[spare]
-    new["cost"], new["state"], new["view"] = np.inf, state, view
+    new["cost"] = np.inf
+    new["state"] = state
+    new["view"] = view
     place = np.uint64(state * views + view)
     target = np.uint64(trellis.token_at[place])
     target = target if target - np.uint64(first) < spare - np.uint64(first) else spare
@@ -107,7 +111,8 @@ def _relax(
 
 @inner_kernel
 def _fetch_ahead(graph: SearchGraph, trellis: Trellis, token: int, end: int) -> None:
-    far, near = np.uint64(min(token + 2 * _AHEAD, end - 1)), np.uint64(min(token + _AHEAD, end - 1))
+    far = np.uint64(min(token + 2 * _AHEAD, end - 1))
+    near = np.uint64(min(token + _AHEAD, end - 1))
     prefetch(graph.states, trellis.tokens[far]["state"])
     first = graph.states[trellis.tokens[near]["state"]]["first"]
     prefetch(graph.arcs, first)
@@ -120,13 +125,15 @@ def _follow_epsilons(
     cutoff: float, lattice_beam: float,
 ) -> tuple[int, int]:  # fmt: skip
     """Returns the new numbers of tokens and links, the latter -1 if memory ran out."""
-    scanned, redo = first, 0
+    scanned = first
+    redo = 0
     while redo or scanned < tokens:
         if redo:
             redo -= 1
             source = int(trellis.scratch[redo])
         else:
-            source, scanned = scanned, scanned + 1
+            source = scanned
+            scanned += 1
             _fetch_ahead(graph, trellis, source, tokens)
         token = trellis.tokens[np.uint64(source)]
         state = graph.states[token["state"]]
@@ -135,10 +142,14 @@ def _follow_epsilons(
         ):
             return tokens, -1
         for a in range(state["first"], state["first"] + state["epsilons"]):
-            arc, link = graph.arcs[a], trellis.links[np.uint64(links)]
+            arc = graph.arcs[a]
+            link = trellis.links[np.uint64(links)]
             if token["cost"] + arc["weight"] >= cutoff:
                 break
-            link["source"], link["target"], link["arc"], link["step"] = source, arc["next"], a, arc["weight"]
+            link["source"] = source
+            link["target"] = arc["next"]
+            link["arc"] = a
+            link["step"] = arc["weight"]
             tokens, kept = _relax(trellis, views, first, tokens, links, token["view"], lattice_beam)
             links += kept
             # A token that was passed on already must be passed on again, after this link.
@@ -162,10 +173,16 @@ def _offer(
 
     Returns their number, or -1 if memory ran out, and the lowest cost on offer.
     """
-    now, views = trellis.progress[0], bonus.shape[1]
-    frame, links = now["frame"], now["links"]
-    block, lane, scale = frame // WIDTH, np.uint64(frame % WIDTH), np.float32(beams.acoustic_scale)
-    count, room, lowest = 0, min(len(trellis.links) - links, len(trellis.offers)), np.float32(np.inf)
+    now = trellis.progress[0]
+    views = bonus.shape[1]
+    frame = now["frame"]
+    links = now["links"]
+    block = frame // WIDTH
+    lane = np.uint64(frame % WIDTH)
+    scale = np.float32(beams.acoustic_scale)
+    count = 0
+    room = min(len(trellis.links) - links, len(trellis.offers))
+    lowest = np.float32(np.inf)
     toll = np.float32(beams.acoustic_scale * beams.switch_cost)
     for view in range(views):
         gain = np.float32(scale * bonus[frame, view])
@@ -174,10 +191,12 @@ def _offer(
         for source in range(now["active"], now["tokens"]):
             _fetch_ahead(graph, trellis, source, now["tokens"])
             token = trellis.tokens[np.uint64(source)]
-            state, switch = graph.states[token["state"]], view != token["view"]
+            state = graph.states[token["state"]]
+            switch = view != token["view"]
             if count + state["count"] >= room:
                 return -1, lowest
-            behind, extra = np.float32(token["cost"] - base), np.float32(switch * toll - gain)
+            behind = np.float32(token["cost"] - base)
+            extra = np.float32(switch * toll - gain)
             free = bonus[frame, token["view"]] > -np.inf  # A path whose view has closed must switch.
             if switch and free and behind + toll > now["beam"]:
                 continue
@@ -191,9 +210,14 @@ def _offer(
                     trellis.tile_block[tile] = block
                     score_tile(graph.gmm, pdf, blocks[view, block], trellis.workspace, trellis.tiles, tile)
                 step = arc["weight"] + extra - scale * trellis.tiles[tile, lane]
-                link, offer = trellis.links[np.uint64(links + count)], trellis.offers[np.uint64(count)]
-                link["source"], link["target"], link["arc"], link["step"] = source, arc["next"], a, step
-                offer["cost"], offer["view"] = behind + step, view
+                link = trellis.links[np.uint64(links + count)]
+                offer = trellis.offers[np.uint64(count)]
+                link["source"] = source
+                link["target"] = arc["next"]
+                link["arc"] = a
+                link["step"] = step
+                offer["cost"] = behind + step
+                offer["view"] = view
                 lowest = min(lowest, behind + step)
                 count += behind + step < lowest + np.float32(reach)
     return count, lowest
@@ -204,7 +228,8 @@ def _adaptive_beam(trellis: Trellis, count: int, lowest: float, beams: Beams, re
     """The beam that holds between `min_active` and `max_active` of the offers, which lie within `reach`."""
     if count <= beams.min_active or (count <= beams.max_active and reach <= beams.beam):
         return reach
-    histogram, per_cost = trellis.scratch, np.float32(_BINS / reach)
+    histogram = trellis.scratch
+    per_cost = np.float32(_BINS / reach)
     for b in range(_BINS + 1):
         histogram[b] = 0
     for i in range(count):
@@ -223,11 +248,16 @@ def begin(graph: SearchGraph, trellis: Trellis, views: int, start: int, beams: B
     """Place the first tokens, one per view. False if memory ran out."""
     for view in range(views):
         token = trellis.tokens[view]
-        token["cost"], token["state"], token["view"] = 0.0, start, view
+        token["cost"] = 0.0
+        token["state"] = start
+        token["view"] = view
     for tile in range(len(trellis.tile_block)):
         trellis.tile_block[tile] = -1
     now = trellis.progress[0]
-    now["frame"], now["active"], now["best"], now["beam"] = 0, 0, 0.0, beams.beam
+    now["frame"] = 0
+    now["active"] = 0
+    now["best"] = 0.0
+    now["beam"] = beams.beam
     now["tokens"], now["links"] = _follow_epsilons(
         graph, trellis, views, 0, views, 0, np.inf, beams.lattice_beam
     )
@@ -240,7 +270,9 @@ def advance(graph: SearchGraph, trellis: Trellis, blocks: Floats, bonus: Floats,
 
     blocks: [views, blocks, dim, WIDTH]; bonus: [frames, views], added to the log-likelihoods.
     """
-    views, now, offers = bonus.shape[1], trellis.progress[0], trellis.offers
+    views = bonus.shape[1]
+    now = trellis.progress[0]
+    offers = trellis.offers
     while now["frame"] < len(bonus) and now["active"] < now["tokens"]:
         reach = beams.beam
         if now["tokens"] - now["active"] < 2 * beams.min_active:
@@ -249,11 +281,15 @@ def advance(graph: SearchGraph, trellis: Trellis, blocks: Floats, bonus: Floats,
         if count < 0:
             return False
         cutoff = np.float32(lowest + _adaptive_beam(trellis, count, lowest, beams, reach))
-        offered, taken = trellis.links[now["links"] :], 0
+        offered = trellis.links[now["links"] :]
+        taken = 0
         for i in range(count):
-            offered[np.uint64(taken)], offers[np.uint64(taken)] = offered[i], offers[i]
+            offered[np.uint64(taken)] = offered[i]
+            offers[np.uint64(taken)] = offers[i]
             taken += offers[i]["cost"] <= cutoff
-        first, tokens, links = now["tokens"], now["tokens"], now["links"]
+        first = now["tokens"]
+        tokens = now["tokens"]
+        links = now["links"]
         for i in range(taken):
             later = offered[np.uint64(min(i + 2 * _AHEAD, taken - 1))]["target"]
             prefetch(trellis.token_at, later * views)
@@ -266,7 +302,9 @@ def advance(graph: SearchGraph, trellis: Trellis, blocks: Floats, bonus: Floats,
         )
         if links < 0:
             return False
-        now["active"], now["tokens"], now["links"] = first, tokens, links
+        now["active"] = first
+        now["tokens"] = tokens
+        now["links"] = links
         now["frame"] += 1
         now["best"] += lowest
         now["beam"] = cutoff - lowest
@@ -279,7 +317,9 @@ def prune(trellis: Trellis, views: int, handicaps: Floats, lattice_beam: float) 
 
     handicaps: for each token of the latest frame, how far behind it counts as being. These tokens all stay.
     """
-    now, tokens, links = trellis.progress[0], trellis.tokens, trellis.links
+    now = trellis.progress[0]
+    tokens = trellis.tokens
+    links = trellis.links
     slack = np.full(now["tokens"], np.inf, np.float32)
     for i in range(len(handicaps)):
         slack[now["active"] + i] = handicaps[i]
@@ -293,31 +333,36 @@ def prune(trellis: Trellis, views: int, handicaps: Floats, lattice_beam: float) 
                 slack[link["source"]] = min(slack[link["source"]], behind)
                 kept -= 1
                 links[kept] = link
-    renumbered, count = np.empty(now["tokens"], np.uint32), 0
+    renumbered = np.empty(now["tokens"], np.uint32)
+    count = 0
     for i in range(now["tokens"]):
         if slack[i] <= lattice_beam or i < views or i >= now["active"]:
-            renumbered[i], tokens[count] = count, tokens[i]
+            renumbered[i] = count
+            tokens[count] = tokens[i]
             count += 1
     for i in range(now["links"] - kept):
         links[i] = links[kept + i]
-        links[i]["source"], links[i]["target"] = (
-            renumbered[links[i]["source"]],
-            renumbered[links[i]["target"]],
-        )
-    now["active"], now["tokens"], now["links"] = count - len(handicaps), count, now["links"] - kept
+        links[i]["source"] = renumbered[links[i]["source"]]
+        links[i]["target"] = renumbered[links[i]["target"]]
+    now["active"] = count - len(handicaps)
+    now["tokens"] = count
+    now["links"] -= kept
 
 
 @kernel
 def trace_back(trellis: Trellis, last: int) -> Ints:
     """The links of the best path to token `last`, in order."""
-    tokens, links = trellis.tokens, trellis.links
-    path, count = np.empty(trellis.progress[0]["links"], np.int64), 0
+    tokens = trellis.tokens
+    links = trellis.links
+    path = np.empty(trellis.progress[0]["links"], np.int64)
+    count = 0
     for i in range(len(path) - 1, -1, -1):
         link = links[np.uint64(i)]
         if (
             link["target"] == last
             and tokens[link["source"]]["cost"] + link["step"] <= tokens[last]["cost"] + 1e-6
         ):
-            path[count], last = i, link["source"]
+            path[count] = i
+            last = link["source"]
             count += 1
     return path[:count][::-1].copy()

@@ -152,7 +152,8 @@ class Search:
         totals, _, complete = self._endings(trellis, ended=ended)
         links = trellis.links[loops.trace_back(trellis, trellis.progress[0]["active"] + totals.argmin())]
         arcs = self._graph.arcs[links["arc"]]
-        emitting, words = arcs["ilabel"] > 0, arcs["olabel"]
+        emitting = arcs["ilabel"] > 0
+        words = arcs["olabel"]
         views = trellis.tokens["view"][links["target"][emitting]].astype(np.int32)
         return BestPath(arcs["ilabel"][emitting], views, words[words > 0], float(totals.min()), complete)
 

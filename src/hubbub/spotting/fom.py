@@ -1,4 +1,4 @@
-"""Scoring hits: the ROC curve, and the figure of merit as HTK defines it."""
+"""Scoring hits: the ROC curve, and the figure of merit (FOM) as HTK defines it."""
 
 import math
 from collections import Counter
@@ -46,20 +46,20 @@ class SpottingResult:
         The occurrences in an utterance that did not align count as missed.
         """
         lengths = {len(keyword.split()) for keyword in keywords}
-        occurrences, midpoints = Counter[str](), dict[tuple[int, str], list[float]]()
+        occurrences = Counter[str]()
+        midpoints: dict[tuple[int, str], list[float]] = {}
         for n, utterance in enumerate(utterances):
-            words, marks = split_at_words(utterance.words)[0], utterance.marks.get(WORD, ())
+            words = split_at_words(utterance.words)[0]
+            marks = utterance.marks.get(WORD, ())
             for first, end in ((a, a + length) for length in lengths for a in range(len(words) - length + 1)):
                 if (said := " ".join(words[first:end])) in keywords:
                     occurrences[said] += 1
                     if marks:
-                        midpoints.setdefault((n, said), []).append(
-                            (marks[first].start + marks[end - 1].end) / 2
-                        )
+                        middle = (marks[first].start + marks[end - 1].end) / 2
+                        midpoints.setdefault((n, said), []).append(middle)
         judged = []
-        for n, hit in sorted(
-            ((n, hit) for n, found in enumerate(hits) for hit in found), key=lambda pair: -pair[1].score
-        ):
+        numbered = [(n, hit) for n, found in enumerate(hits) for hit in found]
+        for n, hit in sorted(numbered, key=lambda pair: -pair[1].score):
             left = midpoints.get((n, hit.keyword), [])
             held = [middle for middle in left if hit.start <= middle <= hit.end][:1]
             for middle in held:
@@ -69,7 +69,8 @@ class SpottingResult:
 
     def hit_rates(self, count: int) -> Floats:
         """The percentage of all occurrences found before each keyword's 1st, 2nd, … false alarm."""
-        found, false = np.zeros(count), Counter[str]()
+        found = np.zeros(count)
+        false = Counter[str]()
         for _, hit, true in self.hits:
             if true:
                 found[false[hit.keyword] :] += 1

@@ -83,7 +83,8 @@ def best_apart(hits: Iterable[Hit]) -> list[Hit]:
 
 def _chains(names: Sequence[str], hmms: Hmms) -> Iterator[Ints]:
     """The pdfs of a keyword, with and without a pause between each two of its words."""
-    phones, words = hmms.phones, [word.split() for word in " ".join(names).split(f" {GAP} ")]
+    phones = hmms.phones
+    words = [word.split() for word in " ".join(names).split(f" {GAP} ")]
     free = {phones[unit].name: hmms.pdf[hmms.phone == unit][::2] for unit in phones.fillers("phones")}
     if unknown := sorted({name for word in words for name in word if base_phone(name) not in free}):
         raise InputError(f"A keyword has the phone {unknown[0]}, but the model has only {' '.join(free)}.")
@@ -101,5 +102,6 @@ def _chains(names: Sequence[str], hmms: Hmms) -> Iterator[Ints]:
         )
         chain = hmms.tree.pdfs(contexts)
         # What comes before and after a keyword is unknown, so its outermost states are those of any context.
-        chain[0], chain[-1] = free[base_phone(names[0])][0], free[base_phone(names[-1])][-1]
+        chain[0] = free[base_phone(names[0])][0]
+        chain[-1] = free[base_phone(names[-1])][-1]
         yield chain

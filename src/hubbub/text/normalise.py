@@ -33,10 +33,8 @@ _HEBREW = "[\u05b0-\u05c7א-ת]"
 _TYPED_FOR = [
     (re.compile(pattern), character)
     for pattern, character in (
-        (
-            f"(?:(?<={_HEBREW})|(?<=['\"׳]))[\u00ad\u200c-\u200f]+",
-            "",
-        ),  # Marks of direction would hide the rest.
+        # Marks of direction would hide the rest.
+        (f"(?:(?<={_HEBREW})|(?<=['\"׳]))[\u00ad\u200c-\u200f]+", ""),
         (f"(?<={_HEBREW})(?:[\"”]|''|׳׳)(?=[א-ת])", "״"),
         (f"(?<={_HEBREW})['’](?=[א-ת])|(?<=[גזצץ])['’]", GERESH),
         (f"(?<!{_HEBREW}){GERESH}|՚", "'"),

@@ -40,7 +40,9 @@ def learn_backgrounds(
 
     For adaptive training, the timeline that comes back covers all the chosen utterances.
     """
-    names, hmms, gmm = seeds.names, model.hmms, model.unadapted_gmm
+    names = seeds.names
+    hmms = model.hmms
+    gmm = model.unadapted_gmm
     sample = replace(data, chosen=data.chosen[:: data.lengths.sum() // SAMPLE_FRAMES + 1])
     features = data.features.project(model.projection, workers, sample.chosen)
     aligner = sample.aligner(hmms, workers)

@@ -34,7 +34,8 @@ _BATCH_FRAMES = 400_000
 
 def boost_silence(model: AcousticModel) -> Gmm:
     """Events are boosted too, so that they compete with silence as they do in decoding."""
-    gmm, hmms = model.gmm, model.hmms
+    gmm = model.gmm
+    hmms = model.hmms
     is_silence = np.isin(gmm.pdf, hmms.pdf[np.isin(hmms.phone, [1, *hmms.phones.events.values()])])
     return replace(gmm, weights=gmm.weights * np.exp(SILENCE_BOOST * is_silence))
 

@@ -89,7 +89,8 @@ class TrainingSpeech:
         self._projection: Floats | None = None
         self._rotations = 0
         self._fmllr: dict[range, Floats] | None = None
-        self._aligner: tuple[Hmms, bool, Aligner] | None = None
+        self._aligner_hmms: Hmms | None = None
+        self._aligner_trusts = False
 
     def unadapted(self, state: TrainingState) -> Features:
         """Before any speaker's transform."""
@@ -135,9 +136,11 @@ class TrainingSpeech:
         return self._aligner_for(state.model.hmms, trusting).align_all(observe)[0]
 
     def _aligner_for(self, hmms: Hmms, trusting: bool) -> Aligner:
-        if not (self._aligner and self._aligner[0] is hmms and self._aligner[1] == trusting):
-            self._aligner = hmms, trusting, self.data.aligner(hmms, self.workers, trusting=trusting)
-        return self._aligner[2]
+        if self._aligner_hmms is not hmms or self._aligner_trusts != trusting:
+            self._aligner = self.data.aligner(hmms, self.workers, trusting=trusting)
+            self._aligner_hmms = hmms
+            self._aligner_trusts = trusting
+        return self._aligner
 
     def _rotate(self, transposed: Floats) -> None:
         frames = self._projected.frames

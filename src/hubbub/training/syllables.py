@@ -73,7 +73,8 @@ def _enough(pdfs: Ints, outside: Flags) -> Ints:
 
 def _phone_starts(alignment: Ints, hmms: Hmms) -> Iterator[list[int]]:
     """For each word, the frames at which its phones start, and its end."""
-    starts, word = np.flatnonzero(hmms.opens_phone[alignment]).tolist(), []
+    starts = np.flatnonzero(hmms.opens_phone[alignment]).tolist()
+    word = []
     for start, end in pairwise([*starts, len(alignment)]):
         position = hmms.phones[hmms.phone[alignment[start]]].position
         word += [start] if position else []
@@ -87,7 +88,8 @@ def _label(pdfs: Ints, starts: list[int], vowels: Ints, states: Ints) -> None:
     nuclei = np.flatnonzero(vowels >= 0).tolist()
     firsts = [0, *(max(later - 1, earlier + 1) for earlier, later in pairwise(nuclei)), len(vowels)]
     for nucleus, (first, end) in zip(nuclei, pairwise(firsts), strict=False):
-        base, middle = STATES * vowels[nucleus], slice(starts[nucleus], starts[nucleus + 1])
+        base = STATES * vowels[nucleus]
+        middle = slice(starts[nucleus], starts[nucleus + 1])
         pdfs[middle] = base + 1 + states[middle]
         pdfs[starts[first] : max(middle.start, starts[first] + 1)] = base
         pdfs[min(middle.stop, starts[end] - 1) : starts[end]] = base + STATES - 1

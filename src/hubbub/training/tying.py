@@ -27,7 +27,8 @@ class TreeAccumulator:
 
     def __add__(self, other: "TreeAccumulator") -> "TreeAccumulator":
         contexts, rows = np.unique(np.vstack([self.contexts, other.contexts]), axis=0, return_inverse=True)
-        counts, sums = np.zeros(len(contexts)), np.zeros((len(contexts), *self.accumulator.sums.shape[1:]))
+        counts = np.zeros(len(contexts))
+        sums = np.zeros((len(contexts), *self.accumulator.sums.shape[1:]))
         for part, places in zip((self, other), np.split(rows, [len(self.contexts)]), strict=True):
             counts[places] += part.accumulator.counts
             sums[places] += part.accumulator.sums
@@ -45,7 +46,8 @@ def tree_pass(leaves: int, questions: Questions) -> TrainingPass:
 
     def update(_: TrainingSpeech, state: TrainingState, total: TreeAccumulator) -> None:
         assert state.contexts
-        phones, projection = state.model.hmms.phones, state.model.projection
+        phones = state.model.hmms.phones
+        projection = state.model.projection
         hmms = Hmms.untrained(phones, tie_states(total, phones, leaves, questions))
         state.model = AcousticModel(hmms, Gmm.standard(hmms.pdf_count, len(projection)), projection)
         state.alignment = state.contexts.alignment(hmms)

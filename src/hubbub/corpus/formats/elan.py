@@ -104,7 +104,7 @@ def likely_tiers(document: EafFile) -> list[str]:
 
 def _may_be_speech(name: str, tier: EafTier) -> bool:
     label = f"{name.partition('@')[0]} {tier.kind}"
-    if tier.participant:  # Her name may look like a code.
+    if tier.participant:  # A participant's name may look like a code.
         label = label.replace(tier.participant, "")
     is_layer = OTHER_LAYER.search(label) or _NOT_SPEECH.search(label)
     references = sum(_REFERENCE.fullmatch(text) is not None for _, _, text in tier.intervals)
@@ -156,7 +156,7 @@ def _without_masters(
 
 def _find_media(documents: Mapping[Path, EafFile], root: Path, reading: Reading) -> dict[Path, Media]:
     """Where a file's links lead or, if they are stale, a file of that name that no other ELAN file has."""
-    by_folder = cache(lambda folder: _by_stem(reading.children(folder)))
+    by_folder = cache(lambda folder: _audio_by_name(reading.children(folder)))
     linked = ((path, _linked(path, document, by_folder, reading)) for path, document in documents.items())
     media = {path: found for path, found in linked if found}
     if len(media) == len(documents):
@@ -164,7 +164,7 @@ def _find_media(documents: Mapping[Path, EafFile], root: Path, reading: Reading)
     taken = {os.path.normpath(file.with_suffix("")) for file, _ in media.values()}
     corpus = reading.settings.path
     top = reading.settings.audio or (corpus if corpus and corpus.name and corpus in root.parents else root)
-    spare = _by_stem(
+    spare = _audio_by_name(
         file for file in reading.files(top) if os.path.normpath(file.with_suffix("")) not in taken
     )
     for path in documents.keys() - media.keys():
@@ -214,7 +214,7 @@ def _path(url: str) -> PurePosixPath:
     return PurePosixPath(re.sub(r"^file:/*(?=/)|^file:", "", unquote(url).replace("\\", "/")))
 
 
-def _by_stem(files: Iterable[Path]) -> dict[str, list[Path]]:
+def _audio_by_name(files: Iterable[Path]) -> dict[str, list[Path]]:
     audio = defaultdict(list)
     for file in files:
         if file.suffix.lower() in AUDIO_SUFFIXES:

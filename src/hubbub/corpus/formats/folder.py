@@ -1,31 +1,29 @@
 """Audio files, each with a .txt or .lab beside it. The first subfolder names the speaker."""
 
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from hubbub.corpus.entry import Entry, first_subfolder, name_files
-from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading, best_coding
+from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading, best_coding, by_stem
 from hubbub.corpus.sources import split_folders
 
-_TRANSCRIPTS = (".txt", ".lab")
+SUFFIXES = (".txt", ".lab")
 _TIMED = re.compile(r"\d+\s+\d{4,}\s+(\S.*)")  # TIMIT and HTK put two sample counts before the words
 _DOCUMENT = re.compile(r"readme|licen[cs]e|copying|notes?|info|lexicon|speakers", re.IGNORECASE)
 
 
 def sources(folder: Path, reading: Reading) -> list[Path]:
     def has_pair(part: Path) -> bool:
-        transcripts = {_stem(path) for path in reading.files(part, *_TRANSCRIPTS)}
-        return any(_stem(path) in transcripts for path in reading.files(part, *AUDIO_SUFFIXES))
+        files = reading.files(part)
+        return bool(by_stem(files, *AUDIO_SUFFIXES).keys() & by_stem(files, *SUFFIXES).keys())
 
     return [part for part in split_folders(folder, reading) if has_pair(part)]
 
 
 def read(source: Path, reading: Reading) -> Iterator[Entry]:
-    recordings = _by_stem(source, reading, AUDIO_SUFFIXES)
-    transcripts = _by_stem(source, reading, _TRANSCRIPTS)
+    recordings = by_stem(reading.files(source), *AUDIO_SUFFIXES)
+    transcripts = by_stem(reading.files(source), *SUFFIXES)
     flat = any(not first_subfolder(paths[0], source) for paths in recordings.values())
     for key, (path, *_) in list(transcripts.items()):
         # A lone text file is a transcript whose audio is lost only if it could pass for one.
@@ -44,18 +42,6 @@ def read(source: Path, reading: Reading) -> Iterator[Entry]:
             reading.problems.append(f"{path} and {transcripts[key][1].name} differ. Keep one.")
         speaker = first_subfolder(path, source)
         yield Entry(id=names[path], origin=str(path), text=text, audio=audio, speaker=speaker)
-
-
-def _stem(path: Path) -> str:
-    """What a recording and its transcript have in common: the whole path but for its suffix."""
-    return unicodedata.normalize("NFC", str(path).rpartition(".")[0])
-
-
-def _by_stem(source: Path, reading: Reading, suffixes: tuple[str, ...]) -> dict[str, list[Path]]:
-    groups = defaultdict(list)
-    for path in reading.files(source, *suffixes):
-        groups[_stem(path)].append(path)
-    return groups
 
 
 def _is_one_line(path: Path) -> bool:

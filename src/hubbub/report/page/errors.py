@@ -71,7 +71,9 @@ def _confusions(experiment: Experiment, unit: str) -> Content:
     """Errors that occur once are left out: those of a small test set would spell out its sentences."""
     kinds: dict[str, Counter[str]] = {kind: Counter() for kind in ("Substituted", "Deleted", "Inserted")}
     for line in read_tsv(experiment.folder / CONFUSIONS) if experiment.folder else ():
-        reference, hypothesis, count = line["reference"], line["hypothesis"], int(line["count"])
+        reference = line["reference"]
+        hypothesis = line["hypothesis"]
+        count = int(line["count"])
         if line["unit"] == unit and count > 1:
             kind = "Substituted" if reference and hypothesis else "Deleted" if reference else "Inserted"
             kinds[kind][" → ".join(_legible(token) for token in (reference, hypothesis) if token)] = count

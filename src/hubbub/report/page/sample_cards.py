@@ -44,7 +44,8 @@ def sample_cards(samples: Sequence[SampleUtterance]) -> Iterator[Content]:
 
 def _timeline(sample: SampleUtterance, audio: Samples, colours: Mapping[str, str]) -> Markup:
     """The waveform, from y = -2 to 2, above a strip of the marks found and one of the true marks."""
-    true, duration = sample.utterance.marks, sample.utterance.duration
+    true = sample.utterance.marks
+    duration = sample.utterance.duration
     tiers = {
         "found": [*sample.backgrounds, *sample.events],
         "true": [*true.get(BACKGROUND, ()), *true.get(EVENT, ())],
@@ -79,7 +80,8 @@ def _timeline(sample: SampleUtterance, audio: Samples, colours: Mapping[str, str
 
 def _transcript(sample: SampleUtterance, colours: Mapping[str, str]) -> Iterator[Markup]:
     """A word has the colour of the background that was found at its middle."""
-    words, events = iter(sample.words), list(sample.events)
+    words = iter(sample.words)
+    events = list(sample.events)
     for reference, hypothesis in sample.pairs:
         style = None
         if hypothesis and (word := next(words, None)):
