@@ -3,7 +3,7 @@
 from hubbub.api import Model
 
 model = Model.load("results/models/mine/default")
-print(model.transcribe("take.wav").text)
+print(model.transcribe("speech.wav").text)
 """
 
 from hubbub.corpus.settings import RawAudio

@@ -147,16 +147,8 @@ def _word_rows(judged: Sequence[tuple[RatedUtterance, Assessment]]) -> Rows:
     for rated, verdict in judged:
         for n, w in enumerate(verdict.words, 1):
             decision = "accept" if w.accepted else "reject"
-            yield (
-                rated.utterance.id,
-                n,
-                w.word,
-                w.start,
-                w.end,
-                decision,
-                " ".join(w.heard),
-                w.near_miss or "",
-            )
+            phones = " ".join(w.heard)
+            yield rated.utterance.id, n, w.word, w.start, w.end, decision, phones, w.near_miss or ""
 
 
 def _agreement(
