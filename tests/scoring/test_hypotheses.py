@@ -3,7 +3,7 @@ import pytest
 from hubbub.corpus.utterance import Audio, Utterance
 from hubbub.errors import InputError
 from hubbub.evaluation.hypotheses import read_hypotheses, score_hypotheses
-from hubbub.scoring.outcome import read_outcome
+from hubbub.scoring.scored_set import read_scored_set
 from hubbub.text.settings import TextSettings
 
 AUDIO = Audio("talk.wav", 16000, 160_000)
@@ -20,7 +20,7 @@ def scored(path, content):
     folders = {split: path.parent / split for split in ("dev", "test")}
     score_hypotheses(path, hypotheses, {"dev": DEV, "test": TEST}, folders)
     assert not folders["dev"].exists()
-    return [utterance.alignment for utterance in read_outcome(folders["test"]).utterances]
+    return [utterance.alignment for utterance in read_scored_set(folders["test"]).utterances]
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ class AcousticModel:
         return Mixtures(self.gmm, self.alignment_gmm)
 
     @property
-    def unadapted_gmm(self) -> Gmm:
+    def speaker_independent_gmm(self) -> Gmm:
         """For a speaker who has no transform."""
         return self.alignment_gmm or self.gmm
 
@@ -140,7 +140,8 @@ def decode_gmm(mdl: bytes) -> Gmm:
     """The mixtures of a binary model file."""
     at = mdl.index(b"<NUMPDFS> ") + len(b"<NUMPDFS> ") + 5
     parts: list[list[Floats]] = [[] for _ in _PARTS]
-    for _ in range(*struct.unpack("<i", mdl[at - 4 : at])):
+    [pdf_count] = struct.unpack("<i", mdl[at - 4 : at])
+    for _ in range(pdf_count):
         for tag, arrays in zip(_PARTS, parts, strict=True):
             array, at = decode_array(mdl, at + len(tag))
             arrays.append(array)

@@ -37,7 +37,8 @@ def main(argv: Sequence[str]) -> int:
     from snakemake.exceptions import CliException, WorkflowError
 
     try:
-        return _run(*flags.parse(argv, workflow_folder()))
+        parser, args = flags.parse(argv, workflow_folder())
+        return _run(parser, args)
     except (CliException, WorkflowError) as error:
         raise InputError(str(error)) from None
     finally:
@@ -48,7 +49,7 @@ def _run(parser: ArgumentParser, args: Namespace) -> int:
     from snakemake.cli import args_to_api
     from snakemake.logging import logger
 
-    from hubbub.cli.console import Console
+    from hubbub.cli.console import ConsoleFilter
 
     configs.read(args.configfile, args.config)  # Snakemake's own reading of a faulty file names no line.
     folder = Path(args.directory or ".").absolute()
@@ -58,7 +59,7 @@ def _run(parser: ArgumentParser, args: Namespace) -> int:
         raise InputError(f"Cannot write in {folder}: {error.strerror}. Choose another --directory.") from None
 
     in_full = args.dryrun or args.verbose or args.printshellcmds or args.logger or args.quiet is not None
-    console = Console(brief=not in_full, remote=args.executor not in (None, "local"))
+    console = ConsoleFilter(brief=not in_full, remote=args.executor not in (None, "local"))
     logger.addFilter(console)
 
     def interrupt(*_: object) -> None:

@@ -11,9 +11,9 @@ import numpy as np
 
 from hubbub.arrays import Floats
 from hubbub.assessment.gop import PhoneLikelihoods, PromptWord, make_prompt
-from hubbub.assessment.raters import Rating, rating_of, share_out
+from hubbub.assessment.raters import Rating, assign_to_words, rating_of
 from hubbub.assessment.regressor import ScoreRegressor, regressor_features
-from hubbub.assessment.verdicts import Assessment, Judge
+from hubbub.assessment.verdicts import Assessment, PronunciationJudge
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.evaluation.sets import EvaluationSet
@@ -27,6 +27,9 @@ from hubbub.workers import Workers
 RATERS_ACCEPT = 1.0
 """Raters accept a word if none of its phones scores less."""
 FEWEST_RATED = 100
+_WHERE = ("utterance", "word_number", "word")
+_PHONE_COLUMNS = (*_WHERE, "phone", "start", "end", "gop", "score", "heard", "expert")
+_WORD_COLUMNS = (*_WHERE, "start", "end", "verdict", "heard", "near_miss")
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class RatedUtterance:
 
     @property
     def expert(self) -> Floats:
-        """The raters' score for each likelihoods phone, or NaN."""
+        """The raters' score for each aligned phone, or NaN."""
         places = self.likelihoods.places if self.likelihoods else np.zeros(0, int)
         return np.array(self.rating.scores)[places] if self.rating else np.full(len(places), np.nan)
 
@@ -66,7 +69,7 @@ class AssessmentEvaluation:
     ) -> dict[str, float]:
         """Write the tables of phones, words and extra sounds. Returns the metrics."""
         assessor = Assessor(self.system, self.workers)
-        judge = Judge(assessor.scorer.sounds, self.lexicon, regressors)
+        judge = PronunciationJudge(assessor.scorer.sounds, self.lexicon, regressors)
         started = time.process_time()
         rated = self._measure(assessor, split)
         verdicts = [judge(each.likelihoods) if each.likelihoods else None for each in rated]
@@ -79,7 +82,7 @@ class AssessmentEvaluation:
         prompts = [make_prompt(utterance.words, self.lexicon) for utterance in split.utterances]
         for prompt, rating in zip(prompts, ratings, strict=True):
             if rating:
-                runs = share_out(rating.phones, [word.pronunciations for word in prompt])
+                runs = assign_to_words(rating.phones, [word.pronunciations for word in prompt])
                 prompt[:] = [PromptWord(w.word, (run,)) for w, run in zip(prompt, runs, strict=True) if run]
         return list(map(RatedUtterance, split.utterances, ratings, assessor(split.segments, prompts)))
 
@@ -96,8 +99,13 @@ def fit_regressor(training: Sequence[RatedUtterance]) -> ScoreRegressor:
         )
     features = [regressor_features(likelihoods) for likelihoods, _ in rated]
     regressor = ScoreRegressor.fit(np.concatenate(features), np.concatenate([expert for _, expert in rated]))
-    ours = np.concatenate([_lowest(regressor(rows), m) for rows, (m, _) in zip(features, rated, strict=True)])
-    theirs = np.concatenate([_lowest(expert, m) for m, expert in rated])
+    ours = np.concatenate(
+        [
+            _lowest(regressor(rows), likelihoods)
+            for rows, (likelihoods, _) in zip(features, rated, strict=True)
+        ]
+    )
+    theirs = np.concatenate([_lowest(expert, likelihoods) for likelihoods, expert in rated])
     return replace(regressor, accept_from=float(np.quantile(ours, np.mean(theirs < RATERS_ACCEPT))))
 
 
@@ -109,29 +117,10 @@ def _report(
     folder: Path,
 ) -> dict[str, float]:
     judged = [(rated, verdict) for rated, verdict in zip(split, verdicts, strict=True) if verdict]
-    header = ("utterance", "word_number", "word", "phone", "start", "end", "gop", "score", "heard", "expert")
-    write_tsv(folder / "phones.tsv", header, (row for pair in judged for row in _phone_rows(*pair)))
-    rows: Rows = (
-        (
-            r.utterance.id,
-            n,
-            w.word,
-            w.start,
-            w.end,
-            "accept" if w.accepted else "reject",
-            " ".join(w.heard),
-            w.near_miss or "",
-        )
-        for r, verdict in judged
-        for n, w in enumerate(verdict.words, 1)
-    )
-    write_tsv(
-        folder / "words.tsv",
-        ("utterance", "word_number", "word", "start", "end", "verdict", "heard", "near_miss"),
-        rows,
-    )
-    rows = ((r.utterance.id, *mark) for r, verdict in judged for mark in verdict.extras)
-    write_tsv(folder / "extras.tsv", ("utterance", "phone", "start", "end"), rows)
+    write_tsv(folder / "phones.tsv", _PHONE_COLUMNS, _phone_rows(judged))
+    write_tsv(folder / "words.tsv", _WORD_COLUMNS, _word_rows(judged))
+    extras = ((rated.utterance.id, *mark) for rated, verdict in judged for mark in verdict.extras)
+    write_tsv(folder / "extras.tsv", ("utterance", "phone", "start", "end"), extras)
     words = [word for _, verdict in judged for word in verdict.words]
     counts = Counter(
         (base_phone(p.phone) in vowels, p.heard == base_phone(p.phone)) for word in words for p in word.phones
@@ -146,28 +135,28 @@ def _report(
     )
 
 
-def _phone_rows(rated: RatedUtterance, verdict: Assessment) -> Rows:
-    phones = ((n, word.word, phone) for n, word in enumerate(verdict.words, 1) for phone in word.phones)
-    for (n, word, p), expert in zip(phones, rated.expert.tolist(), strict=True):
-        yield (
-            rated.utterance.id,
-            n,
-            word,
-            p.phone,
-            p.start,
-            p.end,
-            p.gop,
-            "" if p.score is None else p.score,
-            p.heard,
-            expert,
-        )
+def _phone_rows(judged: Sequence[tuple[RatedUtterance, Assessment]]) -> Rows:
+    for rated, verdict in judged:
+        phones = ((n, word.word, phone) for n, word in enumerate(verdict.words, 1) for phone in word.phones)
+        for (n, word, p), expert in zip(phones, rated.expert.tolist(), strict=True):
+            score = "" if p.score is None else p.score
+            yield rated.utterance.id, n, word, p.phone, p.start, p.end, p.gop, score, p.heard, expert
+
+
+def _word_rows(judged: Sequence[tuple[RatedUtterance, Assessment]]) -> Rows:
+    for rated, verdict in judged:
+        for n, w in enumerate(verdict.words, 1):
+            decision = "accept" if w.accepted else "reject"
+            phones = " ".join(w.heard)
+            yield rated.utterance.id, n, w.word, w.start, w.end, decision, phones, w.near_miss or ""
 
 
 def _agreement(
     split: Sequence[RatedUtterance], verdicts: Sequence[Assessment | None], regressor: ScoreRegressor
 ) -> dict[str, float]:
     """Over all rated phones. One that did not align gets the training mean, or the mean raw score."""
-    tables, words = [], Counter[tuple[bool, bool]]()
+    tables = []
+    words = Counter[tuple[bool, bool]]()
     for rated, verdict in zip(split, verdicts, strict=True):
         if rated.rating:
             tables.append(np.array([(score, regressor.mean, np.nan) for score in rated.rating.scores]))
@@ -179,12 +168,13 @@ def _agreement(
             words.update(zip((word.accepted for word in verdict.words if word.phones), theirs, strict=True))
     expert, score, gop = np.concatenate(tables).T
     gop[np.isnan(gop)] = np.nan_to_num(gop).sum() / max(np.isfinite(gop).sum(), 1)
+    accepted, raters_accepted = np.array(list(words.elements()), float).reshape(-1, 2).T
     return {
         "phone_pcc": pearson(expert, score),
         "phone_pcc_rounded": pearson(np.floor(expert + 0.5), np.floor(score + 0.5)),
         "gop_pcc": pearson(expert, gop),
         "word_agreement": 100 * (words[True, True] + words[False, False]) / max(words.total(), 1),
-        "word_pcc": pearson(*np.array(list(words.elements()), float).reshape(-1, 2).T),
+        "word_pcc": pearson(accepted, raters_accepted),
     }
 
 

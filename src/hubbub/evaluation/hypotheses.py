@@ -13,7 +13,7 @@ import numpy as np
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.formats.recording import Channel, channels_of, numbered, rttm_name
-from hubbub.scoring.outcome import Word, score
+from hubbub.scoring.scored_set import HypothesisWord, score
 from hubbub.text.files import read_lines
 from hubbub.text.normalise import normalise
 from hubbub.text.settings import TextSettings
@@ -24,7 +24,7 @@ MOST_MISSING = 0.2
 """The share of a split's utterances that a file may lack. With more, it was made from other speech."""
 _TRN_LINE = re.compile(r"(.*)\(([^()]+)\)")
 
-type Hypotheses = dict[str, list[Word]]
+type Hypotheses = dict[str, list[HypothesisWord]]
 """By utterance id."""
 
 
@@ -48,7 +48,9 @@ def read_hypotheses(
         name = unicodedata.normalize("NFC", name.strip())
         if name in hypotheses:
             raise InputError(f"{path}:{number}: `{name}` was given before.")
-        hypotheses[name] = [Word(word, math.nan, math.nan, math.nan) for word in normalise(written, text)]
+        hypotheses[name] = [
+            HypothesisWord(word, math.nan, math.nan, math.nan) for word in normalise(written, text)
+        ]
     return hypotheses
 
 
@@ -73,8 +75,8 @@ def score_hypotheses(
         if missing:
             log.warning("%s lacks %d %s utterances, whose words count as deleted.", path, len(missing), split)
         found = {name: hypotheses[name] for name in ids[split] & hypotheses.keys()}
-        outcome = score(utterances, found, math.nan, {"missing_utterances": len(missing)}, folders[split])
-        log.info("%s WER %.2f%%", split, outcome.counts.wer)
+        scored = score(utterances, found, math.nan, {"missing_utterances": len(missing)}, folders[split])
+        log.info("%s WER %.2f%%", split, scored.counts.wer)
 
 
 def _read_ctm(
@@ -115,7 +117,7 @@ def _read_ctm(
         else:
             continue
         hypotheses[utterance.id] += (
-            Word(word, start, duration, confidence) for word in normalise(written, text)
+            HypothesisWord(word, start, duration, confidence) for word in normalise(written, text)
         )
     return {name: sorted(words, key=lambda word: word.start) for name, words in hypotheses.items()}
 

@@ -32,7 +32,7 @@ class Bottleneck:
     dim: Annotated[int, Ge(8), Le(128)] = 40
     """The features that it gives for each frame."""
     passes: Annotated[float, Gt(0), Le(100)] | None = None
-    """How often it hears the training speech. By default, more often the less there is."""
+    """Its epochs over the training speech. By default, more often the less there is."""
 
 
 @options

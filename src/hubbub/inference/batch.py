@@ -158,11 +158,11 @@ def _portions(entries: Sequence[Entry]) -> Iterator[list[int]]:
     for number, entry in enumerate(entries):
         speakers[entry.speaker or path_of(entry)].append(number)
     portion, sizes = list[int](), dict[Path, int]()
-    for own in speakers.values():
-        paths = {path_of(entries[n]) for n in own} - sizes.keys()
+    for numbers in speakers.values():
+        paths = {path_of(entries[n]) for n in numbers} - sizes.keys()
         if paths and (sum(sizes.values()) > _OPEN_BYTES or len(sizes) > _OPEN_FILES):
             yield portion
             portion, sizes = [], {}
-        portion += own
+        portion += numbers
         sizes |= {path: path.stat().st_size if path.is_file() else 0 for path in paths}
     yield portion

@@ -145,7 +145,7 @@ class TrainingSet:
             )
             for word, count in sorted(counts.most_common(MOST_WHOLE_WORDS)):
                 if count >= fewest:
-                    phones = min(len(way.phones) for way in entries[word])
+                    phones = min(len(each.phones) for each in entries[word])
                     yield Phone(word, "S", min(settings.states, settings.per_phone * phones), kind=WHOLE_WORD)
 
     def labelled(self, phones: PhoneSet, *, trusting: bool = False) -> tuple[list[list[int]], LexiconFst]:
@@ -155,11 +155,11 @@ class TrainingSet:
             choice: len(vocabulary.words) + n for n, choice in enumerate(self.choices)
         }
         for choice in self.choices:
-            ways = [([number], 0.0) for name, number in phones.events.items() if name in choice]
+            pronunciations = [([number], 0.0) for name, number in phones.events.items() if name in choice]
             marks.append(
-                [*ways, ([], DROP_COST)]
-                if not ways or (self.material.events.repair and not trusting)
-                else ways
+                [*pronunciations, ([], DROP_COST)]
+                if not pronunciations or (self.material.events.repair and not trusting)
+                else pronunciations
             )
         encoded = [
             [

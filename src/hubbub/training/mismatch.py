@@ -43,7 +43,7 @@ def relative_misfit(model: AcousticModel, frames: Floats, alignment: Ints) -> fl
     """
     hmms = model.hmms
     step = max(_STEP, len(frames) // _MOST_FRAMES)
-    scores = log_likelihoods(model.unadapted_gmm, frames[::step])
+    scores = log_likelihoods(model.speaker_independent_gmm, frames[::step])
     aligned = hmms.pdf[alignment[::step]]
     is_speech = np.isin(np.arange(hmms.pdf_count), hmms.pdf[hmms.is_speech])
     counted = np.flatnonzero(is_speech[aligned] | is_speech[scores.argmax(axis=1)])
@@ -66,7 +66,7 @@ def _find(speech: TrainingSpeech, state: TrainingState) -> list[int]:
         aligner = replace(suspects, transcripts=transcripts).aligner(
             state.model.hmms, speech.workers, beams=beams
         )
-        return _misfits(speech, state.model, features, aligner(features, state.model.unadapted_gmm))
+        return _misfits(speech, state.model, features, aligner(features, state.model.speaker_independent_gmm))
 
     written = np.fmin(misfits[is_suspect], misfits_with(data.transcripts, CAREFUL_BEAMS))
     decoys = np.ma.masked_invalid(

@@ -132,7 +132,7 @@ def _check_for_stored_model(speech: TrainingSpeech, state: TrainingState) -> Any
     _train_on_shortest(speech, judge)
     realign(speech, judge)
     mismatched = FIND_MISMATCHES.accumulate(speech, judge)
-    state.alignment = speech.align(state, state.model.unadapted_gmm)
+    state.alignment = speech.align(state, state.model.speaker_independent_gmm)
     return mismatched
 
 

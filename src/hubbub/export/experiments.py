@@ -1,18 +1,18 @@
-"""Where the tables find a system's scores."""
+"""A system's experiments, with the folders in which the tables find their scores."""
 
 from collections.abc import Iterator
 
 from hubbub.conditions.settings import CLEAN
 from hubbub.plan.results import Export, ScoreHypotheses
 from hubbub.plan.steps import TESTED_SPLITS
-from hubbub.report.tables import Cell
+from hubbub.report.tables import Experiment
 
 
-def cells_of(step: Export) -> Iterator[Cell]:
+def experiments_of(step: Export) -> Iterator[Experiment]:
     for condition in dict.fromkeys([*step.scores, *[CLEAN] * bool(step.extras)]):
         score = step.scores.get(condition)
         for split in TESTED_SPLITS:
-            yield Cell(
+            yield Experiment(
                 step.corpus,
                 step.name,
                 condition,
@@ -23,7 +23,7 @@ def cells_of(step: Export) -> Iterator[Cell]:
             )
 
 
-def rival_cells(step: ScoreHypotheses) -> Iterator[Cell]:
+def rival_experiments(step: ScoreHypotheses) -> Iterator[Experiment]:
     for split in TESTED_SPLITS:
         if step.scored(split).exists():
-            yield Cell(step.corpus.name, step.name, CLEAN, split, folder=step.scored(split))
+            yield Experiment(step.corpus.name, step.name, CLEAN, split, folder=step.scored(split))

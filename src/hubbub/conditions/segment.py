@@ -1,4 +1,4 @@
-"""An utterance while a condition works on it."""
+"""An utterance's audio and labels while a condition works on them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ _FADE = 0.005  # Seconds, so that no edge clicks.
 
 
 @dataclass(frozen=True)
-class Take:
+class AudioSegment:
     utterance: Utterance
     """With its words and marks as they now are."""
     samples: Floats
@@ -24,7 +24,8 @@ class Take:
         """`base` with each (sound, start in seconds, dB below the utterance) added."""
         mix = base.copy()
         for sound, start, below in sounds:
-            sound, place = faded(sound, self.rate), mix[round(start * self.rate) :][: len(sound)]
+            sound = faded(sound, self.rate)
+            place = mix[round(start * self.rate) :][: len(sound)]
             power = max(float(np.square(sound).sum()) / max(len(sound), 1), 1e-20)
             place += sound[: len(place)] * np.sqrt(self.power / power / 10 ** (below / 10))
         return mix
