@@ -68,3 +68,14 @@ def test_each_distinct_hypothesis_is_scored_once(monkeypatch):
     monkeypatch.setattr(tuning, "count_errors", lambda pairs: scored.extend(pairs) or count_errors(pairs))
     tune_on(lambda weight, penalty: weight < 20)
     assert len(scored) == 3
+
+
+@pytest.mark.parametrize(("gaining", "penalty"), [(1, 0), (8, 3)])
+def test_the_penalty_is_only_as_large_as_the_speakers_agree_on(gaining, penalty):
+    def transcribe(points):
+        slow = [("a",) + ("x",) * round(40 * abs(point.word_penalty - 3)) for point in points]
+        fluent = [("x",) * (point.word_penalty > 0) + ("a",) for point in points]
+        return [[one] * gaining + [other] * (8 - gaining) for one, other in zip(slow, fluent, strict=True)]
+
+    assert tune([("a",)] * 8, transcribe).best.word_penalty == 3
+    assert tune([("a",)] * 8, transcribe, speakers=list("ABCDEFGH")).best.word_penalty == penalty

@@ -59,7 +59,7 @@ def score_hypotheses(
 ) -> None:
     """Dev is scored only if the file covers it."""
     ids = {split: {utterance.id for utterance in utterances} for split, utterances in splits.items()}
-    if shared := sorted(ids["dev"] & ids["test"] & hypotheses.keys()):
+    if shared := sorted(ids.get("dev", set()) & ids["test"] & hypotheses.keys()):
         raise InputError(f"{path}: `{shared[0]}` is an utterance of both dev and test. Give them other ids.")
     for split, utterances in splits.items():
         missing = [

@@ -40,7 +40,8 @@ class SplitScorer:
     def tune(self, settings: Decoding) -> Weights:
         """The weights whose best paths make the fewest errors."""
         references = [utterance.words for utterance in self.utterances]
-        return tune(references, self._best_words, settings.lm_weight, settings.word_penalty).best
+        speakers = [utterance.speaker for utterance in self.utterances]
+        return tune(references, self._best_words, settings.lm_weight, settings.word_penalty, speakers).best
 
     def score(
         self,

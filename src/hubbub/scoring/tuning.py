@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+import numpy as np
+
 from hubbub.scoring.errors import ErrorCounts
 from hubbub.scoring.sclite import count_errors
 
@@ -70,16 +72,19 @@ def tune(
     transcribe: Transcribe,
     lm_weight: float | None = None,
     word_penalty: float | None = None,
+    speakers: Sequence[str] = (),
 ) -> TunedWeights:
     """Search a grid, which grows while the best point lies on its edge. A given value stays fixed.
 
     On a small dev set the lowest count is often luck, so each point is judged together with its
-    neighbours, and ties go to the point nearest the usual weights.
+    neighbours, and ties go to the point nearest the usual weights. With the references' `speakers`,
+    the word penalty is only as large as they agree on.
     """
     weights = _LM_WEIGHT.fixed(lm_weight)
     penalties = _WORD_PENALTY.fixed(word_penalty)
     grid: dict[Weights, ErrorCounts] = {}
     scored: dict[tuple[int, tuple[str, ...]], ErrorCounts] = {}
+    errors: dict[Weights, list[int]] = {}
     while untried := [point for point in _points(weights.tried, penalties.tried) if point not in grid]:
         outputs = transcribe(untried)
         if any(len(output) != len(references) for output in outputs):
@@ -88,11 +93,36 @@ def tune(
         new = list({key: None for output in outputs for key in enumerate(output) if key not in scored})
         scored.update(zip(new, count_errors([(references[n], words) for n, words in new]), strict=True))
         for point, output in zip(untried, outputs, strict=True):
-            grid[point] = sum((scored[key] for key in enumerate(output)), ErrorCounts())
+            counts = [scored[key] for key in enumerate(output)]
+            grid[point] = sum(counts, ErrorCounts())
+            errors[point] = [each.errors for each in counts]
         for point in _minima(grid, weights, penalties):
             weights = weights.grown_around(point.lm_weight)
             penalties = penalties.grown_around(point.word_penalty)
-    return TunedWeights(_minima(grid, weights, penalties)[0], dict(sorted(grid.items())))
+    best = _minima(grid, weights, penalties)[0]
+    return TunedWeights(_with_least_penalty(best, errors, speakers), dict(sorted(grid.items())))
+
+
+def _with_least_penalty(
+    best: Weights, errors: Mapping[Weights, list[int]], speakers: Sequence[str]
+) -> Weights:
+    """The penalty nearest 0 that errs at most one standard error, over the speakers, more than the best.
+
+    The best penalty depends on how fast someone speaks, so that a few slow speakers can pull it far.
+    """
+    names, numbers = np.unique(speakers, return_inverse=True)
+    if len(names) < 2:
+        return best
+
+    def is_as_good(point: Weights) -> bool:
+        losses = np.bincount(numbers, np.subtract(errors[point], errors[best]))
+        return bool(losses.sum() <= losses.std(ddof=1) * np.sqrt(len(names)))
+
+    low, high = sorted((0, best.word_penalty))
+    nearer = (
+        point for point in errors if point.lm_weight == best.lm_weight and low <= point.word_penalty <= high
+    )
+    return min(filter(is_as_good, nearer), key=lambda point: abs(point.word_penalty))
 
 
 def _points(lm_weights: Sequence[float], penalties: Sequence[float]) -> list[Weights]:
