@@ -2,8 +2,8 @@
 
     ./run python benchmarks/against_whisper.py CONFIG HYPOTHESES WORK --language en
 
-CONFIG has one corpus, and HYPOTHESES is the system's hypotheses.txt of its test set. Whisper decodes greedily,
-and both outputs are scored as `systems: {NAME: {hypotheses: FILE}}` scores them.
+CONFIG has one corpus, and HYPOTHESES is the system's hypotheses.txt of its test set. Whisper decodes
+greedily, and both outputs are scored as `systems: {NAME: {hypotheses: FILE}}` scores them.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from hubbub.config.load import load
 from hubbub.corpus.audio import read_samples
 from hubbub.corpus.prepare import prepare
 from hubbub.corpus.utterance import Utterance
-from hubbub.encoder.session import RATE
+from hubbub.encoder import RATE
 from hubbub.evaluation.hypotheses import read_hypotheses, score_hypotheses
 from hubbub.report.tables import Experiment, write_tables
 

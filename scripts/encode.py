@@ -18,13 +18,12 @@ job: Job[Encode] = snakemake.params.job
 step = job.step
 with job.running(snakemake.log[0]):
     session = EncoderSession(step.encoder.folder / GRAPH)
+    playback = Playback(step.speed, step.through_rate)
 
     def encode(split: str) -> StateShard:
         utterances = read_utterances(step.manifests.folder, split)
         share = [utterances[n] for n in job.shard.speakers(utterances)]
-        return encode_shard(
-            session, share, Playback(step.speed), job.shard.file(split), Workers(snakemake.threads)
-        )
+        return encode_shard(session, share, playback, job.shard.file(split), Workers(snakemake.threads))
 
     shards = job.shard.gather(lambda: {split: encode(split) for split in step.splits})
     for split in step.splits:

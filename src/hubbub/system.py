@@ -11,7 +11,7 @@ from hubbub.frontend.settings import Frontend, Rate
 from hubbub.inference.settings import Decoding
 from hubbub.lang.settings import Lm, Stress
 from hubbub.options import Presets, options
-from hubbub.training.settings import Rescorer, Training
+from hubbub.training.settings import Training
 
 
 @options
@@ -20,18 +20,13 @@ class System:
 
     PRESETS: ClassVar[Presets] = {
         "best": {
-            "train": Training(speeds=(0.9, 1.0, 1.1), network=Rescorer()),
-            "decode": Decoding(
-                beam=18.0,
-                max_active=16_000,
-                lattice_beam=8.0,
-                mllr=True,
-            ),
+            "frontend": Frontend(encoder="openai/whisper-small"),
+            "decode": Decoding(beam=20.0, max_active=8000, lattice_beam=9.0, search_weight=35.0, mllr=True),
         }
     }
 
     preset: Literal["best"] | None = field(default=None, compare=False)
-    """Other defaults for the keys below. `best` takes much longer, and errs less on long recordings."""
+    """Other defaults for the keys below. `best` is the most accurate, and downloads an encoder."""
     frontend: Frontend = Frontend()
     """How audio becomes features."""
     train: Training = Training()

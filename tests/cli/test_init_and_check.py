@@ -18,6 +18,7 @@ def test_init_writes_a_config_that_check_accepts(tmp_path, capsys):
     shutil.copytree(workflow_folder() / "demo" / "corpus", "má řeč")
     assert main(["init", "má řeč"]) == 0
     assert load("config.yaml").corpora["má-řeč"].path == tmp_path / "má řeč"
+    assert list(load("config.yaml").systems) == ["default", "best"]
     assert main(["check", "--cores", "1"]) == 0
     assert "Ready" in capsys.readouterr().out
     assert sorted(path.name for path in tmp_path.iterdir()) == ["config.yaml", "má řeč"]

@@ -6,9 +6,9 @@ import pytest
 import torch
 import transformers
 
-from hubbub.encoder import session
+from hubbub.encoder import RATE, session
 from hubbub.encoder.hub import LOCAL_COPY, fetch_encoder, stored_encoder
-from hubbub.encoder.session import RATE, SHIFT, EncoderSession
+from hubbub.encoder.session import SHIFT, EncoderSession
 from hubbub.errors import InputError
 from hubbub.workers import Workers
 

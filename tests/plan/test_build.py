@@ -88,7 +88,7 @@ def test_a_preset_gives_defaults_that_other_keys_override(plan):
             "s": {"preset": "best", "train": {"leaves": 99}, "frontend": {"preset": "ff16", "bands": 20}}
         }
     ).grid.systems
-    assert systems["s"].train.leaves == 99 and len(systems["s"].train.speeds) > 1
+    assert systems["s"].train.leaves == 99 and systems["s"].frontend.encoder.startswith("openai/whisper")
     assert (systems["s"].frontend.type, systems["s"].frontend.bands) == ("ff", 20)
 
 
@@ -115,3 +115,23 @@ def test_the_pooled_systems_of_the_fillers_study_share_one_model_and_one_grammar
         len({t.scores[c].lattices.graph.language.key for t in trials for c in ("isolated", "disfluent")}) == 1
     )
     assert [len(t.stages[0].features) for t in trials[:3]] == [1, 1, 2]
+
+
+def test_an_encoder_is_a_name_unless_it_looks_like_a_folder_or_is_one(plan, tmp_path):
+    (tmp_path / "models/mine").mkdir(parents=True)
+    written = {"name": "openai/whisper-base", "folder": "models/mine", "absent": "./models/other"}
+    systems = plan(
+        systems={name: {"frontend": {"encoder": each}} for name, each in written.items()}
+    ).grid.systems
+    assert [system.frontend.encoder for system in systems.values()] == [
+        "openai/whisper-base",
+        tmp_path / "models/mine",
+        tmp_path / "models/other",
+    ]
+
+
+def test_best_learns_from_the_default_systems_alignment_and_the_default_downloads_nothing(plan):
+    assert "download" not in {rule for rule, _ in plan().steps}
+    exports = plan(systems={"default": {}, "best": {"preset": "best"}}).exports
+    assert exports["c", "best"].score.lattices.features.network.model is exports["c", "default"].stages[-1]
+    assert [step.stage.name for step in exports["c", "best"].stages] == ["lda_mllt", "sat"]

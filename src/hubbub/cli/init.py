@@ -24,10 +24,11 @@ _TAIL = """\
     # split: {dev: [anna], test: [ben, cleo]}  # your own choice of speakers; or {by: utterance}
     # breakdown: [gender]  # results by any metadata
 
-# Without `systems` there is one, `default`. A list of values makes a system for each.
-# systems:
-#   compared:
-#     train: {stage: [mono, tri, sat]}
+# `best` makes about half the errors of `default`, and takes several times as long: about three minutes for
+# each hour of speech on two cores. Its first run downloads 1 GB. Delete its line to do without.
+systems:
+  default: {}
+  best: {preset: best}
 """
 
 

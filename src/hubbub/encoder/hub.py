@@ -100,7 +100,8 @@ def choose_layers(folder: Path, asked: Sequence[int]) -> tuple[int, ...]:
 
 def _download(name: str, revision: str | None, elsewhere: str) -> Path:
     """Into the hub's usual cache. What is cached already takes no network."""
-    import huggingface_hub
+    import huggingface_hub.errors
+    import huggingface_hub.utils
 
     huggingface_hub.utils.disable_progress_bars()
     log.info("Fetching %s from Hugging Face, unless it is cached.", name)

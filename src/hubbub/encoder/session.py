@@ -9,7 +9,6 @@ from hubbub.arrays import Floats
 from hubbub.errors import InputError
 from hubbub.workers import Workers
 
-RATE = 16_000
 SHIFT = 320
 """The samples from one state to the next: 20 ms."""
 WINDOW = 800

@@ -4,8 +4,10 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import soxr
 
 from hubbub.arrays import Floats
+from hubbub.encoder import RATE
 from hubbub.encoder.hub import CARD, stored_encoder
 from hubbub.encoder.session import EncoderSession
 from hubbub.frontend.extractor import FeatureExtractor, Frames
@@ -33,7 +35,9 @@ class BottleneckExtractor(FeatureExtractor):
         self.local_columns = slice(self._spectral.dim)
 
     def __call__(self, samples: Floats, workers: Workers = Workers()) -> Frames:
-        return self.joined(self._spectral(samples), self._session(samples, workers))
+        rate = self.settings.rate
+        states = self._session(samples if rate == RATE else soxr.resample(samples, rate, RATE), workers)
+        return self.joined(self._spectral(samples), states)
 
     def open(self) -> None:
         self(np.zeros(0, np.float32))

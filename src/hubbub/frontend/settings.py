@@ -90,8 +90,6 @@ class Frontend:
             raise ValueError(f"{self.bands} `bands` cannot give {self.cepstra} `cepstra`")
         if not self.low + 500 <= self.top <= self.rate / 2:
             raise ValueError("`high` must be at least 500 Hz above `low`, and at most half the `rate`")
-        if self.encoder and self.rate != 16000:
-            raise ValueError("an `encoder` takes a `rate` of 16000")
         if not self.encoder and (self.layers or self.bottleneck != Bottleneck()):
             raise ValueError("`layers` and `bottleneck` need an `encoder`")
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from hubbub.arrays import Floats, Ints, bounds_of
 from hubbub.corpus.utterance import Utterance
-from hubbub.encoder.session import RATE, SHIFT, EncoderSession
+from hubbub.encoder import RATE
+from hubbub.encoder.session import SHIFT, EncoderSession
 from hubbub.files import join_files
 from hubbub.frontend.extract import Playback, blocks
 from hubbub.progress import progress

@@ -7,6 +7,7 @@ from typing import cast
 from hubbub.conditions.settings import CLEAN
 from hubbub.config.grid import ExperimentGrid
 from hubbub.config.model import Config
+from hubbub.encoder import RATE as ENCODER_RATE
 from hubbub.frontend.settings import Frontend
 from hubbub.lang.settings import Keywords, Stress
 from hubbub.plan.step import Step
@@ -211,6 +212,7 @@ class ModelPlan:
                 splits=spectral.splits,
                 encoder=encoder,
                 speed=spectral.speed,
+                through_rate=None if spectral.frontend.rate == ENCODER_RATE else spectral.frontend.rate,
                 shards=self.shards,
             )
         )

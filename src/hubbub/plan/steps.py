@@ -114,6 +114,7 @@ class Encode(Step):
     splits: tuple[str, ...]
     encoder: Download
     speed: float = 1.0
+    through_rate: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
