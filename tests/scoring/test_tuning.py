@@ -39,7 +39,7 @@ def test_the_grid_grows_past_a_minimum_outside_it(best):
 
 
 def test_growth_is_bounded():
-    assert tune_on(lambda weight, penalty: 90 - weight - 2 * penalty).best == Weights(60, 12)
+    assert tune_on(lambda weight, penalty: (130 - weight - 2 * penalty) * 0.7).best == Weights(100, 12)
 
 
 def test_ties_go_to_the_usual_weights():
