@@ -1,17 +1,14 @@
 """Make a language model, its lexicon and G."""
 
-import json
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from hubbub.corpus.manifests import read_utterances
-from hubbub.kaldi.fst import write_fst
-from hubbub.lang import arpa
-from hubbub.lang.build import build_lexicon, build_lm
-from hubbub.lang.lexicon import load_lexicon, write_lexicon
-from hubbub.lang.vocabulary import Vocabulary
+from hubbub.lang.lexicon import load_lexicon
+from hubbub.lang.settings import MANY_UNKNOWN, has_open_units
 from hubbub.plan.steps import Language
 from hubbub.runtime.job import Job
-from hubbub.search.graphs import arpa_graph
+from hubbub.search.language import LanguageWriter
 
 if TYPE_CHECKING:
     snakemake: Any
@@ -24,17 +21,10 @@ with job.running(snakemake.log[0]):
     if step.isolated:
         train = [(word,) for word in load_lexicon(step.isolated.folder / "lexicon.txt").entries]
         dev = []
-    model = step.folder / "lm.arpa"
-    figures = build_lm(step.lm, train, dev, corpus.text, corpus.encoding, model)
-    (step.folder / "figures.json").write_text(json.dumps(figures))
+    writer = LanguageWriter(train, dev, corpus.text, corpus.encoding, step.settings, step.stress)
     if step.words_from:
-        vocabulary = Vocabulary.read(step.words_from.folder / "words.txt")
+        writer.write_for_rescoring(step.lm, step.words_from.folder, step.folder)
     else:
-        guessed = step.folder / "guessed.txt"
-        lexicon = build_lexicon(
-            step.settings, arpa.vocabulary(model), corpus.text, corpus.encoding, guessed, step.stress
-        )
-        write_lexicon(lexicon, step.folder / "lexicon.txt")
-        vocabulary = Vocabulary.of(lexicon)
-        vocabulary.write(step.folder / "words.txt")
-    write_fst(arpa_graph(model, vocabulary, train), step.folder / "G.fst")
+        figures = writer.write(step.lm, step.folder)
+        if has_open_units(step.lm) and figures.get("oov_rate", 0) >= MANY_UNKNOWN:
+            writer.write(replace(step.lm, units="subwords"), step.subwords_folder)

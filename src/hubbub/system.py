@@ -8,7 +8,7 @@ from hubbub.conditions.settings import CLEAN
 from hubbub.fillers.settings import Fillers, Spotting
 from hubbub.frontend.settings import Frontend, Rate
 from hubbub.inference.settings import Decoding
-from hubbub.lang.settings import Lm, Stress
+from hubbub.lang.settings import LexiconSource, Lm, Stress
 from hubbub.options import Presets, options
 from hubbub.training.settings import Rescorer, Training
 
@@ -37,6 +37,11 @@ class System:
     """How the acoustic model is trained."""
     decode: Decoding = Decoding()
     """How test speech is recognised."""
+    lexicon: LexiconSource | None = None
+    """A lexicon in place of the corpus's. If it is another, the corpus's `pronunciations`, `digraphs`,
+    `rules` and `vowels` do not apply."""
+    language: str | None = None
+    """The language for `lexicon: espeak`, in place of the corpus's `language`."""
     lm: Lm | None = None
     """A language model in place of the corpus's `lm`."""
     rescore_lm: Lm | None = None

@@ -78,9 +78,11 @@ class PhoneSet:
     def __getitem__(self, number: int) -> Phone:
         return self.phones[number - 1]
 
-    def spell(self, names: Sequence[str]) -> list[int]:
-        """The phone numbers of one word."""
-        positions = "S" if len(names) == 1 else "B" + "I" * (len(names) - 2) + "E"
+    def spell(self, names: Sequence[str], begins: bool = True, ends: bool = True) -> list[int]:
+        """The phone numbers of one word, or of a piece that only `begins` or `ends` one, or does neither."""
+        positions = ["B" if begins else "I", *"I" * (len(names) - 1)]
+        if ends:
+            positions[-1] = "S" if positions == ["B"] else "E"
         return [self.number(name, position) for name, position in zip(names, positions, strict=True)]
 
     def number(self, name: str, position: str = "") -> int:

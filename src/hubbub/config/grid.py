@@ -68,12 +68,13 @@ class ExperimentGrid:
 
     def languages(self, corpus: Corpus) -> tuple[tuple[LexiconSettings, Lm], ...]:
         """Each lexicon and language model that some system tests a corpus with."""
-        models = (
-            lm
+        pairs = (
+            (corpus.pronouncing_for(system), lm)
             for system in self.systems.values()
-            for lm in (system.lm or corpus.lm, system.rescore_lm or corpus.rescore_lm)
+            for lm in corpus.lms_for(system)
+            if lm
         )
-        return tuple((corpus.pronouncing, lm) for lm in dict.fromkeys(models) if lm)
+        return tuple(dict.fromkeys(pairs))
 
     def _admit(self, name: str, study: Study, config: Config) -> Iterator[str]:
         if problem := name_problem(name) or (name == "wer" and "that name is taken"):
@@ -104,6 +105,7 @@ class ExperimentGrid:
             if own.train_as not in (None, *self.conditions):
                 yield f"conditions.{name}: `train_as`: there is no condition `{own.train_as}`"
         for name, system in self.systems.items():
+            yield from _unfit_languages(name, system, config)
             tracking = system.backgrounds
             for condition in {
                 *system.tested_in,
@@ -125,6 +127,15 @@ class ExperimentGrid:
                 yield f"systems.{name}: it reads transcripts, so its name must hold `supervised` or `oracle`"
             if tracking and tracking.switching == "given" and not tracking.labels and "oracle" not in name:
                 yield f"systems.{name}: it decodes with true labels, so its name must hold the word `oracle`"
+
+
+def _unfit_languages(name: str, system: System, config: Config) -> Iterator[str]:
+    for corpus_name, corpus in config.corpora.items():
+        try:
+            corpus.pronouncing_for(system)
+            corpus.lms_for(system)
+        except ValueError as error:
+            yield f"systems.{name}, on the corpus {corpus_name}: {error}"
 
 
 def _with_stored(system: System, card: Card) -> System:

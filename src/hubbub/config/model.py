@@ -57,6 +57,23 @@ class Corpus(LexiconSettings, CorpusSettings):
         """The options that shape the lexicon."""
         return self._part(LexiconSettings)
 
+    def pronouncing_for(self, system: System) -> LexiconSettings:
+        return self.pronouncing.with_source(system.lexicon, system.language)
+
+    def lms_for(self, system: System) -> tuple[Lm, Lm | None]:
+        """To decode with, and to rescore with. Only a model that is trained here can rescore subwords."""
+        lm = system.lm or self.lm
+        larger = system.rescore_lm or self.rescore_lm
+        if not isinstance(lm, Ngram) or larger is None:
+            return lm, larger
+        if not isinstance(larger, Ngram):
+            if lm.units == "subwords":
+                raise ValueError("with `units: subwords`, `rescore_lm` must be an n-gram to train")
+            return replace(lm, units="words"), larger
+        if larger.units not in (None, lm.units):
+            raise ValueError("`rescore_lm` takes its `units` from `lm`, so set them there")
+        return lm, larger
+
     def _part[T: CorpusSettings | LexiconSettings](self, group: type[T]) -> T:
         return group(**{key.name: getattr(self, key.name) for key in fields(group)})
 

@@ -83,7 +83,8 @@ def _labelled(
     tokens = {token for transcript in transcripts for token in transcript}
     used = Lexicon({word: lexicon.entries[word] for word in tokens if word in lexicon.entries})
     vocabulary = Vocabulary.of(used)
-    tags = {tag: len(vocabulary.words) + n for n, tag in enumerate(sorted(filter(is_mark, tokens)))}
+    marks = sorted(filter(is_mark, tokens - used.entries.keys()))  # The pieces of a word look like tags.
+    tags = {tag: len(vocabulary.words) + n for n, tag in enumerate(marks)}
     events = []
     for classes in map(classes_of, tags):
         fitting = [

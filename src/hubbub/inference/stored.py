@@ -18,6 +18,7 @@ from hubbub.inference.settings import SystemFiles
 from hubbub.inference.system import TrainedSystem
 from hubbub.kaldi.fst import Fst, read_fst
 from hubbub.lang.lexicon import Lexicon, load_lexicon
+from hubbub.lang.pieces import is_piece
 from hubbub.lang.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
@@ -47,6 +48,12 @@ class StoredModel:
 
     @cached_property
     def lexicon(self) -> Lexicon:
+        """Of whole words."""
+        return Lexicon({word: entry for word, entry in self.units.entries.items() if not is_piece(word)})
+
+    @cached_property
+    def units(self) -> Lexicon:
+        """The words, and any pieces of words."""
         return _read(self.folder / "lexicon.txt", load_lexicon)
 
     @cached_property
@@ -100,7 +107,7 @@ class StoredModel:
         if backgrounds and backgrounds.transforms.shape[1:] != (model.gmm.dim, model.gmm.dim + 1):
             raise ModelFileError("backgrounds.mat", "it does not fit final.mdl")
         whole = (self.folder / "lexicon.txt").read_bytes().endswith(b"\n")
-        if not whole or Vocabulary.of(self.lexicon) != self.vocabulary:
+        if not whole or Vocabulary.of(self.units) != self.vocabulary:
             raise ModelFileError("lexicon.txt", "it does not fit words.txt")
 
     def _graph(self, path: Path) -> Fst:

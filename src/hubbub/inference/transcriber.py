@@ -18,7 +18,7 @@ from hubbub.inference.segmentation import Segments
 from hubbub.inference.settings import USUAL_WEIGHT
 from hubbub.inference.stored import StoredModel
 from hubbub.inference.system import TrainedSystem
-from hubbub.inference.words import WordDecoder
+from hubbub.inference.words import WordDecoder, as_span
 from hubbub.kaldi.lattice import Place, read_lattices, rescore, write_lattice
 from hubbub.scoring.tuning import Weights
 from hubbub.workers import Workers
@@ -49,17 +49,20 @@ class Transcriber:
                 yield Annotation(doubts=[whole_span(NOT_DECODED, clocks[n])], failure=failure)
 
     def _annotate(self, speech: AdaptedSpeech, n: int, decoded: DecodedSegment, clock: Floats) -> Annotation:
-        words = self.decoder.words(decoded.lattice, self._weights, float(clock[0]))
-        labels = tuple(word.label for word in words)
+        words = self.decoder.decode(decoded.lattice, self._weights)
+        labels = tuple(word.text for word in words)
         alignment = self.decoder.best_alignment(decoded.lattice, self._weights)
         if [labels] != self.decoder.best_words(decoded.lattice, [self._weights]):
-            alignment = self._realign(speech, n, alignment, decoded.timeline, labels)
+            tokens = [token for word in words for token in word.tokens]
+            alignment = self._realign(speech, n, alignment, decoded.timeline, tokens)
         annotation = Annotation.of_path(
             self._system, alignment, decoded.timeline, labels, clock, speech.frames(n)
         )
         # A segment that ends in the middle of a word has only the lattice's times.
-        spans = annotation.words if len(annotation.words) == len(words) else words
-        scores = (round(word.score or 0, 3) for word in words)
+        spans = annotation.words
+        if len(spans) != len(words):
+            spans = [as_span(word, float(clock[0])) for word in words]
+        scores = (round(word.posterior, 3) for word in words)
         return replace(
             annotation, words=[s._replace(score=score) for s, score in zip(spans, scores, strict=True)]
         )
@@ -88,7 +91,7 @@ class Transcriber:
             yield from [None] * (len(speech.features) - reached)
 
     def _realign(
-        self, speech: AdaptedSpeech, n: int, best: Ints, timeline: Ints, words: Sequence[str]
+        self, speech: AdaptedSpeech, n: int, best: Ints, timeline: Ints, tokens: Sequence[str]
     ) -> Ints:
         """Phones for words that are not those of the `best` path. Its fillers at either end stay."""
         hmms = self._system.acoustic.hmms
@@ -99,6 +102,6 @@ class Transcriber:
         first = fillers[fillers < middle].max(initial=-1) + 1 if first_word else 0
         end = fillers[fillers >= middle].min(initial=len(best))
         observations, gmm = speech.scored(n)
-        aligner = make_aligner(self._system, [words], np.array([first, end]), self._stored.lexicon, Workers())
+        aligner = make_aligner(self._system, [tokens], np.array([first, end]), self._stored.units, Workers())
         path = aligner.best_path(0, observations.along(timeline).part(slice(first, end)), gmm)
         return np.concatenate([best[:first], path.alignment, best[end:]]) if path else np.zeros_like(best)

@@ -17,7 +17,7 @@ from hubbub.kaldi.transitions import Transitions
 type Lattice = Any
 """kalpy's CompactLattice."""
 
-_CONFIDENCE_BEAM = 5.0  # Paths further behind have under 1% of the best one's probability.
+CONFIDENCE_BEAM = 5.0  # Paths further behind have under 1% of the best one's probability.
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class MbrDecoder:
             self._boundaries = lat.WordBoundaryInfo(lat.WordBoundaryInfoNewOpts(), file.name)
 
     def __call__(self, lattice: Lattice) -> list[TimedWord]:
-        lat.PruneLattice(_CONFIDENCE_BEAM, lattice)
+        lat.PruneLattice(CONFIDENCE_BEAM, lattice)
         risk = self._risk(lattice)
         found = zip(risk.GetOneBest(), risk.GetOneBestTimes(), risk.GetOneBestConfidences(), strict=True)
         return [TimedWord(word, start, end, confidence) for word, (start, end), confidence in found]

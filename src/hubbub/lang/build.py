@@ -1,6 +1,6 @@
 """Make a corpus's lexicon and language model from its options."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from hubbub.lang.lexicon import Guesses, Lexicon, Pronunciation, check_phone_cou
 from hubbub.lang.perplexity import Perplexity
 from hubbub.lang.settings import LexiconSettings, Lm, Ngram, Stress
 from hubbub.lang.stress import restress
+from hubbub.lang.subwords import Segmentation
 from hubbub.lang.words import read_sentences, spoken
 from hubbub.text.settings import TextSettings
 from hubbub.text.unspaced import settled
@@ -74,6 +75,7 @@ def build_lm(
     text: TextSettings,
     encoding: str,
     path: Path,
+    segmentation: Segmentation = Segmentation({}),
 ) -> Mapping[str, float]:
     """Write the model at `path` as an ARPA file in normalised words, with no tags and no `<unk>`.
 
@@ -82,12 +84,19 @@ def build_lm(
     if isinstance(lm, Path):
         entries = ngrams.given(lm, text, encoding)
     elif isinstance(lm, Ngram):
-        sentences = list(sentences)
-        text = settled(text, map(" ".join, sentences))
-        entries = ngrams.trained(chain(map(spoken, sentences), read_sentences(lm.texts, text, encoding)), lm)
+        entries = ngrams.trained(map(segmentation, training_text(lm, sentences, text, encoding)), lm)
     else:
         words = sorted(spoken(set(chain.from_iterable(sentences))))
         entries = ngrams.loop(words) if lm == "loop" else ngrams.isolated(words)
-    dev = Perplexity(map(spoken, dev_sentences))
+    dev = Perplexity(segmentation(spoken(sentence)) for sentence in dev_sentences)
     count = write_arpa(dev.watch(entries), path)
     return {"ngrams": count, **dev.figures()}
+
+
+def training_text(
+    lm: Ngram, transcripts: Iterable[Sequence[str]], text: TextSettings, encoding: str
+) -> Iterator[list[str]]:
+    """The words of each transcript, and then of each line of the model's other text."""
+    transcripts = list(transcripts)
+    text = settled(text, map(" ".join, transcripts))
+    return chain(map(spoken, transcripts), read_sentences(lm.texts, text, encoding))

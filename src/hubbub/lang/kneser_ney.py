@@ -8,10 +8,11 @@ from hubbub.lang.backoff import END_ID, ROOT, START_ID, BackoffModel, Floats, In
 TINY = 1e-12  # Keeps a mass that rounding took to zero or below out of quotients.
 
 
-def estimate(tokens: Ints, size: int, order: int) -> tuple[BackoffModel, Ints]:
+def estimate(tokens: Ints, size: int, order: int, classes: Ints | None = None) -> tuple[BackoffModel, Ints]:
     """A model of `tokens`, sentences that each run from START_ID to END_ID; and each node's count.
 
-    Every id below `size` must occur.
+    Every id below `size` must occur. If each history can be followed by the ids of only one of some
+    `classes`, the unigrams of each class sum to 1, so that backing off wastes nothing on the others.
     """
     model = BackoffModel(size)
     counts = [np.array([len(tokens)])]
@@ -35,11 +36,16 @@ def estimate(tokens: Ints, size: int, order: int) -> tuple[BackoffModel, Ints]:
     adjusted[model.orders[0].start + START_ID] = 0
     for level in model.orders:
         parents, _ = model.split(level)
+        are_unigrams = parents[0] == ROOT
+        groups = classes if are_unigrams and classes is not None else parents
         count = adjusted[level]
         discount = discounts(count)[np.minimum(count, 3)]
-        total = np.bincount(parents, count)[parents]
-        freed = np.bincount(parents, discount)[parents] / total
-        lower = model.probability[model.suffix[level]] if parents[0] != ROOT else (count > 0) / (size - 1)
+        total = np.bincount(groups, count)[groups]
+        freed = np.bincount(groups, discount)[groups] / total
+        if are_unigrams:
+            lower = (count > 0) / np.bincount(groups, count > 0)[groups]
+        else:
+            lower = model.probability[model.suffix[level]]
         model.probability[level] = (count - discount) / total + freed * lower
         model.backoff[parents] = freed
     return model, occurrences

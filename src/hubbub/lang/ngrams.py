@@ -13,6 +13,7 @@ from hubbub.lang.arpa import NEVER, ArpaEntry, read_arpa, spellings
 from hubbub.lang.backoff import END_ID, ROOT, START_ID, BackoffModel
 from hubbub.lang.kneser_ney import estimate, prune, repeated_or_unlikely, worth_keeping
 from hubbub.lang.merge import MAX_MERGED, load, merge
+from hubbub.lang.pieces import Unit
 from hubbub.lang.settings import Ngram
 from hubbub.lang.words import END, START
 from hubbub.text.settings import TextSettings
@@ -49,7 +50,8 @@ def trained(sentences: Iterable[Sequence[str]], options: Ngram) -> Iterator[Arpa
                 "Train with a tool such as KenLM, and give its ARPA file as `lm`."
             )
     _require_words(len(tokens))
-    model, counts = estimate(np.asarray(tokens), len(ids), options.order)
+    continues_word = np.array([not Unit.of(token).begins for token in ids], np.int64)
+    model, counts = estimate(np.asarray(tokens), len(ids), options.order, continues_word)
     keep = worth_keeping(model, counts, options.prune) if options.prune else np.ones(len(counts), bool)
     if not options.singletons:
         keep = repeated_or_unlikely(model, counts, keep)

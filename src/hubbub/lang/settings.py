@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeGuard
 
 from annotated_types import Ge, Le
 
@@ -12,13 +12,17 @@ from hubbub.options import Count, NonNegative, options
 RULE = re.compile(
     r"\s*(?P<letters>\S+?)\s*->(?P<phones>[^/]*)(?:/(?P<before>[^_/]*)_(?P<after>[^_/]*))?",
 )
+MANY_UNKNOWN = 10.0
+"""The percentage of dev's running words from which subwords are tried unasked."""
+
+LexiconSource = Literal["graphemes", "espeak"] | Path
 
 
 @options
 class LexiconSettings:
     """Where pronunciations come from."""
 
-    lexicon: Literal["graphemes", "espeak"] | Path = "graphemes"
+    lexicon: LexiconSource = "graphemes"
     """A lexicon file in CMU, Kaldi or MFA style; `graphemes`, which takes letters for phones; or `espeak`."""
     language: str | None = None
     """The language for `lexicon: espeak`, such as `cs` or `en-us`; `espeak-ng --voices` lists them."""
@@ -57,6 +61,13 @@ class LexiconSettings:
     def without_files(self) -> "LexiconSettings | None":
         """What a stored model can keep: the rules, if it has any."""
         return None if isinstance(self.lexicon, Path) else replace(self, pronunciations=None)
+
+    def with_source(self, lexicon: LexiconSource | None, language: str | None) -> "LexiconSettings":
+        """Another source has other phones, so it takes none of the options that name phones."""
+        language = language or self.language
+        if lexicon in (None, self.lexicon):
+            return replace(self, language=language)
+        return LexiconSettings(lexicon=lexicon or self.lexicon, language=language, g2p=self.g2p)
 
 
 @options
@@ -100,6 +111,13 @@ class Ngram:
     """Drop each n-gram whose loss adds less relative entropy than this, in nats. Try 1e-7; 0 keeps all."""
     singletons: bool = False
     """Keep the n-grams that occur only once. The model's graph then gives away the sentences of its text."""
+    units: Literal["words", "subwords"] | None = None
+    """`subwords` spells rare and unseen words from pieces. By default dev chooses, if 10% of its running
+    words or more are unknown; with fewer, it is `words`."""
+    pieces: Annotated[int, Ge(0), Le(50_000)] = 300
+    """For `subwords`: how many pieces to learn, besides the single letters."""
+    whole_from: Annotated[int, Ge(2)] = 3
+    """For `subwords`: a word that occurs so often in the text stays whole."""
 
     @property
     def texts(self) -> tuple[Path, ...]:
@@ -108,3 +126,8 @@ class Ngram:
 
 Lm = Literal["loop", "isolated"] | Path | Ngram
 """The value of an `lm` key: any words in any order, one word an utterance, an ARPA file, or `Ngram()`."""
+
+
+def has_open_units(lm: Lm) -> TypeGuard[Ngram]:
+    """Whether the config leaves it to dev to choose between words and subwords."""
+    return isinstance(lm, Ngram) and lm.units is None

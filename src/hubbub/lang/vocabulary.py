@@ -5,13 +5,17 @@ from functools import cached_property
 from pathlib import Path
 
 from hubbub.lang.lexicon import Lexicon
+from hubbub.lang.pieces import is_piece
 
 UNKNOWN_WORD = "<unk>"
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Word n is `words[n]`. Word 0 is epsilon, and word 1 stands for any word without a pronunciation."""
+    """Word n is `words[n]`. Word 0 is epsilon, and word 1 stands for any word without a pronunciation.
+
+    With subwords, their pieces are numbered among the words.
+    """
 
     words: tuple[str, ...]
 
@@ -28,6 +32,10 @@ class Vocabulary:
 
     def number(self, word: str) -> int:
         return self._numbers.get(word, 1)
+
+    @cached_property
+    def has_pieces(self) -> bool:
+        return any(map(is_piece, self.words))
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

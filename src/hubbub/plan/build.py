@@ -5,7 +5,7 @@ from dataclasses import replace
 from hubbub.conditions.settings import CLEAN
 from hubbub.config.model import Config
 from hubbub.inference.settings import Decoding
-from hubbub.lang.settings import Keywords
+from hubbub.lang.settings import Keywords, has_open_units
 from hubbub.plan.models import ModelPlan, label_in
 from hubbub.plan.results import Describe, Export, Tables
 from hubbub.plan.step import KINDS, named_paths
@@ -23,6 +23,7 @@ from hubbub.plan.steps import (
     Train,
     TrainBackgrounds,
     TuneFiller,
+    TuneUnits,
 )
 from hubbub.system import System
 from hubbub.training.settings import Stored
@@ -68,7 +69,7 @@ class Plan(ModelPlan):
         extras: list[Spot | Assess] = []
         if system.spot:
             decoded = scores[CLEAN].lattices
-            keywords = self.keywords(corpus, system.spot.keywords, system.stress)
+            keywords = self.keywords(corpus, system.spot.keywords, system)
             spot = Spot(
                 label=label,
                 model=decoded.model,
@@ -87,7 +88,7 @@ class Plan(ModelPlan):
                 model=next(iter(scores.values())).lattices.model,
                 settings=Decoding(),
                 features=tuple(self.features(corpus, CLEAN, splits, system.frontend) for splits in parts),
-                lexicons=tuple(self.lexicon(corpus, splits, system.stress) for splits in parts),
+                lexicons=tuple(self.lexicon(corpus, splits, system) for splits in parts),
                 phone_scores=self.config.corpora[corpus].phone_scores,
             )
             extras.append(self.add(assess))
@@ -102,7 +103,7 @@ class Plan(ModelPlan):
         words = {each: self._isolated(each) for each in self.grid.tested_in[name]}
         keywords = (*filter(None, words.values()), *([system.spot.keywords] if system.spot else []))
         model = self.stages(label, corpus, system, tuple(dict.fromkeys(keywords)))[-1]
-        language, rescore = self._languages(corpus, system, words[condition])
+        language, rescore = self._languages(corpus, system, model, words[condition])
         backgrounds = self._backgrounds(label, corpus, system, model)
         tracking = system.backgrounds and replace(system.backgrounds, condition=None)
 
@@ -144,7 +145,7 @@ class Plan(ModelPlan):
             tracking=tracking,
             graph=self.add(graph),
             features=features(condition),
-            lexicon=self.lexicon(corpus, TESTED_SPLITS, system.stress) if system.decode.supervised else None,
+            lexicon=self.lexicon(corpus, TESTED_SPLITS, system) if system.decode.supervised else None,
             shards=self.shards,
         )
         return self.add(
@@ -162,21 +163,32 @@ class Plan(ModelPlan):
         return words.keywords if words else None
 
     def _languages(
-        self, name: str, system: System, isolated: Keywords | None
+        self, name: str, system: System, model: Train, isolated: Keywords | None
     ) -> tuple[Language, Language | None]:
         """To decode with, and to rescore with."""
         corpus = self.config.corpora[name]
+        lm, larger = ("isolated", None) if isolated else corpus.lms_for(system)
         language = Language(
             label=name,
             manifests=self.checks[name],
-            settings=corpus.pronouncing,
+            settings=corpus.pronouncing_for(system),
             stress=system.stress,
-            lm="isolated" if isolated else system.lm or corpus.lm,
+            lm=lm,
             isolated=self.keywords(name, isolated) if isolated else None,
         )
-        larger = None if isolated else system.rescore_lm or corpus.rescore_lm
-        language = self.add(language)
-        return language, self.add(replace(language, lm=larger, words_from=language)) if larger else None
+        chosen = language = self.add(language)
+        if has_open_units(lm):
+            tuning = TuneUnits(
+                label=model.label.rpartition(" ")[0],
+                manifests=language.manifests,
+                settings=language.settings,
+                lm=lm,
+                candidates=language,
+                model=model,
+                features=self.features(name, CLEAN, TESTED_SPLITS, system.frontend),
+            )
+            chosen = self.add(tuning)
+        return chosen, self.add(replace(language, lm=larger, words_from=chosen)) if larger else None
 
     def _backgrounds(
         self, label: str, corpus: str, system: System, model: Train

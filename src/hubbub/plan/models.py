@@ -7,7 +7,7 @@ from hubbub.conditions.settings import CLEAN
 from hubbub.config.grid import ExperimentGrid
 from hubbub.config.model import Config
 from hubbub.frontend.settings import Frontend
-from hubbub.lang.settings import Keywords, Stress
+from hubbub.lang.settings import Keywords
 from hubbub.plan.step import Step
 from hubbub.plan.steps import (
     TRAINED_SPLITS,
@@ -64,7 +64,8 @@ class ModelPlan:
     ) -> list[Train]:
         """All of them, or the first `count`."""
         steps: list[Train] = []
-        fillers = FillerModels(self.config.corpora[corpus].vowels) if system.needs_fillers else None
+        vowels = self.config.corpora[corpus].pronouncing_for(system).vowels
+        fillers = FillerModels(vowels) if system.needs_fillers else None
         for stage in system.train.stages(fillers)[:count]:
             before = steps[-1] if steps else None
             step: Train
@@ -109,23 +110,27 @@ class ModelPlan:
             )
         )
 
-    def lexicon(self, corpus: str, splits: tuple[str, ...], stress: Stress = Stress()) -> Pronounce:
-        settings = self.config.corpora[corpus].pronouncing
+    def lexicon(self, corpus: str, splits: tuple[str, ...], system: System = System()) -> Pronounce:
+        settings = self.config.corpora[corpus].pronouncing_for(system)
         return self.add(
             Pronounce(
-                label=corpus, manifests=self.checks[corpus], settings=settings, stress=stress, splits=splits
+                label=corpus,
+                manifests=self.checks[corpus],
+                settings=settings,
+                stress=system.stress,
+                splits=splits,
             )
         )
 
-    def keywords(self, corpus: str, keywords: Keywords, stress: Stress = Stress()) -> SelectKeywords:
-        settings = self.config.corpora[corpus].pronouncing
+    def keywords(self, corpus: str, keywords: Keywords, system: System = System()) -> SelectKeywords:
+        settings = self.config.corpora[corpus].pronouncing_for(system)
         label = f"{corpus} keywords"
         return self.add(
             SelectKeywords(
                 label=label,
                 manifests=self.checks[corpus],
                 settings=settings,
-                stress=stress,
+                stress=system.stress,
                 keywords=keywords,
             )
         )
@@ -192,7 +197,7 @@ class ModelPlan:
         for name in self.config.trained_by(system) or (corpus,):
             for speed in dict.fromkeys(system.train.speeds):
                 features.append(self.features(name, condition, TRAINED_SPLITS, system.frontend, speed))
-                lexicons.append(self.lexicon(name, TRAINED_SPLITS, system.stress))
+                lexicons.append(self.lexicon(name, TRAINED_SPLITS, system))
             self.trained_on[name][condition] = features[-1].manifests
         return tuple(features), tuple(lexicons)
 

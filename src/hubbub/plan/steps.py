@@ -124,6 +124,11 @@ class Language(LexiconStep):
     isolated: SelectKeywords | None = None
     """Words that take the place of the training text."""
 
+    @property
+    def subwords_folder(self) -> Path:
+        """Of a second model, if dev has many unknown words and is to choose the units."""
+        return self.folder / "subwords"
+
 
 @dataclass(frozen=True, kw_only=True)
 class TranscriptStep(Step):
@@ -229,6 +234,24 @@ class TuneFiller(InferenceStep):
     language: Language
     features: tuple[Extract, ...]
     fillers: Fillers
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuneUnits(Language):
+    """Choose between words and subwords on dev, and link to the files of that language model."""
+
+    memory, minutes = Cost(3000, per_hour=150, per_graph_mb=400), Cost(20, per_hour=5, per_graph_mb=0.2)
+    multithreaded = True
+    priority = 0
+    reproducible = False
+    candidates: Language
+    model: Train
+    features: Extract
+
+    @property
+    def system(self) -> SystemFiles:
+        """With the usual decoding, so that all systems with this model share one choice and one graph."""
+        return SystemFiles(self.features.frontend, self.model.folder)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,13 +1,14 @@
-"""Spotting from the full recogniser's lattices: the baseline, which knows only the words of its lexicon."""
+"""Spotting from the full recogniser's lattices: the baseline, which finds only words that it can output."""
 
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from hubbub.acoustic.hmm import Hmms
 from hubbub.frontend.settings import FRAME_SECONDS
-from hubbub.kaldi.lattice import MbrDecoder, Slot, read_lattices, weighted
+from hubbub.kaldi.lattice import read_lattices, weighted
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.scoring.tuning import Weights
+from hubbub.search.posteriors import NO_WORD, WordPosteriors, WordSlot
 from hubbub.spotting.network import Hit, best_apart
 
 
@@ -21,14 +22,14 @@ def spot_in_lattices(
     frame_offset: float,
 ) -> list[list[Hit]]:
     """A hit's score is the product of its words' posteriors in the confusion network."""
-    mbr = MbrDecoder(hmms.transitions, hmms.phones.word_boundaries())
+    decoder = WordPosteriors(hmms, vocabulary)
     hits: list[list[Hit]] = [[] for _ in range(utterances)]
-    by_first: dict[int, list[tuple[str, list[int]]]] = {}
+    by_first: dict[str, list[tuple[str, list[str]]]] = {}
     for keyword in keywords:
-        words = list(map(vocabulary.number, keyword.split()))
+        words = keyword.split()
         by_first.setdefault(words[0], []).append((keyword, words))
     for place, lattice in read_lattices(path):
-        slots = mbr.confusions(weighted(lattice, weights.lm_weight, weights.word_penalty))
+        slots = decoder.confusions(weighted(lattice, weights.lm_weight, weights.word_penalty))
         offset = place.first_frame * FRAME_SECONDS + frame_offset
         found = (
             Hit(keyword, offset + slot.start * FRAME_SECONDS, offset + end * FRAME_SECONDS, score)
@@ -42,7 +43,7 @@ def spot_in_lattices(
 
 
 def _endings(
-    slots: Sequence[Slot], at: int, words: Sequence[int], score: float
+    slots: Sequence[WordSlot], at: int, words: Sequence[str], score: float
 ) -> Iterator[tuple[float, float]]:
     """Where the `words` may end after slot `at`, passing over slots that may be empty."""
     if not words:
@@ -51,4 +52,4 @@ def _endings(
     for later in range(at + 1, min(at + 6, len(slots))):
         if posterior := slots[later].posteriors.get(words[0]):
             yield from _endings(slots, later, words[1:], score * posterior)
-        score *= slots[later].posteriors.get(0, 0.0)
+        score *= slots[later].posteriors.get(NO_WORD, 0.0)
