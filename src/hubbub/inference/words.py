@@ -21,7 +21,7 @@ class WordDecoder:
 
     @property
     def known_words(self) -> set[str]:
-        """Those of the language model's text, even if it spells them from pieces."""
+        """Those of the language model's text. With subwords, it can spell others too."""
         return set(self._vocabulary.words)
 
     def decode(self, lattice: Lattice, weights: Weights) -> list[DecodedWord]:

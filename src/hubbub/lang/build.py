@@ -13,9 +13,9 @@ from hubbub.lang.g2p import G2p
 from hubbub.lang.graphemes import spell
 from hubbub.lang.lexicon import Guesses, Lexicon, Pronunciation, check_phone_count, format_guesses
 from hubbub.lang.perplexity import Perplexity
+from hubbub.lang.pieces import Segmentation
 from hubbub.lang.settings import LexiconSettings, Lm, Ngram, Stress
 from hubbub.lang.stress import restress
-from hubbub.lang.subwords import Segmentation
 from hubbub.lang.words import read_sentences, spoken
 from hubbub.text.settings import TextSettings
 from hubbub.text.unspaced import settled
@@ -75,7 +75,7 @@ def build_lm(
     text: TextSettings,
     encoding: str,
     path: Path,
-    segmentation: Segmentation = Segmentation({}),
+    segmentation: Segmentation | None = None,
 ) -> Mapping[str, float]:
     """Write the model at `path` as an ARPA file in normalised words, with no tags and no `<unk>`.
 
@@ -84,11 +84,11 @@ def build_lm(
     if isinstance(lm, Path):
         entries = ngrams.given(lm, text, encoding)
     elif isinstance(lm, Ngram):
-        entries = ngrams.trained(map(segmentation, training_text(lm, sentences, text, encoding)), lm)
+        entries = ngrams.trained(training_text(lm, sentences, text, encoding), lm, segmentation or {})
     else:
         words = sorted(spoken(set(chain.from_iterable(sentences))))
         entries = ngrams.loop(words) if lm == "loop" else ngrams.isolated(words)
-    dev = Perplexity(segmentation(spoken(sentence)) for sentence in dev_sentences)
+    dev = Perplexity(map(spoken, dev_sentences))
     count = write_arpa(dev.watch(entries), path)
     return {"ngrams": count, **dev.figures()}
 

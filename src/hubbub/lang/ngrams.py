@@ -2,8 +2,9 @@
 
 import math
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +14,14 @@ from hubbub.lang.arpa import NEVER, ArpaEntry, read_arpa, spellings
 from hubbub.lang.backoff import END_ID, ROOT, START_ID, BackoffModel
 from hubbub.lang.kneser_ney import estimate, prune, repeated_or_unlikely, worth_keeping
 from hubbub.lang.merge import MAX_MERGED, load, merge
-from hubbub.lang.pieces import Unit
+from hubbub.lang.pieces import Segmentation, Unit, as_tokens
 from hubbub.lang.settings import Ngram
 from hubbub.lang.words import END, START
 from hubbub.text.settings import TextSettings
 
 MAX_TOKENS = 30_000_000  # A trigram takes about 170 bytes for each.
 BLOCK = 50_000  # N-grams turned into Python objects at a time.
+WHOLE_DISCOUNT = 0.5  # Taken from the count of a rare word, which its pieces also predict.
 
 
 def given(path: Path, text: TextSettings, encoding: str) -> Iterator[ArpaEntry]:
@@ -39,23 +41,36 @@ def given(path: Path, text: TextSettings, encoding: str) -> Iterator[ArpaEntry]:
     return _entries(merge(model, classes), list(ids))
 
 
-def trained(sentences: Iterable[Sequence[str]], options: Ngram) -> Iterator[ArpaEntry]:
+def trained(
+    sentences: Iterable[Sequence[str]], options: Ngram, segmentation: Segmentation
+) -> Iterator[ArpaEntry]:
+    """A word of the `segmentation` counts as its pieces. Whole, it is only a unigram."""
     ids = {START: START_ID, END: END_ID}
     tokens = array("q")
+    split_words = Counter[str]()
+    running_words = 0
     for sentence in filter(None, sentences):
-        tokens.extend([ids.setdefault(word, len(ids)) for word in (START, *sentence, END)])
+        tokens.extend([ids.setdefault(t, len(ids)) for t in as_tokens((START, *sentence, END), segmentation)])
+        split_words.update(filter(segmentation.__contains__, sentence))
+        running_words += len(sentence)
         if len(tokens) > MAX_TOKENS:
             raise InputError(
                 f"The language model's text is past the limit of {MAX_TOKENS:,} words. "
                 "Train with a tool such as KenLM, and give its ARPA file as `lm`."
             )
     _require_words(len(tokens))
-    continues_word = np.array([not Unit.of(token).begins for token in ids], np.int64)
-    model, counts = estimate(np.asarray(tokens), len(ids), options.order, continues_word)
+    begins_word = np.array([Unit.of(token).begins for token in ids])
+    model, counts = estimate(np.asarray(tokens), len(ids), options.order, begins_word.astype(np.int64))
     keep = worth_keeping(model, counts, options.prune) if options.prune else np.ones(len(counts), bool)
     if not options.singletons:
         keep = repeated_or_unlikely(model, counts, keep)
-    return _entries(model if keep.all() else prune(model, keep), list(ids))
+    whole = {word: (count - WHOLE_DISCOUNT) / running_words for word, count in split_words.items()}
+    model.probability[model.orders[0]][begins_word] *= 1 - sum(whole.values())
+    if whole or not keep.all():
+        model = prune(model, keep)  # It also makes the backoff weights fit the unigrams.
+    # Sorted, lest their order give away a sentence.
+    unigrams = (((word,), math.log10(whole[word]), 0.0) for word in sorted(whole))
+    return chain(unigrams, _entries(model, list(ids)))
 
 
 def loop(words: Sequence[str]) -> Iterator[ArpaEntry]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from hubbub.lang.arpa import ArpaEntry
-from hubbub.lang.pieces import Unit
 from hubbub.lang.words import END, START
 
 
@@ -28,23 +27,19 @@ class Perplexity:
             yield entry
 
     def figures(self) -> dict[str, float]:
-        """Perplexity over known words and sentence ends, and the percentage of words that are unknown.
-
-        The pieces of a word count as one word.
-        """
+        """Perplexity over known words and sentence ends, and the percentage of words that are unknown."""
         if not self.sentences:
             return {}
         known = [
-            words[max(0, i + 1 - self.order) : i + 1]
+            self._log_probability(words[max(0, i + 1 - self.order) : i + 1])
             for words in self.sentences
             for i in range(1, len(words))
             if words[i : i + 1] in self.weights
         ]
-        known_words = sum(Unit.of(ngram[-1]).ends for ngram in known)
-        total = sum(Unit.of(token).ends for words in self.sentences for token in words[1:-1])
+        total = sum(len(words) - 2 for words in self.sentences)
         return {
-            "perplexity": 10 ** min(-sum(map(self._log_probability, known)) / known_words, 99),
-            "oov_rate": 100 * (total + len(self.sentences) - known_words) / total,
+            "perplexity": 10 ** min(-sum(known) / len(known), 99),
+            "oov_rate": 100 * (total + len(self.sentences) - len(known)) / total,
         }
 
     def _log_probability(self, ngram: tuple[str, ...]) -> float:

@@ -1,13 +1,17 @@
 """Pieces of words, as a language model and its lexicon list them beside whole words.
 
 `<B:wasi>`, `<I:kuna>` and `<E:pi>` begin, continue and end a word. They look like tags, which no word does.
+`<I2:kuna>` has the same letters and another pronunciation.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-_PIECE = re.compile(r"<([BIE]):(.+)>")
+_PIECE = re.compile(r"<([BIE])\d*:(.+)>")
+
+type Segmentation = Mapping[str, Sequence[str]]
+"""The pieces of each word that does not stay whole."""
 
 
 class Unit(NamedTuple):
@@ -22,20 +26,18 @@ class Unit(NamedTuple):
         piece = _PIECE.fullmatch(token) if token[0] == "<" else None
         return cls(piece[2], piece[1] == "B", piece[1] == "E") if piece else cls(token)
 
-    @property
-    def token(self) -> str:
-        if self.begins and self.ends:
-            return self.letters
-        return f"<{'B' if self.begins else 'E' if self.ends else 'I'}:{self.letters}>"
+    def token(self, variant: int = 1) -> str:
+        """Of a piece."""
+        position = "B" if self.begins else "E" if self.ends else "I"
+        return f"<{position}{variant if variant > 1 else ''}:{self.letters}>"
 
 
 def is_piece(token: str) -> bool:
     return Unit.of(token).letters != token
 
 
-def as_tokens(parts: Sequence[str]) -> tuple[str, ...]:
-    """Of one word, given the letters of each of its parts."""
-    return tuple(Unit(letters, n == 0, n == len(parts) - 1).token for n, letters in enumerate(parts))
+def as_tokens(words: Iterable[str], segmentation: Segmentation) -> list[str]:
+    return [token for word in words for token in segmentation.get(word, (word,))]
 
 
 def as_word(tokens: Iterable[str]) -> str:

@@ -11,8 +11,9 @@ from hubbub.kaldi.fst import write_fst
 from hubbub.lang import arpa
 from hubbub.lang.build import build_lexicon, build_lm, training_text
 from hubbub.lang.lexicon import Lexicon, write_lexicon
+from hubbub.lang.pieces import Segmentation, as_tokens
 from hubbub.lang.settings import LexiconSettings, Lm, Ngram, Stress
-from hubbub.lang.subwords import Segmentation, learn_subwords
+from hubbub.lang.subwords import learn_subwords, load_segmentation, save_segmentation
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.search.graphs import arpa_graph
 from hubbub.text.settings import TextSettings
@@ -36,7 +37,7 @@ class LanguageWriter:
             segmentation, lexicon = self._subwords(lm, folder)
             figures = self._write_arpa(lm, segmentation, folder)
         else:
-            segmentation = Segmentation({})
+            segmentation = {}
             figures = self._write_arpa(lm, segmentation, folder)
             lexicon = self._pronounce(arpa.vocabulary(folder / ARPA), folder)
         write_lexicon(lexicon, folder / "lexicon.txt")
@@ -47,16 +48,16 @@ class LanguageWriter:
 
     def write_for_rescoring(self, lm: Lm, decoded_with: Path, folder: Path) -> None:
         """With the words, pieces and numbering of the model in `decoded_with`."""
-        segmentation = Segmentation.load(decoded_with)
+        segmentation = load_segmentation(decoded_with)
         self._write_arpa(lm, segmentation, folder)
         self._write_grammar(Vocabulary.read(decoded_with / "words.txt"), segmentation, folder)
 
     def _subwords(self, lm: Ngram, folder: Path) -> tuple[Segmentation, Lexicon]:
-        """The lexicon lists the pieces and also every word, for aligning and spotting."""
+        """The lexicon lists the pieces, and also every word."""
         counts = Counter(chain.from_iterable(training_text(lm, self.train, self.text, self.encoding)))
         words = self._pronounce(list(counts), folder)
         segmentation, pieces = learn_subwords(counts, words, lm)
-        segmentation.save(folder)
+        save_segmentation(segmentation, folder)
         return segmentation, Lexicon({**words.entries, **pieces.entries})
 
     def _pronounce(self, words: Sequence[str], folder: Path) -> Lexicon:
@@ -69,4 +70,5 @@ class LanguageWriter:
         return figures
 
     def _write_grammar(self, vocabulary: Vocabulary, segmentation: Segmentation, folder: Path) -> None:
-        write_fst(arpa_graph(folder / ARPA, vocabulary, map(segmentation, self.train)), folder / "G.fst")
+        sentences = (as_tokens(words, segmentation) for words in self.train)
+        write_fst(arpa_graph(folder / ARPA, vocabulary, sentences), folder / "G.fst")
