@@ -114,9 +114,9 @@ class Ngram:
     units: Literal["words", "subwords"] | None = None
     """`subwords` spells rare and unseen words from pieces. By default dev chooses, if 10% of its running
     words or more are unknown; with fewer, it is `words`."""
-    pieces: Annotated[int, Ge(1), Le(50_000)] = 600
+    pieces: Annotated[int, Ge(1), Le(50_000)] = 1500
     """For `subwords`: how many pieces to learn, besides the single letters."""
-    whole_from: Annotated[int, Ge(2)] = 10
+    whole_from: Annotated[int, Ge(2)] = 5
     """For `subwords`: a word that occurs so often in the text stays whole."""
 
     @property
