@@ -52,7 +52,11 @@ def lay_out(config: Path, model: Path, work: Path) -> None:
                 soundfile.write(file, read_samples(utterance, RATE), RATE, "PCM_16", format="WAV")
             path.with_suffix(".lab").write_text(" ".join(spoken(utterance.words)), encoding="utf-8")
     entries = load_lexicon(model / "lexicon.txt").entries
-    lines = (f"{word}\t{' '.join(way.phones)}\n" for word, ways in entries.items() for way in ways)
+    lines = (
+        f"{word}\t{' '.join(each.phones)}\n"
+        for word, pronunciations in entries.items()
+        for each in pronunciations
+    )
     (work / "lexicon.dict").write_text("".join(lines), encoding="utf-8")
 
 
@@ -85,8 +89,8 @@ def boundary_gaps(ours: Path, theirs: Path) -> list[float]:
     """In seconds, between the two aligners' starts and ends of words."""
     gaps = []
     for path in theirs.rglob("*.TextGrid"):
-        if (own := ours / path.relative_to(theirs)).exists():
-            words = [dict(read_interval_tiers(each, "utf-8"))["words"] for each in (own, path)]
+        if (counterpart := ours / path.relative_to(theirs)).exists():
+            words = [dict(read_interval_tiers(each, "utf-8"))["words"] for each in (counterpart, path)]
             if len(words[0]) == len(words[1]):
                 gaps += [abs(a[edge] - b[edge]) for a, b in zip(*words, strict=True) for edge in (0, 1)]
     return gaps

@@ -16,7 +16,8 @@ WIDTH = 16
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INTS = ir.VectorType(ir.IntType(32), WIDTH)
-_MANTISSA_BITS, _BIAS = 23, 127
+_MANTISSA_BITS = 23
+_BIAS = 127
 
 
 class _Lanes(types.Type):
@@ -25,7 +26,7 @@ class _Lanes(types.Type):
 
 
 @register_model(_Lanes)
-class _Model(models.PrimitiveModel):
+class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _FLOATS)  # type: ignore[no-untyped-call]
 
@@ -95,7 +96,10 @@ def _row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 def _load(_: Any, matrix: Any, row: Any) -> Any:
-    return _LANES(matrix, row), lambda *site: site[1].load(_row(*site), align=4)
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_row(context, builder, signature, values), align=4)
+
+    return _LANES(matrix, row), generate
 
 
 def _store(_: Any, matrix: Any, row: Any, value: Any) -> Any:

@@ -28,7 +28,9 @@ class FmllrEstimator:
     """
 
     def __init__(self, hmms: Hmms, gmm: Gmm, backgrounds: int = 1, *, refine: bool = False) -> None:
-        self._gmm, self._backgrounds, self._refine = gmm, backgrounds, refine and backgrounds > 1
+        self._gmm = gmm
+        self._backgrounds = backgrounds
+        self._refine = refine and backgrounds > 1
         self._pdf = hmms.pdf
         self._counts_whole = hmms.is_speech | self._refine
         self._prior = FmllrAccumulator.expected(gmm)
@@ -54,11 +56,11 @@ class FmllrEstimator:
         starts = np.array([identity(self._gmm.dim)] * self._backgrounds) if current is None else current
         statistics = []
         for background, start in enumerate(starts):
-            own = kept[timeline[kept] == background]
-            shares = posteriors(scorer, apply(start, frames[own]), pdfs[own])
-            statistics.append(FmllrAccumulator.of(self._gmm, frames[own], shares))
+            rows = kept[timeline[kept] == background]
+            shares = posteriors(scorer, apply(start, frames[rows]), pdfs[rows])
+            statistics.append(FmllrAccumulator.of(self._gmm, frames[rows], shares))
         speaker = reduce(add, statistics, self._prior * PRIOR_FRAMES).maximise(starts[0])
         if not self._refine:
             return np.array([speaker] * self._backgrounds)
         prior = self._prior.centred_on(speaker) * REFINEMENT_PRIOR_FRAMES
-        return np.array([(own + prior).maximise(speaker) for own in statistics])
+        return np.array([(accumulator + prior).maximise(speaker) for accumulator in statistics])

@@ -12,7 +12,7 @@ from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.stress import base_phone
 
 MARGIN = 25.0
-"""The log-likelihood by which another sound must win to count as heard instead."""
+"""The log-likelihood by which another sound must win to be recognised in the phone's place."""
 SQUEEZED = 3
 """Frames. A phone that loses, and got no more than it must have, was left out."""
 
@@ -52,7 +52,7 @@ class Assessment:
     """Sounds before, between and after the words."""
 
 
-class Judge:
+class PronunciationJudge:
     def __init__(
         self, sounds: Sequence[str], lexicon: Lexicon, regressors: Mapping[bool, ScoreRegressor]
     ) -> None:
@@ -68,33 +68,42 @@ class Judge:
     def __call__(self, likelihoods: PhoneLikelihoods) -> Assessment:
         regressor = self._regressors.get(likelihoods.adapted) or next(iter(self._regressors.values()), None)
         winners = np.where(likelihoods.frames > SQUEEZED, likelihoods.rivals.argmax(axis=1), -1)
-        heard = self._sounds[np.where(likelihoods.margin < -MARGIN, winners, likelihoods.sound)].tolist()
+        recognised = self._sounds[np.where(likelihoods.margin < -MARGIN, winners, likelihoods.sound)].tolist()
         scores = (
             regressor(regressor_features(likelihoods)).tolist()
-            if regressor and heard
-            else [None] * len(heard)
+            if regressor and recognised
+            else [None] * len(recognised)
         )
         phones: list[list[PhoneVerdict]] = [[] for _ in likelihoods.words]
         for word, mark, gop, score, sound in zip(
-            likelihoods.word, likelihoods.phones, likelihoods.gop.tolist(), scores, heard, strict=True
+            likelihoods.word, likelihoods.phones, likelihoods.gop.tolist(), scores, recognised, strict=True
         ):
-            phones[word].append(PhoneVerdict(*mark, gop, score, sound))
-        by_start, by_end = ({mark[edge]: mark for mark in likelihoods.extras} for edge in (1, 2))
+            phones[word].append(PhoneVerdict(mark.label, mark.start, mark.end, gop, score, sound))
+        by_start = {mark.start: mark for mark in likelihoods.extras}
+        by_end = {mark.end: mark for mark in likelihoods.extras}
         ends = {word.end for word in likelihoods.words}
 
         def verdict_on(prompted: PromptWord, mark: Mark, verdicts: list[PhoneVerdict]) -> WordVerdict:
-            before, after, start, end = list[str](), list[str](), mark.start, mark.end
+            before: list[str] = []
+            after: list[str] = []
+            start = mark.start
+            end = mark.end
             while extra := by_start.get(end):
-                after, end = [*after, extra.label], extra.end
+                after.append(extra.label)
+                end = extra.end
             while extra := by_end.get(start):
-                before, start = [extra.label, *before], extra.start
+                before.insert(0, extra.label)
+                start = extra.start
             before = [] if start in ends else before  # Sounds that join two words go with the first.
             said = (*before, *(phone.heard for phone in verdicts if phone.heard), *after)
-            right = said in {tuple(map(base_phone, way)) for way in prompted.pronunciations}
+            right = said in {
+                tuple(map(base_phone, pronunciation)) for pronunciation in prompted.pronunciations
+            }
             near_miss = None if right else self._by_sound.get(said)
             if regressor and verdicts:
                 right = min(phone.score or 0 for phone in verdicts) >= regressor.accept_from and not near_miss
-            return WordVerdict(*mark, right and bool(verdicts), said, near_miss, tuple(verdicts))
+            accepted = right and bool(verdicts)
+            return WordVerdict(mark.label, mark.start, mark.end, accepted, said, near_miss, tuple(verdicts))
 
         return Assessment(
             tuple(map(verdict_on, likelihoods.prompt, likelihoods.words, phones)), tuple(likelihoods.extras)

@@ -27,11 +27,11 @@ def label_names(utterances: Sequence[Utterance]) -> tuple[str, ...]:
 def labelled_timeline(utterances: Sequence[Utterance], bounds: Ints, names: Sequence[str]) -> Ints:
     """Of the utterances end to end, which `bounds` cuts apart. A later mark overrides an earlier one."""
     timeline = np.full(bounds[-1], -1, np.int8)
-    for utterance, own in zip(utterances, np.split(timeline, bounds[1:-1]), strict=True):
+    for utterance, part in zip(utterances, np.split(timeline, bounds[1:-1]), strict=True):
         for mark in utterance.marks.get(BACKGROUND, ()):
             # A frame's middle lies about one step after its start.
             first, end = (max(round(seconds / FRAME_SECONDS) - 1, 0) for seconds in (mark.start, mark.end))
-            own[first:end] = names.index(mark.label) if mark.label in names else -1
+            part[first:end] = names.index(mark.label) if mark.label in names else -1
     return timeline
 
 
@@ -79,9 +79,13 @@ def _read_rttm(path: Path, encoding: str) -> dict[str, list[Mark]]:
         if fields[0].startswith(";;") or fields[0].upper() == "SPKR-INFO":
             continue
         try:
-            start, duration, name = float(fields[3]), float(fields[4]), fields[7]
+            start = float(fields[3])
+            duration = float(fields[4])
+            name = fields[7]
         except (IndexError, ValueError):
-            start, duration, name = math.nan, math.nan, ""
+            start = math.nan
+            duration = math.nan
+            name = ""
         if not (0 <= start < math.inf and 0 <= duration < math.inf) or name == "<NA>":
             raise InputError(
                 f"{path}:{number}: expected RTTM, such as "

@@ -16,9 +16,8 @@ from hubbub.formats.tsv import Rows, decimals, write_tsv
 def confusion(truth: Ints, found: Ints, rows: int, columns: int) -> Ints:
     """[true, found] counts of the frames that have both."""
     both = (truth >= 0) & (found >= 0)
-    return np.bincount(truth[both].astype(int) * columns + found[both], minlength=rows * columns).reshape(
-        rows, columns
-    )
+    pairs = truth[both].astype(int) * columns + found[both]
+    return np.bincount(pairs, minlength=rows * columns).reshape(rows, columns)
 
 
 def accuracy(counts: Ints, true_names: Sequence[str], names: Sequence[str]) -> float:
@@ -42,7 +41,9 @@ def report_tracking(
     for utterance, part in zip(utterances, parts, strict=True):
         for group in (("speaker", utterance.speaker), *utterance.metadata.items()):
             frames[group] += np.bincount(part[part >= 0], minlength=len(names))
-    rows: Rows = ((*group, int(own.sum()), *_percentages(own)) for group, own in sorted(frames.items()))
+    rows: Rows = (
+        (*group, int(totals.sum()), *_percentages(totals)) for group, totals in sorted(frames.items())
+    )
     write_tsv(folder / "background_shares.tsv", ("column", "value", "frames", *names), rows)
     if not (true_names := label_names(utterances)):
         return marks, {}

@@ -21,8 +21,8 @@ from hubbub.inference.settings import Decoding
 from hubbub.inference.words import WordDecoder
 from hubbub.kaldi.lattice import read_lattices
 from hubbub.scoring.errors import ErrorCounts
-from hubbub.scoring.outcome import Outcome, Word, score
 from hubbub.scoring.sclite import count_errors
+from hubbub.scoring.scored_set import HypothesisWord, ScoredSet, score
 from hubbub.scoring.tuning import Weights, tune
 from hubbub.transcript import Span
 
@@ -40,7 +40,8 @@ class SplitScorer:
     def tune(self, settings: Decoding) -> Weights:
         """The weights whose best paths make the fewest errors."""
         references = [utterance.words for utterance in self.utterances]
-        return tune(references, self._best_words, settings.lm_weight, settings.word_penalty).best
+        speakers = [utterance.speaker for utterance in self.utterances]
+        return tune(references, self._best_words, settings.lm_weight, settings.word_penalty, speakers).best
 
     def score(
         self,
@@ -48,7 +49,7 @@ class SplitScorer:
         metrics: Mapping[str, float],
         backgrounds: Sequence[str],
         on_clean: Path | None,
-    ) -> Outcome:
+    ) -> ScoredSet:
         """`on_clean` is the folder of the same system's score on the audio before events were spliced in."""
         words, events = self._hypotheses(weights)
         metrics = asdict(weights) | {"search_weight": self.decoded.search_weight} | dict(metrics)
@@ -63,11 +64,12 @@ class SplitScorer:
             )
             metrics |= figures | {"switch_cost": self.decoded.switch_cost}
         if tiers:
-            marks = [[Mark(*word[:3]) for word in each] for each in words]
+            marks = [[Mark(word.label, word.start, word.end) for word in each] for each in words]
             write_textgrids(self.utterances, {WORD: marks, **tiers}, self.folder / "textgrids")
         by_id = {
             utterance.id: [
-                Word(word.label, word.start, word.end - word.start, word.score or 0) for word in each
+                HypothesisWord(word.label, word.start, word.end - word.start, word.score or 0)
+                for word in each
             ]
             for utterance, each in zip(self.utterances, words, strict=True)
         }

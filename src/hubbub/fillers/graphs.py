@@ -62,7 +62,7 @@ def filler_loop(hmms: Hmms, filler: Filler, event_cost: float) -> Fst:
 
 def _require_known(lexicon: Lexicon, phones: PhoneSet) -> None:
     """A few phones may be new to a model, but not most of those in the words."""
-    counts = Counter(name for ways in lexicon.entries.values() for name in ways[0].phones)
+    counts = Counter(name for pronunciations in lexicon.entries.values() for name in pronunciations[0].phones)
     unknown = [name for name, _ in counts.most_common() if not phones.knows(name)]
     if 2 * sum(counts[name] for name in unknown) > counts.total():
         raise InputError(
@@ -72,7 +72,9 @@ def _require_known(lexicon: Lexicon, phones: PhoneSet) -> None:
 
 
 def _between(grammar: Fst, label: int) -> Fst:
-    before, after, finals = len(grammar.states), len(grammar.states) + 1, grammar.states["final"]
+    before = len(grammar.states)
+    after = len(grammar.states) + 1
+    finals = grammar.states["final"]
     ends = np.flatnonzero(np.isfinite(finals))
     loops = make_arcs(np.array([label, label, 0]), 0, 0.0, np.array([before, after, grammar.start]))
     arcs = np.concatenate([grammar.arcs, loops, make_arcs(0, 0, finals[ends], np.full(len(ends), after))])

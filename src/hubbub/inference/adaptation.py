@@ -49,8 +49,9 @@ class AdaptedSpeech:
         return self.transforms[self.features.speakers[segment]]
 
     def frames(self, segment: int) -> Frames:
-        """As the front end gives them, after CMVN."""
-        return Frames(self.unprojected[segment], self.unprojected.energy[self.unprojected.span(segment)])
+        """The front end's local columns, after CMVN."""
+        values = self.unprojected[segment][:, self.system.extractor.local_columns]
+        return Frames(values, self.unprojected.energy[self.unprojected.span(segment)])
 
     def observations(self, segment: int, transform: SpeakerTransform | None = None) -> Observations:
         """Through its speaker's transform, or another."""
@@ -62,7 +63,7 @@ class AdaptedSpeech:
         return self.observations(segment), self.system.gmm(self.transform(segment))
 
 
-class _Sample(NamedTuple):
+class _AlignedFrames(NamedTuple):
     frames: Floats
     alignment: Ints
     timeline: Ints
@@ -161,14 +162,14 @@ def _estimate(
 
 def _search(
     speech: AdaptedSpeech, segments: range, transform: SpeakerTransform, find_path: FindPath
-) -> _Sample | None:
+) -> _AlignedFrames | None:
     gmm = speech.system.gmm(transform)
     found = []
     for n in segments:
         observations = speech.observations(n, transform)._replace(switch_cost=USUAL_SWITCH_COST)
         if len(observations.bonus) and (path := find_path(n, observations, gmm)):
             found.append((speech.features[n], path.alignment, path.views))
-    return _Sample(*map(np.concatenate, zip(*found, strict=True))) if found else None
+    return _AlignedFrames(*map(np.concatenate, zip(*found, strict=True))) if found else None
 
 
 def _likeliest_group(system: TrainedSystem, frames: Floats, pdfs: Ints) -> str:

@@ -115,11 +115,12 @@ def _batches(speakers: Iterable[list[int]], items: Sequence[Screened]) -> Iterat
 def _annotate(
     task: Task, system: TrainedSystem, items: Sequence[Screened], speakers: Ints, workers: Workers
 ) -> Iterator[Transcript]:
+    system.extractor.open()
     failures = {}
 
     def read(n: int) -> Frames:
         try:
-            return extract(system.extractor, items[n].utterance)
+            return extract(system.extractor, items[n].utterance, workers=workers.shared_by(len(items)))
         except InputError:
             failures[n] = "damaged audio"
             return system.extractor(np.zeros(0, np.float32))
@@ -157,11 +158,11 @@ def _portions(entries: Sequence[Entry]) -> Iterator[list[int]]:
     for number, entry in enumerate(entries):
         speakers[entry.speaker or path_of(entry)].append(number)
     portion, sizes = list[int](), dict[Path, int]()
-    for own in speakers.values():
-        paths = {path_of(entries[n]) for n in own} - sizes.keys()
+    for numbers in speakers.values():
+        paths = {path_of(entries[n]) for n in numbers} - sizes.keys()
         if paths and (sum(sizes.values()) > _OPEN_BYTES or len(sizes) > _OPEN_FILES):
             yield portion
             portion, sizes = [], {}
-        portion += own
+        portion += numbers
         sizes |= {path: path.stat().st_size if path.is_file() else 0 for path in paths}
     yield portion

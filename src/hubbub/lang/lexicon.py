@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from hubbub.errors import InputError
@@ -31,14 +32,16 @@ class Lexicon:
         """Each word with the pronunciations of all of them."""
         entries = dict(lexicons[0].entries)
         for lexicon in lexicons[1:]:
-            for word, ways in lexicon.entries.items():
-                entries[word] = tuple({way.phones: way for way in (*entries.get(word, ()), *ways)}.values())
+            for word, pronunciations in lexicon.entries.items():
+                by_phones = {each.phones: each for each in (*entries.get(word, ()), *pronunciations)}
+                entries[word] = tuple(by_phones.values())
         return cls(entries)
 
     @property
     def phones(self) -> list[str]:
         """The distinct phones, sorted."""
-        return sorted({phone for ways in self.entries.values() for way in ways for phone in way.phones})
+        pronunciations = chain.from_iterable(self.entries.values())
+        return sorted({phone for pronunciation in pronunciations for phone in pronunciation.phones})
 
 
 def check_phone_count(phones: Collection[str], source: str, advice: str) -> None:
@@ -60,8 +63,8 @@ def write_lexicon(lexicon: Lexicon, path: Path) -> None:
     """Write `word<TAB>probability<TAB>phones` lines, sorted by word: Kaldi's lexiconp.txt."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for word in sorted(lexicon.entries):
-            for way in lexicon.entries[word]:
-                file.write(f"{word}\t{way.probability!r}\t{' '.join(way.phones)}\n")
+            for pronunciation in lexicon.entries[word]:
+                file.write(f"{word}\t{pronunciation.probability!r}\t{' '.join(pronunciation.phones)}\n")
 
 
 def load_lexicon(path: Path) -> Lexicon:

@@ -34,17 +34,19 @@ def write_event_rates(utterances: Sequence[Utterance], folder: Path, name: str) 
     classes = sorted(set(_marks(utterances)))
     header = ["Minutes", "All", *classes]
     rows: list[Sequence[Value]] = []
-    tables, dots = [], []
+    tables = []
+    dots = []
     for column in sorted({column for u in utterances for column in u.metadata}):
         groups = group_by(utterances, column)
         shown = len(groups) <= MOST_GROUPS
-        labels, figures = [], []
-        for value, members in groups.items():
-            rate, error = _rate(members)
+        labels = []
+        figures = []
+        for value, in_group in groups.items():
+            rate, error = _rate(in_group)
             others = [u for other in groups if other != value for u in groups[other]] if shown else []
             marked = bool(others) and _differ((rate, error), _rate(others))
-            minutes = sum(u.duration for u in members) / 60
-            marks = Counter(_marks(members))
+            minutes = sum(u.duration for u in in_group) / 60
+            marks = Counter(_marks(in_group))
             labels.append(Bold(value) if marked else value)
             figures.append(
                 [decimals(minutes, 1), decimals(rate), *(decimals(marks[c] / minutes) for c in classes)]

@@ -18,11 +18,11 @@ from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.events.tags import CLASSES, Choice, EventClass, Token, read_tags
 from hubbub.frontend.activity import LONGEST_SEGMENT
+from hubbub.frontend.bottleneck import load_extractor
 from hubbub.frontend.cmvn import normalise_speakers
 from hubbub.frontend.extractor import FeatureExtractor
 from hubbub.frontend.features import Features
 from hubbub.frontend.source import Source
-from hubbub.frontend.spectral import SpectralExtractor
 from hubbub.lang.lexicon import Lexicon, load_lexicon
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.search.align import BEAMS, Aligner
@@ -61,7 +61,7 @@ class TrainingSet:
         parts = [read_utterances(source.manifests, split) for source in sources]
         utterances = [u for part in parts for u in part]
         transcripts = [read_tags(u.words, material.events) for u in utterances]
-        extractor = SpectralExtractor(sources[0].frontend)
+        extractor = load_extractor(sources[0].frontend, sources[0].bottleneck)
         raw = Features.pooled([Features.load(source.features / split) for source in sources])
         features = normalise_speakers(raw, extractor.settings)
         lexicons = dict.fromkeys(source.lexicon for source in sources if source.lexicon)
@@ -145,7 +145,7 @@ class TrainingSet:
             )
             for word, count in sorted(counts.most_common(MOST_WHOLE_WORDS)):
                 if count >= fewest:
-                    phones = min(len(way.phones) for way in entries[word])
+                    phones = min(len(each.phones) for each in entries[word])
                     yield Phone(word, "S", min(settings.states, settings.per_phone * phones), kind=WHOLE_WORD)
 
     def labelled(self, phones: PhoneSet, *, trusting: bool = False) -> tuple[list[list[int]], LexiconFst]:
@@ -155,11 +155,11 @@ class TrainingSet:
             choice: len(vocabulary.words) + n for n, choice in enumerate(self.choices)
         }
         for choice in self.choices:
-            ways = [([number], 0.0) for name, number in phones.events.items() if name in choice]
+            pronunciations = [([number], 0.0) for name, number in phones.events.items() if name in choice]
             marks.append(
-                [*ways, ([], DROP_COST)]
-                if not ways or (self.material.events.repair and not trusting)
-                else ways
+                [*pronunciations, ([], DROP_COST)]
+                if not pronunciations or (self.material.events.repair and not trusting)
+                else pronunciations
             )
         encoded = [
             [

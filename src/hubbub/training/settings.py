@@ -43,7 +43,7 @@ class Rescorer:
     name: ClassVar[str] = "network"
 
     passes: Annotated[float, Gt(0), Le(100)] = 3.0
-    """How often it hears the training speech. A copy at another speed counts as a pass."""
+    """Its epochs over the training speech. A copy at another speed counts as a pass."""
 
 
 @dataclass(frozen=True)

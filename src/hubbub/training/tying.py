@@ -27,7 +27,8 @@ class TreeAccumulator:
 
     def __add__(self, other: "TreeAccumulator") -> "TreeAccumulator":
         contexts, rows = np.unique(np.vstack([self.contexts, other.contexts]), axis=0, return_inverse=True)
-        counts, sums = np.zeros(len(contexts)), np.zeros((len(contexts), *self.accumulator.sums.shape[1:]))
+        counts = np.zeros(len(contexts))
+        sums = np.zeros((len(contexts), *self.accumulator.sums.shape[1:]))
         for part, places in zip((self, other), np.split(rows, [len(self.contexts)]), strict=True):
             counts[places] += part.accumulator.counts
             sums[places] += part.accumulator.sums
@@ -45,7 +46,8 @@ def tree_pass(leaves: int, questions: Questions) -> TrainingPass:
 
     def update(_: TrainingSpeech, state: TrainingState, total: TreeAccumulator) -> None:
         assert state.contexts
-        phones, projection = state.model.hmms.phones, state.model.projection
+        phones = state.model.hmms.phones
+        projection = state.model.projection
         hmms = Hmms.untrained(phones, tie_states(total, phones, leaves, questions))
         state.model = AcousticModel(hmms, Gmm.standard(hmms.pdf_count, len(projection)), projection)
         state.alignment = state.contexts.alignment(hmms)
@@ -78,7 +80,7 @@ def users_questions(questions: Questions, phones: PhoneSet) -> list[list[int]]:
     """A phone that the training text lacks is passed over, unless that leaves nothing of its class."""
     speech = [(n, {p.name, base_phone(p.name)}) for n, p in enumerate(phones.phones, 1) if p.has_context]
     sets = {name: [n for n, names in speech if names & set(asked)] for name, asked in questions.sets.items()}
-    for name in (name for name, members in sets.items() if not members):
+    for name in (name for name, numbers in sets.items() if not numbers):
         known = " ".join(sorted({base_phone(phones[n].name) for n, _ in speech}))
         raise InputError(f"`questions`: `{name}` holds none of the lexicon's phones, which are {known}.")
     return list(sets.values())
