@@ -106,7 +106,13 @@ class System:
             split_by=None,
             network=None,
         )
-        return System(frontend=self.frontend.spectral, train=train, stress=self.stress)
+        return System(
+            frontend=self.frontend.spectral,
+            train=train,
+            lexicon=self.lexicon,
+            language=self.language,
+            stress=self.stress,
+        )
 
     def hypotheses_for(self, corpus: str) -> Path | None:
         return self.hypotheses.get(corpus) if isinstance(self.hypotheses, dict) else self.hypotheses

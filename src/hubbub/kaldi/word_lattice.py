@@ -46,6 +46,8 @@ def join_pieces(
 
     `lattice` is weighted. `label_of` numbers a word, given the labels of its pieces.
     """
+    if not lattice.NumStates():
+        return lattice
     lattice.TopSort()
     steps = [list(_steps(lattice, state)) for state in range(lattice.NumStates())]
     to_end = {_END: 0.0}
@@ -70,8 +72,11 @@ def join_pieces(
     joined.SetStart(lattice.Start())
     joined.SetFinal(len(steps), fstext.CompactLatticeWeight.One())
     from_start = {lattice.Start(): 0.0}
-    for state in filter(from_start.__contains__, range(len(steps))):
-        for word in islice(words_from(state, to_end[lattice.Start()] + beam - from_start[state]), MOST_WORDS):
+    for state in range(len(steps)):
+        if state not in from_start:  # It lies inside a word, or outside the beam.
+            continue
+        budget = to_end[lattice.Start()] + beam - from_start[state]
+        for word in islice(words_from(state, budget), MOST_WORDS):
             cost = from_start[state] + word.cost
             from_start[word.target] = min(cost, from_start.get(word.target, math.inf))
             costs = fstext.LatticeWeight(word.graph_cost, word.acoustic_cost)

@@ -11,7 +11,7 @@ from hubbub.lang.dictionary import read_dictionary
 from hubbub.lang.espeak import speak
 from hubbub.lang.graphemes import HAN_CHARACTER, spell
 from hubbub.lang.lexicon import Lexicon, check_phone_count
-from hubbub.lang.settings import LexiconSettings, Lm, Ngram
+from hubbub.lang.settings import MANY_UNKNOWN, LexiconSettings, Lm, Ngram, has_open_units
 from hubbub.lang.words import END, START, is_numeral, is_word, read_sentences, spoken
 from hubbub.text.settings import TextSettings
 from hubbub.text.unspaced import is_unspaced, settled
@@ -123,11 +123,17 @@ def _check_lm(lm: Lm, counts: Mapping[str, Counter[str]], text: TextSettings, en
         extra = read_sentences(lm.texts if isinstance(lm, Ngram) else (), text, encoding)
         known = set(chain(counts.get("train", ()), chain.from_iterable(extra)))
         name = "The language model's training text"
-        least = MIN_TRAINED_OVERLAP
+        least = 0 if isinstance(lm, Ngram) and lm.units == "subwords" else MIN_TRAINED_OVERLAP
         yield f"Language model: {f'{lm.order}-gram' if isinstance(lm, Ngram) else lm}, {len(known):,} words."
     for split, words in counts.items():
         if split != "train":
             yield from _coverage(name, known, split, words, least)
+    dev = counts.get("dev", Counter())
+    unknown = sum(count for word, count in dev.items() if word not in known)
+    if isinstance(lm, Ngram) and lm.units == "subwords":
+        yield "  It spells rare and unknown words from subwords."
+    elif has_open_units(lm) and 100 * unknown >= MANY_UNKNOWN * max(dev.total(), 1):
+        yield "  A run also tries subwords, which can spell such words, and keeps what does better on dev."
 
 
 def _coverage(

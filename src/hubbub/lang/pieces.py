@@ -33,7 +33,7 @@ class Unit(NamedTuple):
 
 
 def is_piece(token: str) -> bool:
-    return Unit.of(token).letters != token
+    return token[0] == "<" and _PIECE.fullmatch(token) is not None
 
 
 def as_tokens(words: Iterable[str], segmentation: Segmentation) -> list[str]:

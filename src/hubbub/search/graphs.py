@@ -9,7 +9,7 @@ import numpy as np
 
 from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.phones import SILENCE, UNKNOWN, PhoneSet
-from hubbub.arrays import Flags, bounds_of
+from hubbub.arrays import bounds_of
 from hubbub.kaldi.binaries import run
 from hubbub.kaldi.fst import Fst, assemble, make_arcs, read_fst
 from hubbub.lang.lexicon import Lexicon
@@ -17,6 +17,7 @@ from hubbub.lang.pieces import Unit
 from hubbub.lang.vocabulary import UNKNOWN_WORD, Vocabulary
 from hubbub.search.compose import LexiconFst, PhoneSequences, compose
 from hubbub.search.expand import expand
+from hubbub.search.subwords import inside_words, of_whole_words
 
 WORD_COST = 1.0
 """Near the penalty that tuning usually chooses. Paid during the search, it keeps fewer paths alive."""
@@ -51,24 +52,10 @@ def make_lexicon_fst(
 def compile_graph(words: Fst, lexicon_fst: LexiconFst, hmms: Hmms) -> Fst:
     """HCLG from G. A pause is a loop on a state of G, so it leaves the language model's history as it is."""
     entered = np.union1d(words.arcs["next"], [words.start]).astype(np.int32)
-    entered = entered[~_inside_words(words, lexicon_fst, hmms.phones)[entered]]
+    entered = entered[~inside_words(words, lexicon_fst, hmms.phones)[entered]]
     loops = make_arcs(len(lexicon_fst.bounds) - 2, 0, 0.0, entered)
     sources, arcs = np.concatenate([words.sources, entered]), np.concatenate([words.arcs, loops])
     return expand(compose(assemble(sources, arcs, words.states["final"], words.start), lexicon_fst), hmms)
-
-
-def _inside_words(words: Fst, lexicon_fst: LexiconFst, phones: PhoneSet) -> Flags:
-    """The states of G at which a word has begun and not yet ended."""
-    rows = lexicon_fst.symbols[lexicon_fst.bounds[:-1]]
-    last_phones = rows[np.arange(len(rows)), np.count_nonzero(rows, axis=1) - 1]
-    goes_on = np.array([False, *(phone.position in ("B", "I") for phone in phones.phones)])[last_phones]
-    inside = np.zeros(len(words.states), bool)
-    reached = words.arcs["next"][goes_on[words.arcs["ilabel"]]]
-    while len(reached):
-        inside[reached] = True
-        backoffs = words.arcs["next"][inside[words.sources] & (words.arcs["ilabel"] == 0)]
-        reached = backoffs[~inside[backoffs]]
-    return inside
 
 
 def transcripts_graph(transcripts: Sequence[Sequence[int]]) -> Fst:
@@ -106,30 +93,4 @@ def arpa_graph(arpa: Path, vocabulary: Vocabulary, sentences: Iterable[Sequence[
         graph.arcs["ilabel"] = graph.arcs["olabel"]
         graph.arcs["weight"] += tie_breaks[graph.arcs["olabel"]]
         grammar = assemble(graph.sources, graph.arcs, graph.states["final"], graph.start)
-    return _of_whole_words(grammar, vocabulary) if vocabulary.has_pieces else grammar
-
-
-def _of_whole_words(grammar: Fst, vocabulary: Vocabulary) -> Fst:
-    """With only the paths whose pieces make up whole words. Backing off would forget that one has begun.
-
-    Each state gets a twin for inside a word, and of the two only those that can be reached stay.
-    """
-    from scipy.sparse import coo_array, csgraph
-
-    _, begins, ends = map(np.array, zip(*map(Unit.of, vocabulary.words), strict=True))
-    count = len(grammar.states)
-    labels = grammar.arcs["ilabel"]
-    between = (labels == 0) | begins[labels]
-    inside = (labels == 0) | ~begins[labels]
-    sources = np.concatenate([grammar.sources[between], grammar.sources[inside] + count])
-    arcs = np.concatenate([grammar.arcs[between], grammar.arcs[inside]])
-    arcs["next"] += count * np.where(arcs["ilabel"] == 0, sources >= count, ~ends[arcs["ilabel"]])
-    finals = np.append(grammar.states["final"], np.full(count, np.inf))
-
-    links = coo_array((np.ones(len(arcs), bool), (sources, arcs["next"])), shape=(2 * count, 2 * count))
-    reached = csgraph.breadth_first_order(links.tocsr(), grammar.start, return_predecessors=False)
-    numbers = np.full(2 * count, -1)
-    numbers[reached] = np.arange(len(reached))
-    arcs["next"] = numbers[arcs["next"]]
-    kept = numbers[sources] >= 0
-    return assemble(numbers[sources[kept]], arcs[kept], finals[reached], 0)
+    return of_whole_words(grammar, vocabulary) if vocabulary.has_pieces else grammar

@@ -66,6 +66,8 @@ class LanguageWriter:
 
     def _write_arpa(self, lm: Lm, segmentation: Segmentation, folder: Path) -> Mapping[str, float]:
         figures = build_lm(lm, self.train, self.dev, self.text, self.encoding, folder / ARPA, segmentation)
+        if segmentation:
+            figures = {**figures, "pieces": len(set(chain.from_iterable(segmentation.values())))}
         (folder / "figures.json").write_text(json.dumps(figures))
         return figures
 
