@@ -115,3 +115,36 @@ def test_the_pooled_systems_of_the_fillers_study_share_one_model_and_one_grammar
         len({t.scores[c].lattices.graph.language.key for t in trials for c in ("isolated", "disfluent")}) == 1
     )
     assert [len(t.stages[0].features) for t in trials[:3]] == [1, 1, 2]
+
+
+def test_a_system_with_its_own_lexicon_shares_only_the_features(plan):
+    counted = jobs(plan(systems={"a": {}, "b": {"lexicon": "espeak", "language": "cs"}}))
+    assert [counted[rule] for rule in ("extract", "pronounce", "train", "language")] == [2, 2, 8, 2]
+
+
+def test_an_encoder_learns_from_an_alignment_with_its_systems_lexicon(plan):
+    steps = plan(systems={"a": {"lexicon": "graphemes", "frontend": {"encoder": "a/b"}}}).steps
+    assert {step.settings.lexicon for (rule, _), step in steps.items() if rule == "pronounce"} == {
+        "graphemes"
+    }
+
+
+@pytest.mark.parametrize(
+    ("system", "choices"),
+    [({}, 1), ({"lm": {"units": "words"}}, 0), ({"lm": "loop"}, 0), ({"rescore_lm": "large.arpa"}, 0)],
+)
+def test_dev_chooses_the_units_only_if_the_config_leaves_them_open(plan, system, choices):
+    assert jobs(plan(systems={"a": system}))["tune_units"] == choices
+
+
+@pytest.mark.parametrize(
+    ("system", "message"),
+    [
+        ({"lexicon": "espeak"}, "needs a `language`"),
+        ({"lm": {"units": "subwords"}, "rescore_lm": "large.arpa"}, "must be an n-gram to train"),
+        ({"rescore_lm": {"units": "subwords"}}, "takes its `units` from `lm`"),
+    ],
+)
+def test_a_system_whose_language_options_do_not_fit_is_refused(plan, system, message):
+    with pytest.raises(InputError, match=f"systems.a, on the corpus c: .*{message}"):
+        plan(systems={"a": system})

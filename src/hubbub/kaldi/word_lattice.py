@@ -92,7 +92,7 @@ def _steps(lattice: Lattice, state: int) -> Iterator[_Path]:
     """Its arcs, and any final weight."""
 
     def step(weight: fstext.CompactLatticeWeight, label: int, target: int) -> _Path:
-        costs = weight.Weight()
+        costs = weight.Weight()  # A view, valid only while `weight` lives.
         return _Path(costs.Value1(), costs.Value2(), (label,) if label else (), weight.String(), target)
 
     arcs = lat.CompactLatticeArcIterator(lattice, state)
