@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from hubbub.corpus.manifests import read_utterances
 from hubbub.lang.lexicon import load_lexicon
-from hubbub.lang.settings import MANY_UNKNOWN, has_open_units
+from hubbub.lang.settings import MANY_UNKNOWN, dev_chooses_units
 from hubbub.plan.steps import Language
 from hubbub.runtime.job import Job
 from hubbub.search.language import LanguageWriter
@@ -26,5 +26,5 @@ with job.running(snakemake.log[0]):
         writer.write_for_rescoring(step.lm, step.words_from.folder, step.folder)
     else:
         figures = writer.write(step.lm, step.folder)
-        if has_open_units(step.lm) and figures.get("oov_rate", 0) >= MANY_UNKNOWN:
+        if dev_chooses_units(step.lm) and figures.get("oov_rate", 0) >= MANY_UNKNOWN:
             writer.write(replace(step.lm, units="subwords"), step.subwords_folder)

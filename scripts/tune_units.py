@@ -1,7 +1,9 @@
 """Choose between words and subwords on dev."""
 
+import shutil
 from typing import TYPE_CHECKING, Any
 
+from hubbub.plan.fingerprint import MARKER
 from hubbub.plan.steps import TuneUnits
 from hubbub.runtime.job import Job
 
@@ -18,5 +20,5 @@ with job.running(snakemake.log[0]):
 
         languages = {"words": chosen, "subwords": step.candidates.subwords_folder}
         chosen = best_language(languages, step.system, step.features.source(), Workers(snakemake.threads))
-    for path in chosen.glob("*.*"):
-        (step.folder / path.name).symlink_to(path.relative_to(step.folder, walk_up=True))
+    unneeded = shutil.ignore_patterns("*.arpa", f"{MARKER}*", step.candidates.subwords_folder.name)
+    shutil.copytree(chosen, step.folder, ignore=unneeded, copy_function=shutil.copyfile, dirs_exist_ok=True)

@@ -61,6 +61,8 @@ def test_reruns_follow_from_content_and_the_test_set_never_retrains(project):
         "check",
         "describe",
         "extract",
+        "tune_units",
+        "graph",
         "decode",
         "score",
         "export",

@@ -11,7 +11,7 @@ from hubbub.lang.dictionary import read_dictionary
 from hubbub.lang.espeak import speak
 from hubbub.lang.graphemes import HAN_CHARACTER, spell
 from hubbub.lang.lexicon import Lexicon, check_phone_count
-from hubbub.lang.settings import MANY_UNKNOWN, LexiconSettings, Lm, Ngram, has_open_units
+from hubbub.lang.settings import MANY_UNKNOWN, LexiconSettings, Lm, Ngram, dev_chooses_units
 from hubbub.lang.words import END, START, is_numeral, is_word, read_sentences, spoken
 from hubbub.text.settings import TextSettings
 from hubbub.text.unspaced import is_unspaced, settled
@@ -132,7 +132,7 @@ def _check_lm(lm: Lm, counts: Mapping[str, Counter[str]], text: TextSettings, en
     unknown = sum(count for word, count in dev.items() if word not in known)
     if isinstance(lm, Ngram) and lm.units == "subwords":
         yield "  It spells rare and unknown words from subwords."
-    elif has_open_units(lm) and 100 * unknown >= MANY_UNKNOWN * max(dev.total(), 1):
+    elif dev_chooses_units(lm) and 100 * unknown >= MANY_UNKNOWN * max(dev.total(), 1):
         yield "  A run also tries subwords, which can spell such words, and keeps what does better on dev."
 
 

@@ -128,6 +128,6 @@ Lm = Literal["loop", "isolated"] | Path | Ngram
 """The value of an `lm` key: any words in any order, one word an utterance, an ARPA file, or `Ngram()`."""
 
 
-def has_open_units(lm: Lm) -> TypeGuard[Ngram]:
+def dev_chooses_units(lm: Lm) -> TypeGuard[Ngram]:
     """Whether the config leaves it to dev to choose between words and subwords."""
     return isinstance(lm, Ngram) and lm.units is None

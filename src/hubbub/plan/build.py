@@ -5,7 +5,7 @@ from dataclasses import replace
 from hubbub.conditions.settings import CLEAN
 from hubbub.config.model import Config
 from hubbub.inference.settings import Decoding
-from hubbub.lang.settings import Keywords, has_open_units
+from hubbub.lang.settings import Keywords, dev_chooses_units
 from hubbub.plan.models import ModelPlan, label_in
 from hubbub.plan.results import Describe, Export, ScoreHypotheses, Tables
 from hubbub.plan.step import KINDS, named_paths
@@ -190,7 +190,7 @@ class Plan(ModelPlan):
             isolated=self.keywords(name, isolated) if isolated else None,
         )
         chosen = language = self.add(language)
-        if has_open_units(lm):
+        if dev_chooses_units(lm):
             network = self.bottleneck(name, system)
             tuning = TuneUnits(
                 label=name,

@@ -299,7 +299,7 @@ class TuneFiller(InferenceStep):
 
 @dataclass(frozen=True, kw_only=True)
 class TuneUnits(Language):
-    """Choose between words and subwords on dev, and link to the files of that language model."""
+    """Choose between words and subwords on dev, and copy the files of that language model."""
 
     memory, minutes = Cost(3000, per_hour=150, per_graph_mb=400), Cost(20, per_hour=5, per_graph_mb=0.2)
     multithreaded = True
