@@ -9,7 +9,7 @@ from hubbub.conditions.settings import CLEAN
 from hubbub.fillers.settings import Fillers, Spotting
 from hubbub.frontend.settings import Frontend, Rate
 from hubbub.inference.settings import Decoding
-from hubbub.lang.settings import Lm, Stress
+from hubbub.lang.settings import LexiconSource, Lm, Stress
 from hubbub.options import Presets, options
 from hubbub.training.settings import Training
 
@@ -33,6 +33,11 @@ class System:
     """How the acoustic model is trained."""
     decode: Decoding = Decoding()
     """How test speech is recognised."""
+    lexicon: LexiconSource | None = None
+    """A lexicon in place of the corpus's. If it is another, the corpus's `pronunciations`, `digraphs`,
+    `rules` and `vowels` do not apply."""
+    language: str | None = None
+    """The language for `lexicon: espeak`, in place of the corpus's `language`."""
     lm: Lm | None = None
     """A language model in place of the corpus's `lm`."""
     rescore_lm: Lm | None = None
@@ -96,7 +101,13 @@ class System:
             split_by=None,
             network=None,
         )
-        return System(frontend=self.frontend.spectral, train=train, stress=self.stress)
+        return System(
+            frontend=self.frontend.spectral,
+            train=train,
+            lexicon=self.lexicon,
+            language=self.language,
+            stress=self.stress,
+        )
 
     def hypotheses_for(self, corpus: str) -> Path | None:
         return self.hypotheses.get(corpus) if isinstance(self.hypotheses, dict) else self.hypotheses

@@ -1,6 +1,6 @@
 """Make a corpus's lexicon and language model from its options."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from hubbub.lang.g2p import G2p
 from hubbub.lang.graphemes import spell
 from hubbub.lang.lexicon import Guesses, Lexicon, Pronunciation, check_phone_count, format_guesses
 from hubbub.lang.perplexity import Perplexity
+from hubbub.lang.pieces import Segmentation
 from hubbub.lang.settings import LexiconSettings, Lm, Ngram, Stress
 from hubbub.lang.stress import restress
 from hubbub.lang.words import read_sentences, spoken
@@ -74,6 +75,7 @@ def build_lm(
     text: TextSettings,
     encoding: str,
     path: Path,
+    segmentation: Segmentation | None = None,
 ) -> Mapping[str, float]:
     """Write the model at `path` as an ARPA file in normalised words, with no tags and no `<unk>`.
 
@@ -82,12 +84,19 @@ def build_lm(
     if isinstance(lm, Path):
         entries = ngrams.given(lm, text, encoding)
     elif isinstance(lm, Ngram):
-        sentences = list(sentences)
-        text = settled(text, map(" ".join, sentences))
-        entries = ngrams.trained(chain(map(spoken, sentences), read_sentences(lm.texts, text, encoding)), lm)
+        entries = ngrams.trained(training_text(lm, sentences, text, encoding), lm, segmentation or {})
     else:
         words = sorted(spoken(set(chain.from_iterable(sentences))))
         entries = ngrams.loop(words) if lm == "loop" else ngrams.isolated(words)
     dev = Perplexity(map(spoken, dev_sentences))
     count = write_arpa(dev.watch(entries), path)
     return {"ngrams": count, **dev.figures()}
+
+
+def training_text(
+    lm: Ngram, transcripts: Iterable[Sequence[str]], text: TextSettings, encoding: str
+) -> Iterator[list[str]]:
+    """The words of each transcript, and then of each line of the model's other text."""
+    transcripts = list(transcripts)
+    text = settled(text, map(" ".join, transcripts))
+    return chain(map(spoken, transcripts), read_sentences(lm.texts, text, encoding))

@@ -13,9 +13,11 @@ from hubbub.arrays import bounds_of
 from hubbub.kaldi.binaries import run
 from hubbub.kaldi.fst import Fst, assemble, make_arcs, read_fst
 from hubbub.lang.lexicon import Lexicon
+from hubbub.lang.pieces import Unit
 from hubbub.lang.vocabulary import UNKNOWN_WORD, Vocabulary
 from hubbub.search.compose import LexiconFst, PhoneSequences, compose
 from hubbub.search.expand import expand
+from hubbub.search.subwords import inside_words, of_whole_words
 
 WORD_COST = 1.0
 """Near the penalty that tuning usually chooses. Paid during the search, it keeps fewer paths alive."""
@@ -30,14 +32,18 @@ def make_lexicon_fst(
 
     A pause is silence or, if there is an `event_cost`, any event.
     """
-    words = [
-        [([phones.whole_words[word]], WORD_COST)]
-        if word in phones.whole_words
-        else [
-            (phones.spell(way.phones), WORD_COST - math.log(way.probability)) for way in lexicon.entries[word]
+
+    def sequences(token: str) -> PhoneSequences:
+        if token in phones.whole_words:
+            return [([phones.whole_words[token]], WORD_COST)]
+        unit = Unit.of(token)
+        cost = WORD_COST * unit.begins
+        return [
+            (phones.spell(each.phones, unit.begins, unit.ends), cost - math.log(each.probability))
+            for each in lexicon.entries[token]
         ]
-        for word in Vocabulary.of(lexicon).words[2:]
-    ]
+
+    words = map(sequences, Vocabulary.of(lexicon).words[2:])
     events = [] if event_cost is None else [([event], event_cost) for event in phones.events.values()]
     pause = [([phones.number(SILENCE)], PAUSE_COST), *events]
     return LexiconFst.of([[(phones.spell([UNKNOWN]), WORD_COST)], *words, *extra, pause])
@@ -46,6 +52,7 @@ def make_lexicon_fst(
 def compile_graph(words: Fst, lexicon_fst: LexiconFst, hmms: Hmms) -> Fst:
     """HCLG from G. A pause is a loop on a state of G, so it leaves the language model's history as it is."""
     entered = np.union1d(words.arcs["next"], [words.start]).astype(np.int32)
+    entered = entered[~inside_words(words, lexicon_fst, hmms.phones)[entered]]
     loops = make_arcs(len(lexicon_fst.bounds) - 2, 0, 0.0, entered)
     sources, arcs = np.concatenate([words.sources, entered]), np.concatenate([words.arcs, loops])
     return expand(compose(assemble(sources, arcs, words.states["final"], words.start), lexicon_fst), hmms)
@@ -85,4 +92,5 @@ def arpa_graph(arpa: Path, vocabulary: Vocabulary, sentences: Iterable[Sequence[
         graph = read_fst(folder / "const")
         graph.arcs["ilabel"] = graph.arcs["olabel"]
         graph.arcs["weight"] += tie_breaks[graph.arcs["olabel"]]
-        return assemble(graph.sources, graph.arcs, graph.states["final"], graph.start)
+        grammar = assemble(graph.sources, graph.arcs, graph.states["final"], graph.start)
+    return of_whole_words(grammar, vocabulary) if vocabulary.has_pieces else grammar
