@@ -21,7 +21,7 @@ class System:
     PRESETS: ClassVar[Presets] = {
         "best": {
             "frontend": Frontend(encoder="openai/whisper-small"),
-            "decode": Decoding(beam=20.0, max_active=8000, lattice_beam=9.0, search_weight=35.0, mllr=True),
+            "decode": Decoding(beam=22.0, max_active=8000, lattice_beam=10.0, search_weight=40.0),
         }
     }
 

@@ -45,7 +45,7 @@ def test_systems_share_the_states_and_the_network(encoded):
 
 def test_the_stored_model_names_its_encoder_and_no_path(encoded):
     card = json.loads((encoded.model / "encoder.json").read_text())
-    assert (card["name"], card["revision"], card["layers"]) == ("tiny-whisper", None, [1, 2])
+    assert (card["name"], card["revision"], card["layers"]) == ("tiny-whisper", None, [2])
     assert json.loads((encoded.model / "model.json").read_text())["frontend"]["encoder"] == "tiny-whisper"
 
 

@@ -77,7 +77,7 @@ def stored_encoder(model: Path) -> EncoderCard:
 
 
 def choose_layers(folder: Path, asked: Sequence[int]) -> tuple[int, ...]:
-    """By default, those from a half to five sixths of the way up, where the states tell phones best."""
+    """By default Whisper's top layer. That of the other families is fitted to their pretraining task."""
     try:
         config = json.loads((folder / "config.json").read_bytes())
         family = config["model_type"]
@@ -94,7 +94,7 @@ def choose_layers(folder: Path, asked: Sequence[int]) -> tuple[int, ...]:
         raise InputError(
             f"`layers`: this encoder has the layers 1 to {depth}, and {most} at most may be chosen."
         )
-    usual = [max(round(depth * share), 1) for share in (5 / 6, 4 / 6, 3 / 6)]
+    usual = [depth] if family == "whisper" else [max(round(depth * share), 1) for share in (5 / 6, 4 / 6)]
     return tuple(sorted(set(asked or usual[:most])))
 
 

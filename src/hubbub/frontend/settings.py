@@ -81,7 +81,8 @@ class Frontend:
     """A pretrained Whisper or wav2vec 2.0 model: its name on Hugging Face, or its folder. Features that are
     learnt from its states join those above."""
     layers: tuple[Count, ...] = ()
-    """The encoder's layers to learn from, counted from 1. By default, three in its upper half."""
+    """The encoder's layers to learn from, counted from 1. By default Whisper's last, and for the others
+    those at two thirds and five sixths of the way up."""
     bottleneck: Bottleneck = Bottleneck()
     """The network on top of the encoder."""
 

@@ -20,6 +20,7 @@ from hubbub.training.trained import TrainedStage
 from hubbub.workers import Workers
 
 HIDDEN = (LayerShape(384), LayerShape(384, (-1, 0, 1)))
+"""The states hold their context already. A deeper network did worse on dev."""
 
 
 def train_bottleneck(
@@ -49,4 +50,5 @@ def train_bottleneck(
 
 
 def usual_epochs(hours: float) -> float:
+    """Three for four hours of speech. The number of updates grows with the square root of the speech."""
     return float(np.clip(6 / np.sqrt(hours), 1, 12))

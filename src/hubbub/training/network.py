@@ -44,8 +44,7 @@ class NetworkRecipe:
     """The values of a linear layer before the softmax, for each labelled frame."""
     dropout: float = 0.0
     input_dropout: float = 0.0
-    time_dropout: float = 0.0
-    weight_decay: float = 0.0
+    """Of whole dimensions, for all the frames of a chunk."""
 
     @property
     def reach(self) -> int:
@@ -73,7 +72,7 @@ def train_network(
     model = _Model(recipe, data, pdf_count)
     frames = sum(len(utterance.pdfs) for utterance in data)
     steps = max(round(epochs * frames / recipe.batch), _CURVE_POINTS)
-    optimiser = torch.optim.AdamW(model.parameters, weight_decay=recipe.weight_decay, fused=True)
+    optimiser = torch.optim.Adam(model.parameters, fused=True)
     chunks = _shuffled_chunks(data, recipe.chunk)
     fits = []
     for step in progress(range(steps), steps, "batches"):
@@ -149,8 +148,6 @@ class _Model:
         random = torch.Generator().manual_seed(step * _PARTS + number)
         values = torch.stack([self._inputs(chunk) for chunk in chunks]).float().sub_(self.mean)
         values *= self.scale * _dropout_mask(values[:, :1], recipe.input_dropout, random)
-        if recipe.time_dropout:
-            values *= _dropout_mask(values[:, :, :1], recipe.time_dropout, random) * (1 - recipe.time_dropout)
         for n, shape in enumerate(self.shapes[:-1]):
             if len(shape.offsets) > 1:
                 values = torch.cat(delayed(values, shape.offsets), dim=-1)
