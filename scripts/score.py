@@ -11,10 +11,11 @@ from hubbub.corpus.manifests import read_utterances
 from hubbub.evaluation.decoding import DecodedSet
 from hubbub.evaluation.scoring import SplitScorer
 from hubbub.fillers.graphs import Filler
+from hubbub.frontend.states import EncoderStates
 from hubbub.inference.words import WordDecoder
 from hubbub.kaldi.lattice import rescore
 from hubbub.lang.vocabulary import Vocabulary
-from hubbub.plan.steps import Score
+from hubbub.plan.steps import ExtractBottleneck, Score
 from hubbub.runtime.job import Job
 from hubbub.runtime.log import log
 from hubbub.training.settings import Map
@@ -36,6 +37,9 @@ with job.running(snakemake.log[0]):
     # The LM has figures of dev, and the model has those of its training labels.
     for split, figures in (("dev", step.rescore or language), ("test", decode.model)):
         decoded = DecodedSet.load(decode.folder / f"{split}.lat")
+        if isinstance(decode.features, ExtractBottleneck):
+            states = EncoderStates.load(decode.features.states.folder / split)
+            decoded = replace(decoded, seconds=decoded.seconds + states.seconds)
         if step.rescore:
             old_grammar = language.folder / "G.fst"
             new_grammar = step.rescore.folder / "G.fst"

@@ -1,5 +1,6 @@
 """An encoder's states for the utterances of a split, on disk."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ class StateShard(NamedTuple):
     lengths: list[int]
     """Of each utterance."""
     dim: int
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,13 @@ class EncoderStates:
     bounds: Ints
     """[utterances + 1]: where each utterance starts."""
     dim: int
+    seconds: float
+    """The processor time that they took."""
 
     @classmethod
     def load(cls, folder: Path) -> "EncoderStates":
         with np.load(folder / "index.npz") as index:
-            return cls(folder / "states", index["bounds"], int(index["dim"]))
+            return cls(folder / "states", index["bounds"], int(index["dim"]), float(index["seconds"]))
 
     def length(self, utterance: int) -> int:
         return int(self.bounds[utterance + 1] - self.bounds[utterance])
@@ -54,16 +58,19 @@ def encode_shard(
     def encode(utterance: Utterance) -> list[Floats]:
         return [session(samples)[kept] for samples, kept in blocks(utterance, playback, RATE, SHIFT / RATE)]
 
+    started = time.process_time()
     lengths = []
     with path.open("wb") as file:
         for parts in progress(workers.map(encode, utterances), len(utterances), "utterances"):
             file.writelines(part.data for part in parts)
             lengths.append(sum(map(len, parts)))
-    return StateShard(path, lengths, session.dim)
+    return StateShard(path, lengths, session.dim, time.process_time() - started)
 
 
 def store_states(shards: Sequence[StateShard], folder: Path) -> None:
     folder.mkdir(parents=True)
     join_files([shard.path for shard in shards], folder / "states")
     bounds = bounds_of([length for shard in shards for length in shard.lengths])
-    np.savez(folder / "index.npz", bounds=bounds, dim=shards[0].dim)
+    np.savez(
+        folder / "index.npz", bounds=bounds, dim=shards[0].dim, seconds=sum(shard.seconds for shard in shards)
+    )
