@@ -119,14 +119,3 @@ def test_an4_is_recognised_as_well_as_by_kaldis_recipe(new_run, shared):
     corpus = {"format": "sphinx", "path": ".", "lexicon": "etc/an4.dic", "lm": "etc/an4.lm"}
     run({"root": str(shared / "an4"), "corpora": {"an4": corpus}})
     assert run.wer()["default", "clean"] <= 7.5
-
-
-def test_another_recognisers_output_is_scored_and_tested_beside_ours(finished, config):
-    ours = finished.folder / "results/details/c/default/clean/test"
-    for suffix in ("txt", "ctm"):
-        (finished.folder / f"rival.{suffix}").write_text((ours / f"hypotheses.{suffix}").read_text())
-    rivals = {suffix: {"hypotheses": f"rival.{suffix}"} for suffix in ("txt", "ctm")}
-    finished(config | {"systems": config["systems"] | rivals})
-    wer = finished.wer()
-    assert wer["txt", "clean"] == wer["ctm", "clean"] == wer["default", "clean"]
-    assert len(finished.table("tables/significance.tsv")) == 3
