@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from difflib import SequenceMatcher
 
 import numpy as np
 import pytest
@@ -34,7 +35,7 @@ def hypotheses(run, system, condition="clean"):
 
 
 def audio_of(config):
-    return Recordings.find(f"{config['corpora']['c']['path']}/test")
+    return Recordings.find(f"{config['corpora']['c']['path']}/test", speakers="one")
 
 
 def test_systems_share_the_states_and_the_network(encoded):
@@ -93,17 +94,15 @@ def whisper(new_run, config, demo):
 
 
 def test_events_and_backgrounds_work_on_top_of_whisper(whisper):
-    assert whisper.wer()["whisper", "clean"] < 15
-    assert whisper.wer()["whisper", "messy"] < 25
+    assert whisper.wer()["whisper", "clean"] < 30  # Triphones have over 30 on these five speakers.
+    assert whisper.wer()["whisper", "messy"] < 42
     assert whisper.metric("background_accuracy")["whisper", "messy"] > 70
     assert " breath" in (whisper.folder / "results/details/c/whisper/messy/test/events.ctm").read_text()
 
 
 def test_every_command_works_with_whisper(whisper, config):
     transcripts = list(whisper.model.transcribe_all(audio_of(config)))
-    assert (
-        np.mean([a.text == b for a, b in zip(transcripts, hypotheses(whisper, "whisper"), strict=True)]) > 0.9
-    )
+    assert [each.text for each in transcripts] == hypotheses(whisper, "whisper")
     first = max(transcripts, key=lambda each: len(each.words))
     aligned = whisper.model.align(first.path, first.text)
     assert [word.start for word in aligned.words] == pytest.approx(
@@ -122,4 +121,5 @@ def test_a_stream_gives_each_utterances_final_result(whisper, config):
     results = list(whisper.model.stream(np.array_split(samples, 77)))
     assert len(results) == 5
     assert not any(each.partial for each in results)
-    assert sum(a.text == b.text for a, b in zip(results, transcripts, strict=True)) >= 3
+    for streamed, whole in zip(results, transcripts, strict=True):
+        assert SequenceMatcher(None, streamed.text.split(), whole.text.split()).ratio() > 0.6
