@@ -24,7 +24,7 @@ _TAIL = """\
     # split: {dev: [anna], test: [ben, cleo]}  # your own choice of speakers; or {by: utterance}
     # breakdown: [gender]  # results by any metadata
 
-# `best` makes about half the errors of `default`, and takes several times as long: about three minutes for
+# `best` makes a third to a half fewer errors than `default`, and takes longer: about two minutes for
 # each hour of speech on two cores. Its first run downloads 1 GB. Delete its line to do without.
 systems:
   default: {}

@@ -28,7 +28,7 @@ SUSPECT = 0.17
 """A relative misfit. Wrong transcripts have about twice as much."""
 WRONG = 0.26
 """An utterance too long for decoys is wrong above this."""
-THRESHOLD = 2 / 3
+THRESHOLD = 0.7
 """A suspect is wrong if its misfit lies this far on the way from the usual one to that of its decoys."""
 DECOYS = 3
 _STEP = 4
