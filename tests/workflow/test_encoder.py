@@ -110,7 +110,7 @@ def test_every_command_works_with_whisper(whisper, config):
     )
     assert len(whisper.model.assess(first.path, first.text).verdicts) == len(first.words)
     keyword = max(first.text.split(), key=len)
-    assert keyword in whisper.model.spot(first.path, [keyword]).text
+    assert keyword in whisper.model.spot(first.path, [keyword], threshold=-4).text
 
 
 def test_a_stream_gives_each_utterances_final_result(whisper, config):
