@@ -108,9 +108,8 @@ def _download(name: str, revision: str | None, elsewhere: str) -> Path:
     try:
         return Path(huggingface_hub.snapshot_download(name, revision=revision, allow_patterns=list(_FILES)))
     except (OSError, ValueError, huggingface_hub.errors.HfHubHTTPError) as error:
-        cause = str(error).strip().partition("\n")[0][:200]
         raise InputError(
-            f"The encoder `{name}` could not be downloaded ({cause}). Fetch config.json, "
+            f"The encoder `{name}` could not be downloaded ({_cause(error)}). Fetch config.json, "
             f"preprocessor_config.json and model.safetensors from https://huggingface.co/{name}/tree/"
             f"{revision or 'main'} into {elsewhere}."
         ) from None
@@ -136,5 +135,9 @@ def _convert(folder: Path, card: EncoderCard) -> None:
     try:
         convert(folder, card.layers, card.graph)
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        cause = str(error).strip().partition("\n")[0][:200]
-        raise InputError(f"{folder}: the encoder cannot be loaded ({cause}).") from None
+        raise InputError(f"{folder}: the encoder cannot be loaded ({_cause(error)}).") from None
+
+
+def _cause(error: Exception) -> str:
+    """The start of a library's message, which may run to many lines."""
+    return str(error).strip().partition("\n")[0][:200]

@@ -74,7 +74,7 @@ class ModelPlan:
         fillers = FillerModels(vowels) if system.needs_fillers else None
         stages = system.train.stages(fillers)
         if system.frontend.encoder and not system.train.start and system.train.stage in ("lda_mllt", "sat"):
-            # The alignment that the network learnt from is a better start than new monophones and triphones.
+            # The alignment that the network learnt from spares training new monophones and triphones.
             steps = self.stages(label, corpus, system.for_first_alignment)
             stages = stages[2:]
         for stage in stages[:count]:
