@@ -112,6 +112,15 @@ def test_a_folder_in_use_is_not_cleaned(finished):
         assert "Another run is at work" in call([*HUBBUB, "clean"], finished, status=1)
 
 
+def test_a_run_that_planned_beside_another_does_not_start_even_if_that_has_ended(new_run, config):
+    run = configure(new_run(), config)
+    with holding(run, "lock.occupy()") as other, start([*PLAIN, "--until=check"], run) as process:
+        assert any("Building DAG" in line for line in process.stdout)
+        other.kill()
+        assert "Another run is at work" in process.stdout.read()
+    assert not list(run.folder.glob("work/*/*/done-*"))
+
+
 def test_a_new_run_ends_the_jobs_of_a_killed_one_before_it_starts(new_run):
     run, orphan = new_run(), "lock.occupy(); lock._held.pop().close(); lock.join(watch=True)"
     with holding(run, orphan) as job, holding(run, "lock.occupy()"):

@@ -35,7 +35,7 @@ class Record:
     def read(cls, folder: Path) -> "Record | None":
         try:
             return cls(**json.loads(marker.read_bytes())) if (marker := find_marker(folder)) else None
-        except (ValueError, TypeError):
+        except (FileNotFoundError, ValueError, TypeError):
             return None
 
     def damaged(self, folder: Path, digests: Digests) -> list[str]:

@@ -33,19 +33,29 @@ def is_occupied() -> bool:
 
 
 def occupy() -> None:
-    """Take the current folder for this process, and end what is left of earlier runs."""
+    if not try_occupy():
+        raise refusal()
+
+
+def refusal() -> InputError:
+    return InputError(f"Another run is at work in {Path.cwd()}. Try again when it has ended.")
+
+
+def try_occupy() -> bool:
+    """Take the current folder for this process, if it is free, and end what is left of earlier runs."""
     _RUN.parent.mkdir(parents=True, exist_ok=True)
     _held.append(run := _RUN.open("a+"))
     if not _try_lock(run, fcntl.LOCK_EX):
         time.sleep(_POLL)  # Another process may only have been looking.
         if not _try_lock(run, fcntl.LOCK_EX):
-            raise InputError(f"Another run is at work in {Path.cwd()}. Try again when it has ended.")
+            return False
     os.environ[_VARIABLE] = uuid.uuid4().hex
     write_text(_TOKEN, os.environ[_VARIABLE])
     with _JOBS.open("a+") as jobs:
         if not _try_lock(jobs, fcntl.LOCK_EX):
             print("Waiting for the jobs of an interrupted run to stop.", file=sys.stderr, flush=True)
             fcntl.flock(jobs, fcntl.LOCK_EX)
+    return True
 
 
 def dismiss_jobs() -> None:

@@ -29,11 +29,14 @@ MAX_LISTED = 100
 
 
 class Jobs:
-    def __init__(self, plan: Plan, status: Status | None, *, estimating: bool, in_module: bool) -> None:
+    def __init__(
+        self, plan: Plan, status: Status | None, *, estimating: bool, in_module: bool, has_lock: bool
+    ) -> None:
         """Only the process that schedules the jobs has a `status`. That of a cluster's job needs none."""
         self.plan = plan
         self._status = status
         self._estimating = estimating
+        self._has_lock = has_lock
         # Snakemake would give BLAS the job's cores, but hubbub's own threads have those, each with one BLAS.
         self.shell_prefix = (
             "set -euo pipefail; export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1; "
@@ -48,10 +51,13 @@ class Jobs:
         gc.set_threshold(200_000)
         # The executor is not yet known, but only a cluster's takes a number of --jobs.
         on_cluster = workflow.resource_settings.nodes is not None or workflow.remote_exec
+        in_module = not workflow.modifier.is_main_snakefile()
+        shown = workflow.output_settings
         with _without_traceback():
             plan = Plan(_read_config(workflow, config), cluster=on_cluster)
+            # The lock comes first, so that nobody else changes the folder once its status is known.
+            has_lock = workflow.is_main_process and not (shown.dryrun or in_module) and lock.try_occupy()
             status = Status(plan) if workflow.is_main_process else None
-        shown = workflow.output_settings
         if not status:
             lock.join(watch=False)  # Before this job's Snakemake clears its outputs.
         elif not shown.dryrun:
@@ -65,11 +71,13 @@ class Jobs:
         if status and on_cluster and shutil.which("sacct"):
             os.environ["PATH"] = f"{workflow_folder() / 'workflow' / 'bin'}{os.pathsep}{os.environ['PATH']}"
         estimating = bool(on_cluster or workflow.resource_settings.resources)
-        return cls(plan, status, estimating=estimating, in_module=not workflow.modifier.is_main_snakefile())
+        return cls(plan, status, estimating=estimating, in_module=in_module, has_lock=has_lock)
 
     def start(self) -> None:
-        with _without_traceback():
-            lock.occupy()
+        """Only now is it clear that jobs are to run. `--dag` and the like also work beside another run."""
+        if not self._has_lock:
+            with _without_traceback():
+                raise lock.refusal()
 
     def markers(self, steps: Iterable[Step]) -> list[str]:
         return list(map(self._status.marker, steps)) if self._status else []
@@ -88,8 +96,8 @@ class Jobs:
             if self._status.is_outdated(step):
                 return paths
             # The step is up to date by content, whatever the times of the files may suggest.
-            finished = Path(self._status.marker(step)).stat().st_mtime
-            return [ancient(path) if _is_newer(Path(path), finished) else path for path in paths]
+            finished = _modified(self._status.marker(step))
+            return [ancient(path) if _modified(path) >= finished else path for path in paths]
 
         return inputs
 
@@ -133,8 +141,12 @@ def _read_config(workflow: Any, config: Mapping[Any, object]) -> Config:
     return parse(config, Path.cwd())
 
 
-def _is_newer(path: Path, time: float) -> bool:
-    return path.exists() and path.stat().st_mtime >= time
+def _modified(path: str) -> float:
+    """Zero for a file that is missing. Another run may remove one at any moment."""
+    try:
+        return Path(path).stat().st_mtime
+    except FileNotFoundError:
+        return 0
 
 
 def _keep_digests() -> None:
