@@ -1,10 +1,9 @@
-"""Time `hubbub align` and Montreal Forced Aligner's `mfa align` on the same folder, one after the other.
+"""Time hubbub and Montreal Forced Aligner on one folder: training and aligning it, then only aligning it.
 
-    ./run python benchmarks/against_mfa.py MODEL CONFIG WORK --mfa PREFIX
+    ./run python benchmarks/against_mfa.py CONFIG WORK --lexicon FILE --mfa PREFIX [--splits train]
 
-CONFIG has the one corpus that MODEL was trained on, and all its utterances are aligned. MFA gets MODEL's
-lexicon, and a model that it trains on the same folder. That training is not timed and is kept in WORK. It has
-far fewer iterations than MFA's default recipe, but the same stages, and MODEL's size as its target.
+CONFIG has one corpus. Both train with their default recipes. MFA also gets hubbub's guesses for the words
+that the lexicon lacks. Its model stays in WORK, as mfa-model.zip.
 """
 
 import argparse
@@ -22,13 +21,12 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from hubbub.acoustic.model import AcousticModel
 from hubbub.config.load import load
 from hubbub.corpus.audio import read_samples
 from hubbub.corpus.praat import read_interval_tiers
 from hubbub.corpus.prepare import prepare
+from hubbub.corpus.settings import SPLITS
 from hubbub.formats.recording import file_name
-from hubbub.lang.lexicon import load_lexicon
 from hubbub.lang.words import spoken
 
 RATE = 16000
@@ -41,35 +39,24 @@ class Timing:
     textgrids: int
 
 
-def lay_out(config: Path, model: Path, work: Path) -> None:
-    """A folder for each speaker, of WAV and .lab files, and the lexicon."""
+def lay_out(config: Path, splits: Sequence[str], work: Path) -> None:
+    """A folder for each speaker, of WAV and .lab files."""
     [corpus] = load(config).corpora.values()
-    for split in prepare(corpus.reading, work / "manifests").splits.values():
-        for utterance in (each for each in split if each.audio):
+    prepared = prepare(corpus.reading, work / "manifests")
+    for split in splits:
+        for utterance in (each for each in prepared.splits[split] if each.audio):
             path = work / "corpus" / file_name(utterance.speaker) / f"{file_name(utterance.id)}.wav"
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("wb") as file:
                 soundfile.write(file, read_samples(utterance, RATE), RATE, "PCM_16", format="WAV")
             path.with_suffix(".lab").write_text(" ".join(spoken(utterance.words)), encoding="utf-8")
-    entries = load_lexicon(model / "lexicon.txt").entries
-    lines = (
-        f"{word}\t{' '.join(each.phones)}\n"
-        for word, pronunciations in entries.items()
-        for each in pronunciations
-    )
-    (work / "lexicon.dict").write_text("".join(lines), encoding="utf-8")
 
 
-def short_recipe(model: AcousticModel) -> str:
-    """JSON, which is YAML too."""
-    size = {"num_leaves": model.hmms.pdf_count, "max_gaussians": len(model.gmm.weights)}
-    stages = {
-        "monophone": {"num_iterations": 12, "max_gaussians": 500},
-        "triphone": {"num_iterations": 6, **size},
-        "lda": {"num_iterations": 6, **size},
-        "sat": {"num_iterations": 12, **size},
-    }
-    return json.dumps({"training": [{name: options} for name, options in stages.items()]})
+def write_dictionary(lexicons: Sequence[Path], dictionary: Path) -> None:
+    """From files that have a word and its phones on each line."""
+    lines = (line for lexicon in lexicons for line in lexicon.read_text(encoding="utf-8").splitlines())
+    entries = (line.split(None, 1) for line in lines if line.strip() and not line.startswith("#"))
+    dictionary.write_text("".join(f"{word}\t{phones}\n" for word, phones in entries), encoding="utf-8")
 
 
 def timed(command: Sequence[str | Path], output: Path, variables: dict[str, str]) -> Timing:
@@ -98,39 +85,45 @@ def boundary_gaps(ours: Path, theirs: Path) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("model", type=Path)
     parser.add_argument("config", type=Path)
     parser.add_argument("work", type=Path, help="a scratch folder, with no space in its path")
+    parser.add_argument("--lexicon", type=Path, required=True)
     parser.add_argument("--mfa", type=Path, required=True, help="a conda environment that has MFA")
+    parser.add_argument("--splits", nargs="+", default=SPLITS, choices=SPLITS)
     parser.add_argument("--cores", type=int, default=2)
     args = parser.parse_args()
     work, tools = args.work.resolve(), args.mfa.resolve() / "bin"
-    corpus, lexicon, trained = work / "corpus", work / "lexicon.dict", work / "mfa-model.zip"
-    theirs = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    theirs |= {"PATH": f"{tools}{os.pathsep}{theirs['PATH']}", "MFA_ROOT_DIR": str(work / "mfa-root")}
-    flags = ["--clean", f"--num_jobs={args.cores}"]
-    if not lexicon.exists():
-        lay_out(args.config, args.model, work)
-    if not trained.exists():
-        (work / "recipe.yaml").write_text(short_recipe(AcousticModel.load(args.model)))
-        train = [tools / "mfa", "train", corpus, lexicon, trained, "--config_path", work / "recipe.yaml"]
-        timed([*train, *flags], work / "mfa-train", theirs)
+    corpus, dictionary, mfa_model = work / "corpus", work / "lexicon.dict", work / "mfa-model.zip"
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    variables |= {"PATH": f"{tools}{os.pathsep}{variables['PATH']}", "MFA_ROOT_DIR": str(work / "mfa-root")}
+    lay_out(args.config, args.splits, work)
 
-    align = [sys.executable, "-m", "hubbub.cli", "align", args.model, corpus, f"--cores={args.cores}"]
-    # The first run may have to compile Numba's kernels.
-    first, ours = (
-        timed([*align, "-o", work / "hubbub"], work / "hubbub", dict(os.environ)) for _ in range(2)
-    )
-    peer = timed(
-        [tools / "mfa", "align", corpus, lexicon, trained, work / "mfa", *flags], work / "mfa", theirs
-    )
+    def hubbub(output: Path, *arguments: str | Path) -> Timing:
+        flags = [f"--lexicon={args.lexicon}", f"--cores={args.cores}", f"--output={output}"]
+        command = [sys.executable, "-m", "hubbub.cli", "align", *arguments, *flags]
+        timed(command, output, dict(os.environ))  # The first run may have to compile Numba's kernels.
+        return timed(command, output, dict(os.environ))
+
+    def mfa(output: Path, command: str, *arguments: str | Path) -> Timing:
+        flags = ["--clean", f"--num_jobs={args.cores}"]
+        return timed(
+            [tools / "mfa", command, corpus, dictionary, mfa_model, *arguments, *flags], output, variables
+        )
+
+    trained, mfa_trained = work / "hubbub-train", work / "mfa-train"
+    timings = {"hubbub_train": hubbub(trained, "--train", corpus)}
+    write_dictionary([args.lexicon, trained / "guessed.txt"], dictionary)
+    timings["mfa_train"] = mfa(mfa_trained, "train", "--output_directory", mfa_trained)
+    timings["hubbub_align"] = hubbub(work / "hubbub", trained / "model", corpus)
+    timings["mfa_align"] = mfa(work / "mfa", "align", work / "mfa")
     gaps = np.array(boundary_gaps(work / "hubbub", work / "mfa"))
     report = {
         "utterances": len(list(corpus.rglob("*.lab"))),
-        "hubbub_first": asdict(first),
-        "hubbub": asdict(ours),
-        "mfa": asdict(peer),
-        "times_faster": round(peer.seconds / ours.seconds, 2),
+        **{name: asdict(timing) for name, timing in timings.items()},
+        "times_faster": {
+            job: round(timings[f"mfa_{job}"].seconds / timings[f"hubbub_{job}"].seconds, 2)
+            for job in ("train", "align")
+        },
         "percent_of_word_boundaries_within_ms": {
             ms: round(100 * np.mean(gaps <= ms / 1000), 1) for ms in (20, 50)
         },
