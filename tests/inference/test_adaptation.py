@@ -3,6 +3,7 @@ import numpy as np
 from hubbub.evaluation.decoding import decode
 from hubbub.evaluation.sets import EvaluationSet
 from hubbub.frontend.source import Source
+from hubbub.inference import adaptation
 from hubbub.inference.adaptation import ENOUGH_FRAMES, adapt
 from hubbub.inference.aligner import make_aligner
 from hubbub.inference.recogniser import Recogniser
@@ -27,6 +28,17 @@ def errors(trained, **settings):
 
 def test_mllr_alone_removes_errors(trained):
     assert errors(trained, adapt=False, mllr=True) < errors(trained, adapt=False)
+
+
+def test_mllr_is_added_unasked_only_for_a_speaker_with_enough_speech(trained, monkeypatch):
+    monkeypatch.setattr(adaptation, "ENOUGH_FOR_MLLR", 800)
+
+    def has_mllr(utterances, **settings):
+        recogniser = Recogniser(trained.system(**settings), trained.graph, Workers())
+        return recogniser.adapt(trained.data.features.part(range(utterances))).transform(0).mllr is not None
+
+    assert has_mllr(7)
+    assert not any([has_mllr(1), has_mllr(7, mllr=False), has_mllr(7, adapt=False)])
 
 
 def test_the_group_that_is_chosen_is_mostly_the_speakers_own(trained):

@@ -63,3 +63,10 @@ def test_with_subwords_they_give_no_two_of_its_words_in_a_row(tmp_path, seed, or
 @pytest.mark.parametrize("units", ["words", "subwords"])
 def test_with_singletons_they_give_the_sentence(tmp_path, units):
     assert longest_retracing(tmp_path, 0, Ngram(order=5, units=units, pieces=15, singletons=True)) >= 6
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_word_classes_do_not_bring_the_sentence_back(tmp_path, seed):
+    many = COMMON + [f"v{n}" for n in range(500)]
+    assert longest_retracing(tmp_path, seed, Ngram(), many) == 0
+    assert len(read_fst(tmp_path / "G.fst").arcs) > 10_000, "the classes are at work"

@@ -8,22 +8,28 @@ systems:
   # These five share one model, trained on clean speech.
   unadapted:
     decode: {adapt: false}
-  cmllr: {}
+  cmllr:
+    decode: &cmllr {mllr: false}
   factorised:
     matched: true
+    decode: *cmllr
     backgrounds: {condition: mixed, switching: utterance, per_speaker: false}
   async_paper:
     matched: true
+    decode: *cmllr
     backgrounds: {condition: mixed, per_speaker: false}
   async:
     matched: true
+    decode: *cmllr
     backgrounds: {condition: mixed}
 
   multi_cmllr:
     matched: true
+    decode: *cmllr
     train: {condition: mixed}
   multi_async:
     matched: true
+    decode: *cmllr
     train: {condition: mixed}
     backgrounds: {adaptive: true}
 

@@ -24,6 +24,7 @@ systems:
   trigram: {tested_in: clean, lm: {order: 3}}
   no_adaptation: {tested_in: clean, decode: {adapt: false}}
   mllr: {tested_in: clean, decode: {adapt: false, mllr: true}}
+  fmllr: {tested_in: clean, decode: {mllr: false}}
   fmllr_mllr: {tested_in: clean, decode: {mllr: true}}
   mllr_supervised: {tested_in: clean, decode: {adapt: false, mllr: true, supervised: true}}
   fmllr_mllr_supervised: {tested_in: clean, decode: {mllr: true, supervised: true}}
@@ -48,5 +49,5 @@ tables:
     systems: [unigram, trigram_rescored, trigram]
   - <<: *table
     title: Speaker adaptation
-    systems: [no_adaptation, mllr, mllr_supervised, default, fmllr_mllr, fmllr_mllr_supervised]
+    systems: [no_adaptation, mllr, mllr_supervised, fmllr, default, fmllr_mllr, fmllr_mllr_supervised]
     note: With supervision, each half of a speaker's utterances is adapted with the other half's transcripts.

@@ -28,6 +28,8 @@ PASS_FRAMES = (4000, 12_000)
 PER_BACKGROUND_FRAMES = (4000, 4000, 12_000)
 """The same for each background, where each gets a transform of its own."""
 MLLR_FRAMES = 100_000
+ENOUGH_FOR_MLLR = 6000
+"""Frames of speech, without its pauses. With less, MLLR adds nothing to fMLLR."""
 ENOUGH_FRAMES = 1500
 """A transform learnt from less speech fits its own mistakes, and so hides keywords and wrong words."""
 
@@ -137,6 +139,7 @@ def _estimate(
     transform = system.speaker_independent
     backgrounds = transform.affine
     fmllr = None
+    sample = None
     for enough in passes:
         if not (sample := _search(speech, speech.features.spread(segments, enough), transform, find_path)):
             return transform
@@ -149,15 +152,23 @@ def _estimate(
             fmllr = estimator.estimate(frames, sample.alignment, sample.timeline, fmllr, alignment_gmm)
             affine = np.array(list(map(compose, fmllr, backgrounds)))
             transform = transform._replace(affine=affine, has_fmllr=True)
-    if system.decoding.mllr and (
-        sample := _search(speech, speech.features.spread(segments, MLLR_FRAMES), transform, find_path)
-    ):
-        gmm = system.gmm(transform)
-        frames = apply_along(transform.affine, sample.timeline, sample.frames)
-        shares = posteriors(gmm, frames, pdf[sample.alignment])
-        accumulator = GmmAccumulator.of(frames, shares, len(gmm.weights))
-        transform = transform._replace(mllr=system.regression_trees[transform.group].estimate(accumulator))
+    if system.decoding.mllr:
+        sample = _search(speech, speech.features.spread(segments, MLLR_FRAMES), transform, find_path)
+        return _with_mllr(system, transform, sample) if sample else transform
+    if system.decoding.mllr is None and transform.has_fmllr and sample:
+        speech_frames = np.count_nonzero(system.acoustic.hmms.is_speech[sample.alignment])
+        return _with_mllr(system, transform, sample) if speech_frames >= ENOUGH_FOR_MLLR else transform
     return transform
+
+
+def _with_mllr(
+    system: TrainedSystem, transform: SpeakerTransform, sample: _AlignedFrames
+) -> SpeakerTransform:
+    gmm = system.gmm(transform)
+    frames = apply_along(transform.affine, sample.timeline, sample.frames)
+    shares = posteriors(gmm, frames, system.acoustic.hmms.pdf[sample.alignment])
+    accumulator = GmmAccumulator.of(frames, shares, len(gmm.weights))
+    return transform._replace(mllr=system.regression_trees[transform.group].estimate(accumulator))
 
 
 def _search(

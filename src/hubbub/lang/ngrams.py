@@ -4,24 +4,31 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 import numpy as np
 
 from hubbub.errors import InputError
 from hubbub.lang.arpa import NEVER, ArpaEntry, read_arpa, spellings
-from hubbub.lang.backoff import END_ID, ROOT, START_ID, BackoffModel
+from hubbub.lang.backoff import END_ID, ROOT, START_ID, BackoffModel, Ints
+from hubbub.lang.interpolation import interpolate
 from hubbub.lang.kneser_ney import estimate, prune, repeated_or_unlikely, worth_keeping
 from hubbub.lang.merge import MAX_MERGED, load, merge
 from hubbub.lang.pieces import Segmentation, Unit, as_tokens
 from hubbub.lang.settings import Ngram
+from hubbub.lang.word_classes import cluster, shuffled
 from hubbub.lang.words import END, START
 from hubbub.text.settings import TextSettings
 
 MAX_TOKENS = 30_000_000  # A trigram takes about 170 bytes for each.
 BLOCK = 50_000  # N-grams turned into Python objects at a time.
 WHOLE_DISCOUNT = 0.5  # Taken from the count of a rare word, which its pieces also predict.
+CLASS_COUNTS = (20, 40, 80, 160)  # Each way to class the words errs differently, so several are mixed.
+WORDS_PER_CLASS = 8  # At least. Smaller classes would only repeat the text.
+SIMILAR_TOKENS = 1_000_000
+SIMILAR_PRUNE = 2e-6
+CLASS_WEIGHT = 0.5
 
 
 def given(path: Path, text: TextSettings, encoding: str) -> Iterator[ArpaEntry]:
@@ -59,18 +66,44 @@ def trained(
                 "Train with a tool such as KenLM, and give its ARPA file as `lm`."
             )
     _require_words(len(tokens))
-    begins_word = np.array([Unit.of(token).begins for token in ids])
+    units = list(map(Unit.of, ids))
+    begins_word = np.array([unit.begins for unit in units])
     model, counts = estimate(np.asarray(tokens), len(ids), options.order, begins_word.astype(np.int64))
     keep = worth_keeping(model, counts, options.prune) if options.prune else np.ones(len(counts), bool)
     if not options.singletons:
         keep = repeated_or_unlikely(model, counts, keep)
+    if not keep.all():
+        model = prune(model, keep)
+    if options.classes and (similar := _of_similar_sentences(np.asarray(tokens), units, options)):
+        model = interpolate(model, similar, CLASS_WEIGHT)
     whole = {word: (count - WHOLE_DISCOUNT) / running_words for word, count in split_words.items()}
     model.probability[model.orders[0]][begins_word] *= 1 - sum(whole.values())
-    if whole or not keep.all():
-        model = prune(model, keep)  # It also makes the backoff weights fit the unigrams.
+    if whole:
+        model = prune(model, np.ones(len(model.keys), bool))  # It makes the backoff weights fit the unigrams.
     # Sorted, lest their order give away a sentence.
     unigrams = (((word,), math.log10(whole[word]), 0.0) for word in sorted(whole))
     return chain(unigrams, _entries(model, list(ids)))
+
+
+def _of_similar_sentences(tokens: Ints, units: Sequence[Unit], options: Ngram) -> BackoffModel | None:
+    """A model of the text that word classes make up. None if there is too little or too much to gain."""
+    counts = [count for count in CLASS_COUNTS if count * WORDS_PER_CLASS <= len(units)]
+    copies = SIMILAR_TOKENS // len(tokens)
+    if options.order == 1 or not counts or copies < len(counts):
+        return None
+    random = np.random.default_rng(0)
+    begins, ends = np.array([(unit.begins, unit.ends) for unit in units], np.int64).T
+    # A piece may only take the place of one that has the same place in a word.
+    classings = [4 * cluster(tokens, count, random) + 2 * begins + ends for count in (counts * 2)[:copies]]
+    texts = [shuffled(tokens, classes, options.order, random) for classes in islice(cycle(classings), copies)]
+    model, occurrences = estimate(np.concatenate(texts), len(units), options.order, begins)
+    keep = worth_keeping(model, occurrences, max(options.prune, SIMILAR_PRUNE))
+    # The classes of a word that was said once have learnt just that place, which they would give away.
+    is_rare = np.bincount(tokens) == 1
+    for level in model.orders[1:]:
+        histories, words = model.split(level)
+        keep[level] &= ~is_rare[words] & keep[histories]
+    return prune(model, repeated_or_unlikely(model, occurrences, keep))
 
 
 def loop(words: Sequence[str]) -> Iterator[ArpaEntry]:
