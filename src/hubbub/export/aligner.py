@@ -83,7 +83,7 @@ def train_aligner(
         raise InputError(
             f"Training takes at least {LEAST_SECONDS:g} s of speech. Name a model to adapt instead."
         )
-    for stage in [Map()] if start else Training().new_stages():
+    for stage in [Map()] if start else Training(refine_boundaries=True).new_stages():
         log.info("Training: %s", stage.name)
         trained = train_stage(stage, data, trained, workers)
         trained.require_enough(data, recordings.settings.max_rejected)

@@ -112,7 +112,7 @@ class Ngram:
     singletons: bool = False
     """Keep the n-grams that occur only once. The model's graph then gives away the sentences of its text."""
     classes: bool = True
-    """Let words that occur in the same places share their n-grams. A text of over 250,000 words does without."""
+    """Let words that occur in the same places share their n-grams, in a text of up to 250,000 words."""
     units: Literal["words", "subwords"] | None = None
     """`subwords` spells rare and unseen words from pieces. By default dev chooses, if 10% of its running
     words or more are unknown; with fewer, it is `words`."""

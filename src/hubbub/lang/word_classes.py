@@ -24,7 +24,7 @@ def cluster(tokens: Ints, count: int, random: np.random.Generator) -> Ints:
     classes[:_FIRST_WORD] = np.arange(_FIRST_WORD)
     pairs = np.zeros((_FIRST_WORD + count,) * 2, np.int64)
     np.add.at(pairs, (classes[tokens[:-1]], classes[tokens[1:]]), 1)
-    n = np.arange(len(tokens) + 1)
+    n = np.arange(len(tokens) + 1.0)
     n_log_n = n * np.log(n.clip(1))
     places = np.argsort(tokens, kind="stable")
     for _ in range(_ROUNDS):

@@ -56,6 +56,7 @@ class Stage:
     gaussians: int | None = None
     gaussians_per_state: float | None = None
     questions: Questions = Questions()
+    refine_boundaries: bool = False
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,9 @@ class Training:
     """Model frequent words as wholes. `{}` takes the defaults."""
     questions: Questions = Questions()
     """The phonetic questions of the trees."""
+    refine_boundaries: bool = False
+    """Train on boundaries that are moved to where the sound changes, as `hubbub align --train` does. The
+    model then aligns a little more exactly, and may recognise a little worse."""
     corpora: tuple[str, ...] = ()
     """The corpora to train on, pooled. By default, the one that the system is tested on."""
     speech: Literal["native", "non_native", "all"] | None = None
@@ -151,11 +155,21 @@ class Training:
     def new_stages(self) -> list[Stage]:
         """From a flat start."""
         names = get_args(StageName)
+        last = Stage(
+            self.stage,
+            last=True,
+            leaves=self.leaves,
+            gaussians=self.gaussians,
+            gaussians_per_state=self.gaussians_per_state,
+            questions=self.questions,
+            refine_boundaries=self.refine_boundaries,
+        )
         preparing = [
-            Stage(n) if n == "mono" else Stage(n, questions=self.questions)
-            for n in names[: names.index(self.stage)]
+            Stage(name)
+            if name == "mono"
+            else Stage(name, questions=self.questions, refine_boundaries=self.refine_boundaries)
+            for name in names[: names.index(self.stage)]
         ]
-        last = Stage(self.stage, True, self.leaves, self.gaussians, self.gaussians_per_state, self.questions)
         return [*preparing, last]
 
     def stages(self, fillers: FillerModels | None = None) -> list[AnyStage]:

@@ -11,6 +11,7 @@ from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.hmm import Hmms
 from hubbub.acoustic.model import AcousticModel
 from hubbub.passes import Pass, run_alone
+from hubbub.training.boundaries import refine_boundaries
 from hubbub.training.data import TrainingSet
 from hubbub.training.em import (
     ALIGNMENT_MODEL,
@@ -111,14 +112,17 @@ def _triphone_passes(stage: Stage, schedule: Schedule) -> list[TrainingPass]:
     if stage.name == "sat":
         passes.append(Pass(estimate_fmllr))
     passes.append(tree_pass(schedule.leaves, stage.questions))
+    refining: list[TrainingPass] = [Pass(refine_boundaries)] if stage.refine_boundaries else []
     for iteration in range(schedule.iterations):
         if iteration in schedule.realign:
             passes.append(Pass(realign))
+            if not stage.last or iteration == schedule.realign[0]:  # The last mixtures settle freely.
+                passes += refining
         if iteration in schedule.adapt:
             passes.append(MLLT if stage.name == "lda_mllt" else Pass(estimate_fmllr))
         passes.append(gmm_pass(schedule, iteration))
     if not stage.last:
-        passes.append(Pass(realign))
+        passes += [Pass(realign), *refining]
     if stage.name == "sat":
         passes.append(ALIGNMENT_MODEL)
     return passes
