@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 
 from hubbub.evaluation.decoding import decode
@@ -30,15 +32,20 @@ def test_mllr_alone_removes_errors(trained):
     assert errors(trained, adapt=False, mllr=True) < errors(trained, adapt=False)
 
 
-def test_mllr_is_added_unasked_only_for_a_speaker_with_enough_speech(trained, monkeypatch):
+def test_mllr_is_added_unasked_only_where_there_is_enough_speech_and_it_fits(trained, monkeypatch):
     monkeypatch.setattr(adaptation, "ENOUGH_FOR_MLLR", 800)
+    fitting = trained.system().acoustic
+    means = fitting.gmm.means  # A bend, which no one affine transform undoes.
+    bent = replace(fitting, gmm=replace(fitting.gmm, means=means + 0.4 * np.abs(means[:, :1])))
 
-    def has_mllr(utterances, **settings):
-        recogniser = Recogniser(trained.system(**settings), trained.graph, Workers())
+    def has_mllr(model, utterances, **settings):
+        recogniser = Recogniser(trained.system(model, **settings), trained.graph, Workers())
         return recogniser.adapt(trained.data.features.part(range(utterances))).transform(0).mllr is not None
 
-    assert has_mllr(7)
-    assert not any([has_mllr(1), has_mllr(7, mllr=False), has_mllr(7, adapt=False)])
+    assert has_mllr(bent, 7)
+    assert not has_mllr(fitting, 7)
+    assert not has_mllr(bent, 1)
+    assert not has_mllr(bent, 7, mllr=False)
 
 
 def test_the_group_that_is_chosen_is_mostly_the_speakers_own(trained):

@@ -14,7 +14,7 @@ from hubbub.adapt.affine import FmllrAccumulator, apply_along, identity
 from hubbub.arrays import Flags, Floats, Ints
 
 DEPTH = 5
-PRIOR_FRAMES = 3000.0
+PRIOR_FRAMES = 5000.0
 
 
 class RegressionTree:

@@ -155,10 +155,28 @@ def _estimate(
     if system.decoding.mllr:
         sample = _search(speech, speech.features.spread(segments, MLLR_FRAMES), transform, find_path)
         return _with_mllr(system, transform, sample) if sample else transform
-    if system.decoding.mllr is None and transform.has_fmllr and sample:
-        speech_frames = np.count_nonzero(system.acoustic.hmms.is_speech[sample.alignment])
-        return _with_mllr(system, transform, sample) if speech_frames >= ENOUGH_FOR_MLLR else transform
+    may_add_mllr = system.decoding.mllr is None and transform.has_fmllr
+    if may_add_mllr and sample and _mllr_generalises(system, transform, sample):
+        return _with_mllr(system, transform, sample)
     return transform
+
+
+def _mllr_generalises(system: TrainedSystem, transform: SpeakerTransform, sample: _AlignedFrames) -> bool:
+    """Whether what it learns from one half makes the other likelier. With several voices it does not."""
+    hmms = system.acoustic.hmms
+    speech = np.flatnonzero(hmms.is_speech[sample.alignment])
+    if len(speech) < ENOUGH_FOR_MLLR:
+        return False
+    learnt, held_out = (
+        _AlignedFrames(*(values[half] for values in sample)) for half in np.array_split(speech, 2)
+    )
+    frames = apply_along(transform.affine, held_out.timeline, held_out.frames)
+
+    def log_likelihood(candidate: SpeakerTransform) -> float:
+        gmm = system.gmm_with_mllr(candidate)
+        return float(posteriors(gmm, frames, hmms.pdf[held_out.alignment]).scores.sum(dtype=float))
+
+    return log_likelihood(_with_mllr(system, transform, learnt)) > log_likelihood(transform)
 
 
 def _with_mllr(

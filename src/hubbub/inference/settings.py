@@ -28,7 +28,7 @@ class Decoding:
     """Learn an fMLLR transform for each speaker, without transcripts. By default, after the `sat` stage."""
     mllr: bool | None = None
     """Also transform the means for each speaker, with a regression tree (MLLR). By default, on top of fMLLR
-    for a speaker with a minute of speech or more. `true` takes a pass of its own, for every speaker."""
+    where a speaker has a minute of speech and it fits. `true` takes a pass of its own, for every speaker."""
     supervised: bool = False
     """Adapt with transcripts: each half of a speaker's utterances with those of the other half."""
     pronunciation_probabilities: bool = True
