@@ -70,6 +70,9 @@ class _AlignedFrames(NamedTuple):
     alignment: Ints
     timeline: Ints
 
+    def part(self, rows: Ints) -> "_AlignedFrames":
+        return _AlignedFrames(self.frames[rows], self.alignment[rows], self.timeline[rows])
+
 
 def adapt(
     system: TrainedSystem,
@@ -167,9 +170,7 @@ def _mllr_generalises(system: TrainedSystem, transform: SpeakerTransform, sample
     speech = np.flatnonzero(hmms.is_speech[sample.alignment])
     if len(speech) < ENOUGH_FOR_MLLR:
         return False
-    learnt, held_out = (
-        _AlignedFrames(*(values[half] for values in sample)) for half in np.array_split(speech, 2)
-    )
+    learnt, held_out = map(sample.part, np.array_split(speech, 2))
     frames = apply_along(transform.affine, held_out.timeline, held_out.frames)
 
     def log_likelihood(candidate: SpeakerTransform) -> float:
