@@ -14,6 +14,7 @@ from hubbub.arrays import Floats, Ints
 from hubbub.backgrounds.settings import USUAL_SWITCH_COST
 from hubbub.frontend.extractor import Frames
 from hubbub.frontend.features import Features
+from hubbub.inference.speaking_rate import estimate_slowness
 from hubbub.inference.system import SpeakerTransform, TrainedSystem
 from hubbub.progress import progress
 from hubbub.search.align import Aligner
@@ -155,6 +156,8 @@ def _estimate(
             fmllr = estimator.estimate(frames, sample.alignment, sample.timeline, fmllr, alignment_gmm)
             affine = np.array(list(map(compose, fmllr, backgrounds)))
             transform = transform._replace(affine=affine, has_fmllr=True)
+    if system.decoding.speaking_rate and sample:
+        transform = transform._replace(slowness=estimate_slowness(sample.alignment, system.acoustic.hmms))
     if system.decoding.mllr:
         sample = _search(speech, speech.features.spread(segments, MLLR_FRAMES), transform, find_path)
         return _with_mllr(system, transform, sample) if sample else transform

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,9 +13,10 @@ from hubbub.arrays import Ints
 from hubbub.frontend.features import Features
 from hubbub.inference.adaptation import AdaptedSpeech, adapt
 from hubbub.inference.rescoring import rescored
+from hubbub.inference.speaking_rate import word_penalty
 from hubbub.inference.system import TrainedSystem
 from hubbub.kaldi.fst import Fst
-from hubbub.kaldi.lattice import Lattice
+from hubbub.kaldi.lattice import Lattice, weighted
 from hubbub.progress import progress
 from hubbub.search.trellis import Beams
 from hubbub.search.viterbi import BestPath, Observations, Search
@@ -40,9 +42,9 @@ class Recogniser:
         settings = self.system.decoding
         return Beams(10 * settings.beam_scale, 1000, acoustic_scale=settings.acoustic_scale, min_active=200)
 
-    @property
-    def full_beams(self) -> Beams:
+    def full_beams(self, slowness: float) -> Beams:
         settings = self.system.decoding
+        settings = replace(settings, search_weight=slowness / settings.acoustic_scale)
         return Beams(
             beam=settings.beam * settings.beam_scale,
             max_active=settings.max_active,
@@ -70,13 +72,14 @@ class Recogniser:
     def lattices(self, speech: AdaptedSpeech) -> Iterator[DecodedSegment | None]:
         """For each segment; None where no path spans it."""
         model = self.system.acoustic
-        beams = self.full_beams
 
         @lru_cache(2 * self.workers.count)
         def gmm_of(speaker: int) -> Gmm:
             return self.system.gmm_with_mllr(speech.transforms[speaker])
 
         def decode(n: int) -> DecodedSegment | None:
+            slowness = speech.transform(n).slowness
+            beams = self.full_beams(slowness)
             observations = speech.observations(n)
             gmm = gmm_of(speech.features.speakers[n])
             if observations.switching == "utterance" and (steady := self.quick_path(n, observations, gmm)):
@@ -89,7 +92,7 @@ class Recogniser:
                 frames = observations.frames[path.views, np.arange(len(path.views))]
                 lattice = rescored(lattice, model.network, frames, model.hmms.pdf, beams.acoustic_scale)
             words = lattice.determinised(model.hmms.transitions, beams.lattice_beam, beams.acoustic_scale)
-            return DecodedSegment(words, path.views)
+            return DecodedSegment(weighted(words, slowness, word_penalty(slowness)), path.views)
 
         total = len(speech.features)
         failed = 0

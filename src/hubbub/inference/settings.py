@@ -29,6 +29,8 @@ class Decoding:
     mllr: bool | None = None
     """Also transform the means for each speaker, with a regression tree (MLLR). By default, on top of fMLLR
     where a speaker has a minute of speech and it fits. `true` takes a pass of its own, for every speaker."""
+    speaking_rate: bool = True
+    """While adapting, also fit the LM weight and the word penalty to how fast each speaker talks."""
     supervised: bool = False
     """Adapt with transcripts: each half of a speaker's utterances with those of the other half."""
     pronunciation_probabilities: bool = True

@@ -29,6 +29,8 @@ class SpeakerTransform(NamedTuple):
     group: str | None = None
     mllr: Floats | None = None
     """The transforms of the means."""
+    slowness: float = 1.0
+    """The time that they take for a phone, against the training speakers."""
 
 
 @dataclass(frozen=True, eq=False)

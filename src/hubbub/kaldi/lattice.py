@@ -1,4 +1,4 @@
-"""Word lattices, through Kaldi's library. Acoustic costs in a stored lattice are unscaled, as in Kaldi."""
+"""Word lattices, through Kaldi's library. As in Kaldi, a stored lattice's costs lack the LM weight."""
 
 import tempfile
 from collections.abc import Iterator

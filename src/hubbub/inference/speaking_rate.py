@@ -1,0 +1,29 @@
+"""Fitting the weights of the search to how fast someone speaks.
+
+A slow speaker gives each phone more frames, and so more say against the language model. Their long sounds
+also leave room for words that they did not say.
+"""
+
+import math
+
+import numpy as np
+
+from hubbub.acoustic.hmm import Hmms
+from hubbub.arrays import Ints
+
+PRIOR_FRAMES = 300
+"""Imagined frames at the usual rate, as a word or two say little about a speaker."""
+RANGE = (0.5, 2.0)
+WORD_PENALTY = 6.0
+"""For each unit of log slowness."""
+
+
+def estimate_slowness(alignment: Ints, hmms: Hmms) -> float:
+    """How long its speech takes, against the time that the training speakers took for the same states."""
+    speech = alignment[hmms.is_speech[alignment]]
+    usual_frames = (1 / hmms.probabilities[speech[speech % 2 == 0]]).sum()
+    return float(np.clip((len(speech) + PRIOR_FRAMES) / (usual_frames + PRIOR_FRAMES), *RANGE))
+
+
+def word_penalty(slowness: float) -> float:
+    return WORD_PENALTY * math.log(slowness)
