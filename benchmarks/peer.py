@@ -43,6 +43,15 @@ class PeerResult:
     wer: dict[str, float]
 
 
+@dataclass(frozen=True)
+class Tuned:
+    """The weights that are best on dev, and the WER of dev and test with them."""
+
+    lm_weight: str
+    word_penalty: str
+    wer: dict[str, float]
+
+
 def lay_out(name: str, benchmark: Benchmark, work: Path) -> Path:
     """Write WAV files, Kaldi data directories, the lexicon and the LM. Returns hubbub's config for them."""
     verbatim = TextSettings(case="keep", letters="'")
@@ -78,27 +87,46 @@ def run_peer(benchmark: Benchmark, kaldi: Path, work: Path, jobs: int) -> PeerRe
     shutil.copytree(work / "corpus", home / "data")
     _write_dictionary((work / "lexicon.txt").read_text().splitlines(), home / "dict")
     _write(home / "conf/mfcc.conf", ["--use-energy=false"])
-    _write(home / "path.sh", ["export LC_ALL=C PATH=$PWD/utils:$PATH"])
-    scripts = kaldi / "egs/wsj/s5"
+    link_scripts(home, kaldi)
+    seconds = {}
+    for step, commands in _recipe(benchmark, f"--nj {jobs}").items():
+        started = time.perf_counter()
+        run_in_recipe(home, commands)
+        seconds[step] = time.perf_counter() - started
+    return PeerResult(seconds, tuned_wer(home / "exp/sat").wer)
+
+
+def link_scripts(home: Path, kaldi: Path) -> None:
+    """Make a folder into a recipe that uses the scripts of a Kaldi checkout."""
+    _write(home / "path.sh", ["export LC_ALL=C PATH=$PWD/utils:$PATH OMP_NUM_THREADS=1"])
     (home / "local").mkdir()
     for link, target in {
         "steps": "steps",
         "utils": "utils",
         "local/score.sh": "steps/score_kaldi.sh",
     }.items():
-        (home / link).symlink_to(scripts / target)
-    seconds = {}
-    with (home / "log").open("w") as log:
-        for step, commands in _recipe(benchmark, f"--nj {jobs}").items():
-            script = "\n".join([". ./path.sh", *commands])
-            started = time.perf_counter()
-            subprocess.run(["bash", "-ec", script], cwd=home, stdout=log, stderr=log, check=True)
-            seconds[step] = time.perf_counter() - started
-    chosen = Path((home / "exp/sat/dev/scoring_kaldi/best_wer").read_text().split()[-1]).name
-    scores = {split: (home / "exp/sat" / split / chosen).read_text() for split in SPLITS[1:]}
-    return PeerResult(
-        seconds, {split: float(re.findall(r"%WER (\S+)", text)[0]) for split, text in scores.items()}
+        (home / link).symlink_to(kaldi / "egs/wsj/s5" / target)
+
+
+def run_in_recipe(home: Path, commands: list[str]) -> None:
+    """Their output goes to the recipe's `log`."""
+    script = "\n".join([". ./path.sh", *commands])
+    with (home / "log").open("a") as log:
+        subprocess.run(["bash", "-ec", script], cwd=home, stdout=log, stderr=log, check=True)
+
+
+def tuned_wer(experiment: Path) -> Tuned:
+    """Of the scored lattices in its folders `dev` and `test`."""
+    chosen = Path((experiment / "dev/scoring_kaldi/best_wer").read_text().split()[-1]).name
+    _, lm_weight, word_penalty = chosen.split("_")
+    return Tuned(
+        lm_weight, word_penalty, {split: read_wer(experiment / split / chosen) for split in SPLITS[1:]}
     )
+
+
+def read_wer(path: Path) -> float:
+    """From the output of `compute-wer`."""
+    return float(re.findall(r"%WER (\S+)", path.read_text())[0])
 
 
 def _recipe(benchmark: Benchmark, jobs: str) -> dict[str, list[str]]:

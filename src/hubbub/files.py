@@ -1,5 +1,6 @@
 """Writing a file so that no reader, and no later run, finds half of it."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,21 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A hidden draft, which becomes `path` once it is whole. If `path` exists, it must be an empty folder."""
+    if path.exists() and any(path.iterdir()):
+        raise FileExistsError(errno.EEXIST, "this folder is not empty. Name a new one", path)
+    path = path.resolve()
+    draft = path.with_name(f".draft-{os.getpid()}-{path.name}")
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -86,6 +86,18 @@ class Hmms:
         return (self.state == 0) & (np.arange(len(self.pdf)) % 2 == 0) & (self.pdf >= 0)  # type: ignore[no-any-return]
 
     @cached_property
+    def as_neighbour(self) -> Ints:
+        """The phone set's, but with the phones kept apart that a tree from Kaldi's recipes tells apart."""
+        phones = self.phones
+        answers = self.tree.answers_as_neighbour()
+        first: dict[tuple[int, bytes], int] = {}
+        alike = phones.as_neighbour.copy()
+        for number, phone in enumerate(phones.phones, 1):
+            if not phone.kind:
+                alike[number] = first.setdefault((alike[number], answers[number].tobytes()), number)
+        return alike
+
+    @cached_property
     def probabilities(self) -> Floats:
         """Per transition id."""
         return self.transitions.probabilities()

@@ -113,6 +113,11 @@ class PhoneSet:
         """Phones that share a tree root: a sound's positions and stresses."""
         return self.grouped(lambda phone: phone.root if phone.position and not phone.kind else phone)
 
+    @property
+    def stresses(self) -> list[list[int]]:
+        """The phones with each mark of stress or tone, and those with none."""
+        return self.grouped(lambda phone: phone.name.removeprefix(phone.root))
+
     @cached_property
     def events(self) -> dict[str, int]:
         """The phone of each class of events."""
@@ -148,11 +153,11 @@ class PhoneSet:
         return np.array([0, *(phone.states for phone in self.phones)], np.int32)
 
     def topology(self) -> str:
-        """Left-to-right HMMs without skips, in Kaldi's text format."""
+        """Left-to-right HMMs without skips, in Kaldi's text format, in lines that its scripts can read."""
         entries = []
         for numbers in self.grouped(lambda phone: (phone.states, phone.stay)):
             count, stay = self[numbers[0]].states, self[numbers[0]].stay
-            entries += [f"<TopologyEntry> <ForPhones> {' '.join(map(str, numbers))} </ForPhones>"]
+            entries += ["<TopologyEntry> <ForPhones>", " ".join(map(str, numbers)), "</ForPhones>"]
             entries += [
                 f"<State> {s} <PdfClass> {s} <Transition> {s} {stay} <Transition> {s + 1} {1 - stay} </State>"
                 for s in range(count)

@@ -121,7 +121,7 @@ class GopScorer:
 
     def _rival_pdfs(self, phones: Ints, known: Ints) -> Ints:
         """[known, 1 + rivals, states]: each phone's own pdfs, then those of each rival in its context."""
-        neighbours = self._hmms.phones.as_neighbour[np.pad(phones, 1, constant_values=1)]
+        neighbours = self._hmms.as_neighbour[np.pad(phones, 1, constant_values=1)]
         left = neighbours[known, None, None]
         right = neighbours[known + 2, None, None]
         centres = np.column_stack([phones[known], self._rivals[phones[known]]])[:, :, None]

@@ -3,6 +3,7 @@
 import argparse
 import gc
 import importlib
+import keyword
 import os
 import sys
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ COMMANDS = {
     "align": "find the times of the words and phones of transcripts",
     "spot": "find keywords",
     "assess": "score the pronunciation of a prompted utterance",
+    "export": "hand a run's data, alignments and model to Kaldi or Lhotse",
+    "import": "make a stored model of one that Kaldi trained",
 }
 
 
@@ -33,8 +36,9 @@ def main(argv: Sequence[str]) -> int:
     )
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help=argparse.SUPPRESS)
     command = parser.parse_args(argv[:1] or ["--help"]).command
+    module = f"{command}_" if keyword.iskeyword(command) else command
     try:
-        status: int = importlib.import_module(f"hubbub.cli.{command}").main(argv[1:])
+        status: int = importlib.import_module(f"hubbub.cli.{module}").main(argv[1:])
     except InputError as error:
         print(error, file=sys.stderr)
         return 1

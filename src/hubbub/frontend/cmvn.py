@@ -11,18 +11,25 @@ from hubbub.frontend.settings import Frontend
 
 SPEECH_RANGE = 25.0
 """A frame counts as speech if it lies within this many dB of the loud ones."""
+LEAST_DEVIATION = 1e-3
+
+
+def counted_frames(reference: Frames, settings: Frontend) -> Floats:
+    """Those that the statistics are taken from."""
+    values, energy = reference
+    if settings.cmvn_over == "speech" and not np.isnan(energy).all():
+        return values[energy > np.nanpercentile(energy, 95) - SPEECH_RANGE]
+    return values
 
 
 def apply_cmvn(values: Floats, reference: Frames, settings: Frontend) -> Floats:
     """With the statistics of the `reference` frames."""
-    counted, energy = reference
-    if not settings.cmvn or not len(counted):
+    if not settings.cmvn or not reference.length:
         return values
-    if settings.cmvn_over == "speech" and not np.isnan(energy).all():
-        counted = counted[energy > np.nanpercentile(energy, 95) - SPEECH_RANGE]
+    counted = counted_frames(reference, settings)
     centred: Floats = values - counted.mean(axis=0, dtype=np.float64).astype(np.float32)
     if settings.unit_variance:
-        centred /= np.maximum(counted.std(axis=0, dtype=np.float64), 1e-3).astype(np.float32)
+        centred /= np.maximum(counted.std(axis=0, dtype=np.float64), LEAST_DEVIATION).astype(np.float32)
     return centred
 
 

@@ -1,5 +1,6 @@
 """Weighted transducers as two arrays, laid out as in OpenFst's `const` files."""
 
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from hubbub.arrays import Floats, Ints, Records, owners
 from hubbub.jit import kernel
+from hubbub.kaldi.binaries import run
 from hubbub.kaldi.objects import FST_COUNTS, fst_header
 
 ARC = np.dtype([("ilabel", "<i4"), ("olabel", "<i4"), ("weight", "<f4"), ("next", "<i4")], align=True)
@@ -91,3 +93,21 @@ def read_fst(path: Path) -> Fst:
         end = begin + count * kind.itemsize
         parts.append(data[begin:end].view(kind))
     return Fst(parts[0], parts[1], start)
+
+
+def decode_fst(data: bytes) -> Fst:
+    """From any of OpenFst's files of standard arcs. Its arcs stay in the file's order."""
+    plain = run("fstsymbols", "--clear_isymbols", "--clear_osymbols", stdin=data)
+    if b"standard" not in plain[: len(fst_header("vector", "standard", 0, 0, 0, 0, 0))]:
+        raise RuntimeError("its weights are not tropical")
+    with tempfile.TemporaryDirectory() as name:
+        run("fstconvert", "--fst_type=const", "--fst_align", "-", "fst", folder=Path(name), stdin=plain)
+        return read_fst(Path(name, "fst"))
+
+
+def encode_sorted(fst: Fst, label: str) -> bytes:
+    """The `vector` file that Kaldi's scripts expect, with arcs sorted by `ilabel` or `olabel`."""
+    with tempfile.TemporaryDirectory() as name:
+        write_fst(fst, Path(name, "fst"))
+        vector = run("fstconvert", "--fst_type=vector", "fst", folder=Path(name))
+    return run("fstarcsort", f"--sort_type={label}", stdin=vector)

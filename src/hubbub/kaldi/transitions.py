@@ -44,6 +44,18 @@ class Transitions:
     def hmm_states(self) -> Ints:
         return np.array([0, *self._each(self.native.TransitionIdToHmmState)], np.int32)
 
+    def pdf_classes(self) -> Ints:
+        """What the tree is asked in place of the HMM state."""
+        return np.array([0, *self._each(self.native.TransitionIdToPdfClass)], np.int32)
+
+    def next_states(self) -> Ints:
+        """The HMM state that the transition leads to. That after the last one ends the phone."""
+        topology = self.native.GetTopo()
+        hmms = {phone: topology.TopologyForPhone(phone) for phone in self.native.GetPhones()}
+        indices = self._each(self.native.TransitionIdToTransitionIndex)
+        rows = zip(self.phones()[1:].tolist(), self.hmm_states()[1:].tolist(), indices, strict=True)
+        return np.array([0, *(hmms[phone][state].transitions[n][0] for phone, state, n in rows)], np.int32)
+
     def probabilities(self) -> Floats:
         return np.exp([0, *self._each(self.native.GetTransitionLogProb)])
 

@@ -1,9 +1,10 @@
 """Kaldi's phonetic decision trees: reading them, asking them, and having Kaldi grow them."""
 
+import re
 import struct
 import tempfile
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -44,10 +45,64 @@ class Tree:
     def with_phones(self, pdfs: Sets) -> "Tree":
         """With more phones, which have no context. `pdfs` has those of each one's states."""
         size = self.phone_count + len(pdfs)
-        added = " ".join(map(str, range(self.phone_count, size)))
+        added = range(self.phone_count, size)
         table = "NULL " * self.phone_count + " ".join(map(_by_state, pdfs))
         old = self.text.partition("ToPdf")[2].rpartition("EndContextDependency")[0]
-        return Tree(_WHOLE.format(f"SE 1 [ {added} ] {{ TE 1 {size} ( {table} ) {old} }}"), size)
+        return Tree(_WHOLE.format(_question(1, added, f"TE 1 {size} ( {table} )", old)), size)
+
+    def renumbered(
+        self, old_phones: Ints, states: int, fixed: Mapping[int, Sequence[int]]
+    ) -> tuple["Tree", Ints]:
+        """For a phone set whose phone n is this one's `old_phones[n]`, and has so many `states`.
+
+        The `fixed` phones have no context, and the given pdf in each state. The new tree numbers the pdfs
+        that it uses without gaps, and the old number of each comes with it.
+        """
+        column, children, pdf = self._nodes
+        numbers: dict[int, int] = {}
+
+        def number(old: int) -> int:
+            return numbers.setdefault(old, len(numbers))
+
+        def subtree(node: int, possible: dict[int, Ints]) -> str:
+            """`possible` has, for each column, the answers that can reach the node."""
+            if pdf[node] >= 0:
+                return f"CE {number(int(pdf[node]))}"
+            asked = int(column[node])
+            answers = possible[asked]
+            targets = children[node, old_phones[answers] if asked else answers]
+            yes = targets == targets.min()
+            first = subtree(targets.min(), possible | {asked: answers[yes]})
+            if yes.all():
+                return first
+            others = subtree(node, possible | {asked: answers[~yes]})
+            return _question(asked - 1, answers[yes].tolist(), first, others)
+
+        phones = np.arange(len(old_phones))
+        free = np.setdiff1d(phones[1:], list(fixed))
+        text = subtree(0, {0: np.arange(states), 1: phones, 2: free, 3: phones})
+        for phone, pdfs in fixed.items():
+            text = _question(1, [phone], _by_state(list(map(number, pdfs))), text)
+        return Tree(_WHOLE.format(text), len(phones)), np.array(list(numbers))
+
+    def with_edges_as(self, phone: int) -> "Tree":
+        """Kaldi gives an utterance's edges the neighbour 0. In the new tree that counts as `phone`."""
+
+        def widened(question: re.Match[str]) -> str:
+            return question[0].replace("[", "[ 0") if str(phone) in question[1].split() else question[0]
+
+        return replace(self, text=re.sub(r"SE [02] \[(?! 0 )([^]]*)\]", widened, self.text))
+
+    def answers_as_neighbour(self) -> Ints:
+        """[phones, questions]: two phones with equal rows are the same neighbour to this tree."""
+        column, children, _ = self._nodes
+        return children[np.isin(column, (1, 3))].T
+
+    @cached_property
+    def neighbours(self) -> tuple[int, int]:
+        """How many it may ask about to the left, and to the right. Ours have one on either side."""
+        width, centre = map(int, self.text.split(maxsplit=3)[1:3])
+        return centre, width - centre - 1
 
     @property
     def pdf_count(self) -> int:
@@ -82,7 +137,8 @@ class Tree:
                 pdf[node] = int(tokens[at + 1]) if kind == "CE" else 0
                 at += 2 if kind == "CE" else 1
                 continue
-            column[node] = int(tokens[at + 1]) + 1
+            key = int(tokens[at + 1])
+            column[node] = 0 if key < 0 else key + 2 - self.neighbours[0]
             if kind == "TE":
                 waiting += [(node, answer) for answer in reversed(range(int(tokens[at + 2])))]
                 at += 3
@@ -165,6 +221,10 @@ def grow_tree(statistics: bytes, shape: TreeShape, leaves: int) -> Tree:
         )
         text = run("build-tree", *options, "-", *files, "-", folder=Path(name), stdin=statistics)
     return Tree(text.decode(), max(map(max, [*shape.tied_roots, *shape.fixed_roots])) + 1)
+
+
+def _question(key: int, answers: Iterable[int], yes: str, no: str) -> str:
+    return f"SE {key} [ {' '.join(map(str, answers))} ] {{ {yes} {no} }}"
 
 
 def _by_state(pdfs: Sequence[int]) -> str:

@@ -35,6 +35,10 @@ class Status:
     def is_outdated(self, step: Step) -> bool:
         return step.folder in self._outdated
 
+    def is_finished(self, step: Step) -> bool:
+        """Whether it is up to date, and so is each step that leads up to it."""
+        return not self._awaited[step.folder]
+
     def marker(self, step: Step) -> str:
         """The record that the step has, or is to write."""
         existing = not self.is_outdated(step) and find_marker(step.folder)

@@ -15,7 +15,7 @@ from hubbub.search.compose import LexiconFst, compose, put_arc
 def expand(graph: Fst, hmms: Hmms) -> Fst:
     phones = hmms.phones
     sources, arcs, finals, triphones = _add_context(
-        graph.states, graph.arcs, graph.start, phones.as_neighbour, phones.has_context
+        graph.states, graph.arcs, graph.start, hmms.as_neighbour, phones.has_context
     )
     in_context = assemble(sources, arcs, finals, 0)
     states = phones.states[triphones[:, 1]]

@@ -96,7 +96,7 @@ def _chains(names: Sequence[str], hmms: Hmms) -> Iterator[Ints]:
                 for p in (*phones.spell(word), *[phones.number(SILENCE)] * n)
             ]
         )
-        around = phones.as_neighbour[np.pad(spelt, 1, constant_values=1)]
+        around = hmms.as_neighbour[np.pad(spelt, 1, constant_values=1)]
         contexts = np.array(
             [(s, around[n], p, around[n + 2]) for n, p in enumerate(spelt) for s in range(phones.states[p])]
         )

@@ -60,7 +60,6 @@ def tie_states(seen: TreeAccumulator, phones: PhoneSet, leaves: int, questions: 
     statistics = encode_tree_statistics(seen.contexts, seen.accumulator.counts, seen.accumulator.sums)
     sounds = [root for root in phones.roots if not phones[root[0]].kind]
     alike = cluster_phones(statistics, sounds) if questions.clustered else sounds
-    stresses = phones.grouped(lambda phone: phone.name.removeprefix(phone.root))
     positions = phones.grouped(lambda phone: phone.position)
     pauses = [[1], list(phones.events.values()), [1, *phones.events.values()]]
     shape = TreeShape(
@@ -68,9 +67,9 @@ def tie_states(seen: TreeAccumulator, phones: PhoneSet, leaves: int, questions: 
         tied_roots=[root for root in phones.roots if phones.has_context[root[0]]],
         fixed_roots=[root for root in phones.roots if not phones.has_context[root[0]]],
         about_neighbours=_as_neighbours(
-            [*pauses, *alike, *stresses, *users_questions(questions, phones)], phones
+            [*pauses, *alike, *phones.stresses, *users_questions(questions, phones)], phones
         ),
-        about_phone=[*stresses, *positions],
+        about_phone=[*phones.stresses, *positions],
         about_state=[range(state) for state in range(1, int(phones.states.max()))],
     )
     return grow_tree(statistics, shape, leaves)

@@ -1,0 +1,1 @@
+"""A run as the folder of a Kaldi recipe."""
