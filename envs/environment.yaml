@@ -38,6 +38,7 @@ dependencies:
       - pandas==3.1.2
       - pympi-ling==1.71
       - pypinyin==0.55.0
+      - kaldi-io==0.9.8
       - huggingface-hub==2.9.0
       - safetensors==0.8.0
       - transformers==5.27.1
