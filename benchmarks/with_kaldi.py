@@ -1,6 +1,6 @@
 """Check `hubbub export kaldi` and `hubbub import kaldi` with the scripts of a Kaldi checkout.
 
-    ./run python benchmarks/with_kaldi.py export CONFIG RUN WORK --kaldi CHECKOUT [--system NAME]
+    ./run python benchmarks/with_kaldi.py export CONFIG RUN WORK --kaldi CHECKOUT [--system NAME] [--tuned]
     ./run python benchmarks/with_kaldi.py import RECIPE WORK --kaldi CHECKOUT
 
 RUN is the folder of a finished run. RECIPE is a finished recipe with data/{dev,test,lang}, and an exp/sat
@@ -18,7 +18,6 @@ from pathlib import Path
 
 from peer import link_scripts, read_wer, run_in_recipe, tuned_wer
 
-from hubbub.card import Card
 from hubbub.formats.tsv import read_tsv
 
 TESTED = ("dev", "test")
@@ -35,14 +34,16 @@ def cpu_seconds(work: Path, *commands: str) -> float:
     return round(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, 1)
 
 
-def check_export(config: Path, run: Path, system: str, work: Path) -> dict[str, object]:
-    """Any script that fails ends the check."""
-    [stored] = (run / "results/models").glob(f"*/{system}")
-    weight = Card.read(stored).decode.search_weight or 12  # Kaldi's own, unless the run chose another.
-    scoring = f"--scoring-opts '--min-lmwt {round(weight * 0.6)} --max-lmwt {round(weight * 1.7)}'"
+def check_export(config: Path, run: Path, system: str, work: Path, *, tuned: bool) -> dict[str, object]:
+    """Any script that fails ends the check. If `tuned`, Kaldi decodes with conf/decode.config."""
     flags = ("--configfile", config, "--directory", run, "--system", system, "--jobs=2", "--cores=1")
+    decode = "steps/decode_fmllr.sh --nj 1" + " --config conf/decode.config" * tuned
     steps = {
-        "export": [hubbub("export", "kaldi", *flags, "--output", "out"), "ln -s out/* ."],
+        "export": [
+            hubbub("export", "kaldi", *flags, "--output", "out"),
+            "ln -s out/{conf,data,exp} .",
+            "[ ! -d out/local ] || cp out/local/* local",
+        ],
         "validate": [
             *(f"utils/validate_data_dir.sh data/{split}" for split in ("train", *TESTED)),
             "utils/validate_lang.pl data/lang",
@@ -57,11 +58,7 @@ def check_export(config: Path, run: Path, system: str, work: Path) -> dict[str, 
             "nnet3-get-egs --num-pdfs=$pdfs scp:data/train/feats.scp ark:post ark:/dev/null",
         ],
         "mkgraph": ["utils/mkgraph.sh data/lang exp/model exp/model/graph"],
-        "decode_fmllr": [
-            f"steps/decode_fmllr.sh --nj 1 --acwt {1 / weight} {scoring}"
-            f" exp/model/graph data/{split} exp/model/{split}"
-            for split in TESTED
-        ],
+        "decode_fmllr": [f"{decode} exp/model/graph data/{split} exp/model/{split}" for split in TESTED],
         "align_fmllr_lats": ["steps/align_fmllr_lats.sh --nj 1 data/train data/lang exp/model exp/lats"],
         "train_sat": [
             "steps/train_sat.sh --num-iters 6 --max-iter-inc 4 --realign-iters 3 --fmllr-iters 2"
@@ -77,9 +74,8 @@ def check_export(config: Path, run: Path, system: str, work: Path) -> dict[str, 
 def check_import(recipe: Path, work: Path) -> dict[str, object]:
     """Both go from WAV files to words with the weights of Kaldi's tuning, and `compute-wer` scores both."""
     tuned = tuned_wer(recipe / "exp/sat")
-    weights = ("--lm-weight", tuned.lm_weight, "--word-penalty", tuned.word_penalty)
     folders = (recipe / "exp/sat", "--lang", recipe / "data/lang", "--output", "model")
-    seconds = {"import": cpu_seconds(work, hubbub("import", "kaldi", *folders, *weights))}
+    seconds = {"import": cpu_seconds(work, hubbub("import", "kaldi", *folders))}
     wer = {}
     for split in TESTED:
         _link_by_speaker(recipe / "data" / split, work / "audio" / split)
@@ -134,11 +130,12 @@ def main() -> None:
             command.add_argument(name, type=lambda text: Path(text).resolve())
         command.add_argument("--kaldi", type=Path, required=True, help="a checkout of kaldi-asr/kaldi")
     directions.choices["export"].add_argument("--system", default="default")
+    directions.choices["export"].add_argument("--tuned", action="store_true", help="use conf/decode.config")
     args = parser.parse_args()
     args.work.mkdir(parents=True)
     link_scripts(args.work, args.kaldi.resolve())
     if args.direction == "export":
-        report = check_export(args.config, args.run, args.system, args.work)
+        report = check_export(args.config, args.run, args.system, args.work, tuned=args.tuned)
     else:
         report = check_import(args.recipe, args.work)
     print(json.dumps(report, indent=2))

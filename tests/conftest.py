@@ -168,6 +168,26 @@ class Kaldi:
     def integers(self, command):
         return [list(map(int, line.split()[1:])) for line in self(command).splitlines()]
 
+    def build_graph(self, lang, model):
+        """HCLG.fst, not minimised."""
+        self(
+            f"fsttablecompose {lang}/L_disambig.fst {lang}/G.fst | fstdeterminizestar --use-log |"
+            f" fstcomposecontext --read-disambig-syms={lang}/phones/disambig.int triphones | fstarcsort >CLG;"
+            f"make-h-transducer --disambig-syms-out=marks triphones {model}/tree {model}/final.mdl >H;"
+            "fsttablecompose H CLG | fstrmsymbols marks |"
+            f" add-self-loops --self-loop-scale=0.1 {model}/final.mdl >HCLG.fst"
+        )
+
+    def count_network_frames(self):
+        """Those of an exported recipe that `nnet3-get-egs` makes examples of."""
+        log = self(
+            "pdfs=$(tree-info exp/ali/tree | awk '/num-pdfs/ {print $2}');"
+            "gunzip -c exp/ali/ali.*.gz | ali-to-pdf exp/ali/final.mdl ark:- ark:- | ali-to-post ark:- ark:- |"
+            " nnet3-get-egs --num-pdfs=$pdfs --num-frames=8 scp:data/train/feats.scp ark:- ark:/dev/null 2>&1"
+        )
+        assert "WARNING" not in log
+        return int(re.findall(r"total length (\d+) frames", log)[0])
+
 
 @pytest.fixture
 def kaldi(tmp_path):

@@ -39,10 +39,9 @@ class Hmms:
     def save(self, folder: Path) -> None:
         """All but the transition model, which shares `final.mdl` with the mixtures."""
         phones = self.phones
-        symbols = ["<eps>", *(phone.symbol for phone in phones.phones)]
         texts = {
             "phones.json": json.dumps([astuple(phone) for phone in phones.phones], ensure_ascii=False),
-            "phones.txt": "".join(f"{symbol} {number}\n" for number, symbol in enumerate(symbols)),
+            "phones.txt": "".join(f"{symbol} {number}\n" for number, symbol in enumerate(phones.symbols)),
             "word_boundary.int": phones.word_boundaries(),
             "topo": phones.topology(),
             "tree": self.tree.text,

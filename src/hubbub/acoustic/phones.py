@@ -118,6 +118,16 @@ class PhoneSet:
         """The phones with each mark of stress or tone, and those with none."""
         return self.grouped(lambda phone: phone.name.removeprefix(phone.root))
 
+    @property
+    def positions(self) -> list[list[int]]:
+        """The phones at each place in a word, and those between words."""
+        return self.grouped(lambda phone: phone.position)
+
+    @property
+    def symbols(self) -> list[str]:
+        """By number."""
+        return ["<eps>", *(phone.symbol for phone in self.phones)]
+
     @cached_property
     def events(self) -> dict[str, int]:
         """The phone of each class of events."""

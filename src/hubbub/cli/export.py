@@ -19,10 +19,7 @@ def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="hubbub export", description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add("tool", choices=["kaldi", "lhotse"], help="what is to read it")
-    add("--configfile", nargs="+", type=Path, metavar="FILE", help="default: ./config.yaml")
-    add(
-        "-C", "--config", nargs="+", default=(), metavar="KEY=VALUE", help="overrides the file, as in the run"
-    )
+    configs.add_flags(parser)
     add("-d", "--directory", type=Path, default=Path(), help="the run's; default: here")
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="a new folder")
     add("--corpus", metavar="NAME", help="if the config has several")
@@ -37,8 +34,7 @@ def main(argv: Sequence[str]) -> int:
     if not (args.directory / "work").is_dir():
         raise InputError(f"There is no run in {args.directory.absolute()}. Name its folder with --directory.")
     output = args.output.resolve()
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("hubbub").setLevel(logging.INFO)
+    logging.basicConfig(format="%(message)s", level=logging.INFO)
     with contextlib.chdir(args.directory):
         step = _finished(Plan(config), args.corpus, args.system)
         if args.tool == "kaldi":
@@ -54,9 +50,11 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _finished(plan: Plan, corpus: str | None, system: str | None) -> Export:
-    step = plan.exports[
-        _choose("--corpus", corpus, plan.config.corpora), _choose("--system", system, plan.grid.systems)
-    ]
+    if not plan.exports:
+        raise InputError("The config has no system with a model, so there is nothing to export.")
+    corpus = _choose("--corpus", corpus, dict.fromkeys(name for name, _ in plan.exports))
+    system = _choose("--system", system, [name for tested, name in plan.exports if tested == corpus])
+    step = plan.exports[corpus, system]
     if lock.is_occupied():
         raise InputError(f"A run is at work in {Path.cwd()}. Try again when it has ended.")
     if not Status(plan).is_finished(step):

@@ -1,10 +1,13 @@
 """The front end in the terms of Kaldi's `compute-mfcc-feats`."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Literal
 
 from hubbub.frontend.settings import Frontend
 from hubbub.options import options
+
+CMVN_OVER_SPEECH = "# cmvn.scp counts only speech. Delete this line if you run compute_cmvn_stats.sh."
+"""A comment in an exported `mfcc.conf`, which an import heeds."""
 
 
 @options
@@ -55,3 +58,8 @@ class MfccOptions:
             energy="log" if self.use_energy else "c0",
             cmvn_over="all",
         )
+
+    def config(self) -> str:
+        """As the lines of `mfcc.conf`."""
+        values = asdict(self) | {"dither": 0}
+        return "".join(f"--{name.replace('_', '-')}={value}\n".lower() for name, value in values.items())

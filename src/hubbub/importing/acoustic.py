@@ -17,12 +17,13 @@ from hubbub.acoustic.model import Mixtures, decode_gmm
 from hubbub.acoustic.phones import SPEECH_STATES
 from hubbub.arrays import Floats, Ints
 from hubbub.errors import InputError
-from hubbub.importing.lang import Lang
+from hubbub.importing.phones import PhoneMap
 from hubbub.importing.reading import read_symbols, through
 from hubbub.kaldi.transitions import Transitions
 from hubbub.kaldi.tree import Tree
 
 _A_GMM = "a GMM model. Neural networks and subspace GMMs cannot be imported"
+_AMPLE_COUNT = 1e6  # Kaldi sets transition probabilities only from counts, and ignores small ones.
 
 
 @dataclass(frozen=True)
@@ -85,26 +86,21 @@ class _KaldiHmms:
         return {(rows[n][0], rows[n][1], rows[n][2]): self.probability[n] for n in loops}
 
 
-def read_acoustic_model(experiment: Path, lang: Lang) -> tuple[Hmms, Mixtures]:
-    _require_same_phones(experiment / "phones.txt", lang)
-    kaldi, mixtures = _read(experiment, max(lang.symbols) + 1)
-    old_phones = lang.kaldi_phones
-    for number, phone in enumerate(lang.phones.phones, 1):
-        if not kaldi.fits(old_phones[number], speech=phone.has_context):
-            raise InputError(
-                f"{experiment / 'final.mdl'}: the HMM of {lang.symbols[old_phones[number]]} is absent or "
-                "unusual. Speech needs three states from left to right, and silence three or more."
-            )
-    merged: list[_MergedState] = []
+def read_acoustic_model(experiment: Path, phone_map: PhoneMap) -> tuple[Hmms, Mixtures]:
+    _require_same_phones(experiment / "phones.txt", phone_map)
+    kaldi, (gmm, alignment_gmm) = _read(experiment, max(phone_map.symbols) + 1)
+    _require_usual_hmms(experiment / "final.mdl", kaldi, phone_map)
+    old_phones = phone_map.kaldi_phones
+    merged: list[_MergedState] = []  # Their pdfs follow Kaldi's.
     fixed = {}
-    for number in np.flatnonzero(~lang.phones.has_context)[1:].tolist():
+    for number in np.flatnonzero(~phone_map.phones.has_context)[1:].tolist():
         fixed[number] = (kaldi.tree.pdf_count + len(merged) + np.arange(SPEECH_STATES)).tolist()
         merged += kaldi.merged(old_phones[number], silence=old_phones[1])
     tree, old_pdfs = kaldi.tree.renumbered(old_phones, SPEECH_STATES, fixed)
-    hmms = Hmms.untrained(lang.phones, tree)
+    hmms = Hmms.untrained(phone_map.phones, tree)
 
     self_loops = kaldi.self_loops()
-    counts = [0.0]
+    probabilities = [0.0]
     for old_phone, state, pdf in zip(
         old_phones[hmms.phone[1::2]], hmms.state[1::2], old_pdfs[hmms.pdf[1::2]], strict=True
     ):
@@ -112,21 +108,29 @@ def read_acoustic_model(experiment: Path, lang: Lang) -> tuple[Hmms, Mixtures]:
         stay = merged[added].stay if added >= 0 else self_loops.get((old_phone, state, pdf))
         if stay is None:
             raise InputError(f"{experiment / 'tree'}: it does not fit final.mdl.")
-        counts += [stay, 1 - stay]
+        probabilities += [stay, 1 - stay]
 
-    def converted(gmm: Gmm) -> Gmm:
-        return reduce(Gmm.then, (state.mixture(gmm) for state in merged), gmm).select(old_pdfs)
+    def converted(old: Gmm) -> Gmm:
+        return reduce(Gmm.then, (state.mixture(old) for state in merged), old).select(old_pdfs)
 
-    gmm, alignment_gmm = mixtures
     mixtures = Mixtures(converted(gmm), alignment_gmm and converted(alignment_gmm))
-    return hmms.with_transitions(1e6 * np.array(counts)), mixtures
+    return hmms.with_transitions(_AMPLE_COUNT * np.array(probabilities)), mixtures
 
 
-def _require_same_phones(path: Path, lang: Lang) -> None:
-    """Older recipes keep no such table with the model."""
+def _require_same_phones(path: Path, phone_map: PhoneMap) -> None:
+    """Older recipes keep no such table with the model. Disambiguation symbols may differ."""
     trained = read_symbols(path) if path.exists() else {}
-    if any(symbol[0] != "#" and lang.symbols.get(number) != symbol for number, symbol in trained.items()):
-        raise InputError(f"{path}: the model was trained with other phones than those of {lang.folder}.")
+    if any(symbol[0] != "#" and phone_map.symbols.get(n) != symbol for n, symbol in trained.items()):
+        raise InputError(f"{path}: the model was trained with other phones than those of the lang folder.")
+
+
+def _require_usual_hmms(path: Path, kaldi: _KaldiHmms, phone_map: PhoneMap) -> None:
+    for phone, old in zip(phone_map.phones.phones, phone_map.kaldi_phones[1:], strict=True):
+        if not kaldi.fits(old, speech=phone.has_context):
+            raise InputError(
+                f"{path}: the HMM of {phone_map.symbols[old]} is absent or unusual. "
+                "Speech needs three states from left to right, and silence three or more."
+            )
 
 
 def _read(experiment: Path, phone_count: int) -> tuple[_KaldiHmms, Mixtures]:

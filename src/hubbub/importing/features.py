@@ -11,12 +11,13 @@ from pydantic import TypeAdapter, ValidationError
 from hubbub.arrays import Floats
 from hubbub.errors import InputError
 from hubbub.frontend.features import CONTEXT
-from hubbub.frontend.mfcc_options import MfccOptions
+from hubbub.frontend.mfcc_options import CMVN_OVER_SPEECH, MfccOptions
 from hubbub.frontend.settings import Frontend
 from hubbub.frontend.spectral import LIFTER, SpectralExtractor
 from hubbub.importing.reading import read_options, through
 from hubbub.kaldi.objects import BINARY, decode_array
 from hubbub.options import options
+from hubbub.text.files import read_lines
 
 _FIXED_MFCC = {
     "frame_shift": 10.0,
@@ -75,6 +76,8 @@ def read_frontend(experiment: Path, mfcc_config: Path) -> Frontend:
         raise InputError(f"{mfcc_config}: the front end's `{problem['loc'][0]}`: {problem['msg']}.") from None
     except ValueError as error:
         raise InputError(f"{mfcc_config}: {error}.") from None
+    if any(line == CMVN_OVER_SPEECH for _, line in read_lines(mfcc_config)):
+        frontend = replace(frontend, cmvn_over="speech")
     return replace(frontend, cmvn=cmvn.norm_means, unit_variance=cmvn.norm_vars)
 
 

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from hubbub.errors import InputError
 from hubbub.kaldi.binaries import run
+from hubbub.kaldi.fst import Fst, decode_fst
 from hubbub.text.files import read_lines
 
 
@@ -36,6 +37,21 @@ def read_integers(path: Path) -> Iterator[tuple[int, list[int]]]:
         if not re.fullmatch(r"[0-9]{1,9}(\s+[0-9]{1,9})*", line):
             raise InputError(f"{path}:{number}: expected only numbers.")
         yield number, list(map(int, line.split()))
+
+
+def read_listed(path: Path, symbols: Mapping[int, str]) -> list[int]:
+    """A list of phones or words."""
+    listed = [number for _, numbers in read_integers(path) for number in numbers]
+    if not listed or not symbols.keys() >= set(listed):
+        raise InputError(f"{path}: it is empty, or has a number that its symbol table lacks.")
+    return listed
+
+
+def read_any_fst(path: Path) -> Fst:
+    try:
+        return decode_fst(path.read_bytes())
+    except RuntimeError:
+        raise InputError(f"{path}: OpenFst cannot read this as a graph with tropical weights.") from None
 
 
 def read_options[T](path: Path, kind: type[T], others: Mapping[str, object]) -> T:

@@ -22,7 +22,7 @@ from hubbub.search.subwords import inside_words, of_whole_words
 WORD_COST = 1.0
 """Near the penalty that tuning usually chooses. Paid during the search, it keeps fewer paths alive."""
 PAUSE_COST = 0.5
-_TIE_BREAK = 0.01  # Above rounding error, and far below any real difference in probability.
+TIE_BREAK = 0.01  # Above rounding error, and far below any real difference in probability.
 
 
 def make_lexicon_fst(
@@ -78,7 +78,7 @@ def arpa_graph(arpa: Path, vocabulary: Vocabulary, sentences: Iterable[Sequence[
     counts = np.bincount(
         [vocabulary.number(w) for words in sentences for w in words], minlength=len(vocabulary.words)
     )
-    tie_breaks = _TIE_BREAK * np.log((counts.max() + 1) / (counts + 1))
+    tie_breaks = TIE_BREAK * np.log((counts.max() + 1) / (counts + 1))
     tie_breaks[0] = 0
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

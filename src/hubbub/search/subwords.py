@@ -26,7 +26,7 @@ def of_whole_words(grammar: Fst, vocabulary: Vocabulary) -> Fst:
     arcs = np.concatenate([grammar.arcs[between], grammar.arcs[inside]])
     arcs["next"] += count * np.where(arcs["ilabel"] == 0, sources >= count, ~ends[arcs["ilabel"]])
     finals = np.append(grammar.states["final"], np.full(count, np.inf))
-    return _accessible(assemble(sources, arcs, finals, grammar.start))
+    return accessible(assemble(sources, arcs, finals, grammar.start))
 
 
 def inside_words(grammar: Fst, lexicon_fst: LexiconFst, phones: PhoneSet) -> Flags:
@@ -43,7 +43,7 @@ def inside_words(grammar: Fst, lexicon_fst: LexiconFst, phones: PhoneSet) -> Fla
     return inside
 
 
-def _accessible(graph: Fst) -> Fst:
+def accessible(graph: Fst) -> Fst:
     """Without the states that no path from the start reaches."""
     from scipy.sparse import coo_array, csgraph
 

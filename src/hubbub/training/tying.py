@@ -60,7 +60,6 @@ def tie_states(seen: TreeAccumulator, phones: PhoneSet, leaves: int, questions: 
     statistics = encode_tree_statistics(seen.contexts, seen.accumulator.counts, seen.accumulator.sums)
     sounds = [root for root in phones.roots if not phones[root[0]].kind]
     alike = cluster_phones(statistics, sounds) if questions.clustered else sounds
-    positions = phones.grouped(lambda phone: phone.position)
     pauses = [[1], list(phones.events.values()), [1, *phones.events.values()]]
     shape = TreeShape(
         topology=phones.topology(),
@@ -69,7 +68,7 @@ def tie_states(seen: TreeAccumulator, phones: PhoneSet, leaves: int, questions: 
         about_neighbours=_as_neighbours(
             [*pauses, *alike, *phones.stresses, *users_questions(questions, phones)], phones
         ),
-        about_phone=[*phones.stresses, *positions],
+        about_phone=[*phones.stresses, *phones.positions],
         about_state=[range(state) for state in range(1, int(phones.states.max()))],
     )
     return grow_tree(statistics, shape, leaves)

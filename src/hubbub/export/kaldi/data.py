@@ -1,7 +1,5 @@
 """A data directory: audio, transcripts, speakers, features and their CMVN statistics."""
 
-import re
-import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,15 +7,14 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
 from hubbub.arrays import Floats, Ints
 from hubbub.corpus.utterance import Utterance
-from hubbub.errors import InputError
 from hubbub.events.tags import split_at_words
 from hubbub.export.kaldi.ids import Ids, make_ids
-from hubbub.export.kaldi.tables import write_table
+from hubbub.export.kaldi.wav import wav_entry
 from hubbub.formats.ark import write_matrices
+from hubbub.formats.kaldi_table import write_table
 from hubbub.frontend.cmvn import LEAST_DEVIATION, counted_frames
 from hubbub.frontend.extractor import Frames
 from hubbub.frontend.features import Features
@@ -52,38 +49,43 @@ class DataDirectory:
 
     def write(self, folder: Path, final: Path) -> None:
         """`final` is where the folder will lie, for the paths in it."""
+        for name, rows in self._utterance_tables().items():
+            write_table(folder / name, rows)
+        write_table(folder / "wav.scp", self._recordings())
+        spoken = (
+            (name, *(self.ids[n].utterance for n in numbers)) for name, numbers in self.speakers.items()
+        )
+        write_table(folder / "spk2utt", spoken)
+        write_table(folder / "frame_shift", [[FRAME_SECONDS]])
+        features = ((ids.utterance, self.raw[n]) for n, ids in self.ids.items())
+        for name, matrices in (("feats", features), ("cmvn", self._cmvn_statistics())):
+            offsets = write_matrices(folder / f"{name}.ark", matrices)
+            write_table(
+                folder / f"{name}.scp", ((k, f"{final / name}.ark:{at}") for k, at in offsets.items())
+            )
+
+    def _utterance_tables(self) -> dict[str, list[Iterable[object]]]:
         tables: dict[str, list[Iterable[object]]] = defaultdict(list)
-        commands = {}
+        has_copies = len(set(self.speeds)) > 1
         originals: dict[object, str] = {}
         for n, (key, speaker, recording) in self.ids.items():
             utterance = self.utterances[n]
             start = utterance.start / self.speeds[n]
             duration = utterance.duration / self.speeds[n]
-            if recording not in commands:
-                commands[recording] = wav_command(utterance, self.speeds[n], self.frontend.rate)
             tables["utt2spk"].append((key, speaker))
             tables["text"].append((key, *split_at_words(utterance.words)[0]))
-            tables["segments"].append((key, recording, f"{start:.5f}", f"{start + duration:.5f}"))
-            tables["utt2dur"].append((key, f"{duration:.5f}"))
+            tables["segments"].append((key, recording, f"{start:.7f}", f"{start + duration:.7f}"))
+            tables["utt2dur"].append((key, f"{duration:.7f}"))
             tables["utt2num_frames"].append((key, len(self.raw[n])))
-            if len(self._distinct_speeds) > 1:  # It keeps copies out of a network's validation set.
+            if has_copies:  # It keeps an utterance's copies out of a network's validation set.
                 tables["utt2uniq"].append((key, originals.setdefault((utterance.audio, utterance.id), key)))
-        tables["wav.scp"] += sorted(commands.items())
-        tables["spk2utt"] += (
-            (speaker, *(self.ids[n].utterance for n in numbers)) for speaker, numbers in self.speakers.items()
-        )
-        tables["frame_shift"].append((FRAME_SECONDS,))
-        folder.mkdir(parents=True)
-        features = ((ids.utterance, self.raw[n]) for n, ids in self.ids.items())
-        for name, matrices in (("feats", features), ("cmvn", self._cmvn_statistics())):
-            offsets = write_matrices(folder / f"{name}.ark", matrices)
-            tables[f"{name}.scp"] += ((key, f"{final / name}.ark:{at}") for key, at in offsets.items())
-        for name, rows in tables.items():
-            write_table(folder / name, rows)
+        return tables
 
-    @cached_property
-    def _distinct_speeds(self) -> set[float]:
-        return set(self.speeds)
+    def _recordings(self) -> Iterator[tuple[str, str]]:
+        for recording, n in sorted({ids.recording: n for n, ids in self.ids.items()}.items()):
+            utterance = self.utterances[n]
+            assert utterance.audio
+            yield recording, wav_entry(utterance.audio, utterance.channel, self.speeds[n], self.frontend.rate)
 
     def _cmvn_statistics(self) -> Iterator[tuple[str, Floats]]:
         """Over the frames that the run counted, so that `apply-cmvn` gives the features that it had."""
@@ -99,24 +101,3 @@ class DataDirectory:
             mean = counted.mean(axis=0, dtype=np.float64)
             deviation = np.maximum(counted.std(axis=0, dtype=np.float64), LEAST_DEVIATION)
             yield speaker, len(counted) * np.array([[*mean, 1], [*(mean**2 + deviation**2), 0]])
-
-
-def wav_command(utterance: Utterance, speed: float, rate: int) -> str:
-    """Its recording's entry in `wav.scp`: the file if Kaldi can read it as it is, or else a pipe."""
-    audio = utterance.audio
-    assert audio
-    path = printable(audio.path.absolute())
-    if (audio.channels, audio.rate, speed) == (1, rate, 1) and re.fullmatch(r"[\w/.+-]+\.wav", path):
-        header = soundfile.info(path)
-        if (header.format, header.subtype) == ("WAV", "PCM_16"):
-            return path
-    channels = range(audio.channels) if utterance.channel is None else [utterance.channel]
-    filters = f"pan=mono|c0<{'+'.join(f'c{n}' for n in channels)},asetrate={round(audio.rate * speed)}"
-    command = ["ffmpeg", "-nostdin", "-v", "error", "-i", path, "-af", filters, "-ar", str(rate)]
-    return f"{shlex.join(command)} -c:a pcm_s16le -f wav - |"
-
-
-def printable(path: Path) -> str:
-    if re.search(r"[\x00-\x1f]", str(path)):
-        raise InputError(f"{str(path)!r}: Kaldi's tables cannot hold a path with a tab or a line break.")
-    return str(path)

@@ -8,8 +8,8 @@ import numpy as np
 
 from hubbub.arrays import Floats, bounds_of
 from hubbub.export.kaldi.data import DataDirectory
-from hubbub.export.kaldi.tables import write_table
 from hubbub.formats.ark import write_alignments, write_matrices
+from hubbub.formats.kaldi_table import write_table
 from hubbub.frontend.features import CONTEXT
 from hubbub.frontend.settings import Frontend
 from hubbub.kaldi.objects import write_matrix

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from hubbub.corpus.utterance import Utterance
+from hubbub.digests import digest_of
 
 _LONGEST = 100  # characters
 
@@ -25,7 +26,10 @@ class _Namer:
 
     def __call__(self, thing: Hashable, wanted: str) -> str:
         if thing not in self._names:
-            name = stem = self._others.sub("_", wanted)[:_LONGEST] or "_"
+            stem = self._others.sub("_", wanted)[:_LONGEST]
+            if stem != wanted or not stem:  # Two names in another script must differ, across splits too.
+                stem += f"_{digest_of(wanted)[:6]}"
+            name = stem
             while name in self._uses:
                 self._uses[stem] += 1
                 name = f"{stem}.{self._uses[stem]}"

@@ -3,21 +3,25 @@
 import logging
 import shutil
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
+from hubbub.acoustic.phones import PhoneSet
+from hubbub.card import Card
 from hubbub.corpus.manifests import read_utterances
 from hubbub.errors import InputError
-from hubbub.export.kaldi.data import DataDirectory, printable
+from hubbub.export.kaldi.data import DataDirectory
+from hubbub.export.kaldi.decoding import write_decode_config, write_hypothesis_filter
 from hubbub.export.kaldi.experiment import write_alignment, write_model
+from hubbub.export.kaldi.ids import Ids
 from hubbub.export.kaldi.lang import write_lang
-from hubbub.export.kaldi.tables import write_table
-from hubbub.files import new_folder
+from hubbub.export.kaldi.wav import printable
+from hubbub.files import new_folder, write_text
 from hubbub.formats.tsv import write_tsv
 from hubbub.frontend.features import Features
-from hubbub.frontend.mfcc_options import MfccOptions
+from hubbub.frontend.mfcc_options import CMVN_OVER_SPEECH, MfccOptions
+from hubbub.frontend.settings import Frontend
 from hubbub.frontend.source import Source
 from hubbub.inference.segmentation import segment
 from hubbub.kaldi.fst import read_fst
@@ -25,18 +29,19 @@ from hubbub.lang.lexicon import Lexicon, load_lexicon
 from hubbub.lang.pronunciation_counts import load_counts, with_probabilities
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.plan.results import Export
-from hubbub.plan.steps import TESTED_SPLITS
+from hubbub.plan.steps import TESTED_SPLITS, Graph
 from hubbub.training.data import TrainingSet
 from hubbub.training.trained import TrainedStage
 from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
 
+_ID_COLUMNS = ("split", *(f"kaldi_{kind}" for kind in Ids._fields), *Ids._fields, "speed")
+
 
 def export_kaldi(step: Export, output: Path, jobs: int, workers: Workers) -> None:
-    """From the run in the current folder."""
-    decode = step.score.lattices
-    graph = decode.graph
+    """From the run in the current folder. `jobs` is the number of parts of the alignment."""
+    graph = step.score.lattices.graph
     sources = graph.model.sources
     if not sources:
         raise InputError(
@@ -48,36 +53,50 @@ def export_kaldi(step: Export, output: Path, jobs: int, workers: Workers) -> Non
         trained = TrainedStage.load(graph.model.folder)
         data = TrainingSet.load(sources, graph.model.material)
         frontend = sources[0].frontend
-        raw = Features.pooled([Features.load(source.features / "train") for source in sources])
-        aligned = np.setdiff1d(data.chosen, trained.unaligned(data))
-        directories = {"train": DataDirectory(data.utterances, data.speeds, raw, frontend, aligned)}
-        directories |= {split: _tested(decode.features.source(), split) for split in TESTED_SPLITS}
+        directories = {"train": _aligned(sources, data, trained)}
+        directories |= {
+            split: _tested(step.score.lattices.features.source(), split) for split in TESTED_SPLITS
+        }
         for split, directory in directories.items():
             directory.write(draft / "data" / split, output / "data" / split)
-            total = len(directory.utterances)
-            log.info("data/%s: %d of %d utterances", split, len(directory.kept), total)
-        columns = ("split", "kaldi_utterance", "kaldi_speaker", "kaldi_recording")
-        header = (*columns, "utterance", "speaker", "recording", "speed")
-        write_tsv(draft / "ids.tsv", header, _id_rows(directories))
-
-        lexicon = Lexicon.pooled([data.lexicon, load_lexicon(graph.language.folder / "lexicon.txt")])
-        if graph.pronunciation_probabilities:
-            lexicon = with_probabilities(lexicon, load_counts(graph.model.folder))
-        grammar = read_fst(graph.language.folder / "G.fst")
-        words = Vocabulary.read(graph.language.folder / "words.txt")
-        write_lang(draft / "data/lang", trained.model.hmms.phones, lexicon, grammar, words, graph.event_cost)
-
+            log.info("data/%s: %d of %d utterances", split, len(directory.kept), len(directory.utterances))
+        write_tsv(draft / "ids.tsv", _ID_COLUMNS, _id_rows(directories))
+        _write_language(draft, graph, trained.model.hmms.phones, data.lexicon)
         write_model(draft / "exp/model", trained, frontend)
         shutil.copyfile(draft / "data/lang/phones.txt", draft / "exp/model/phones.txt")
         shutil.copytree(draft / "exp/model", draft / "exp/ali")
         write_alignment(draft / "exp/ali", trained, data, directories["train"], jobs, workers)
-        if mfcc := MfccOptions.of(frontend):
-            options = (asdict(mfcc) | {"dither": 0}).items()
-            write_table(
-                draft / "conf/mfcc.conf", ([f"--{k.replace('_', '-')}={v}".lower()] for k, v in options)
-            )
+        write_decode_config(draft / "conf/decode.config", Card.read(step.folder / step.folders[0]).decode)
+        _write_mfcc_config(draft / "conf/mfcc.conf", frontend)
     if left := _left_behind(step):
         log.warning("Kaldi's recipes have no place for these parts of the system: %s.", ", ".join(left))
+
+
+def _write_language(recipe: Path, graph: Graph, phones: PhoneSet, training_lexicon: Lexicon) -> None:
+    folder = graph.language.folder
+    lexicon = Lexicon.pooled([training_lexicon, load_lexicon(folder / "lexicon.txt")])
+    if graph.pronunciation_probabilities:
+        lexicon = with_probabilities(lexicon, load_counts(graph.model.folder))
+    words = Vocabulary.read(folder / "words.txt")
+    write_lang(recipe / "data/lang", phones, lexicon, read_fst(folder / "G.fst"), words, graph.event_cost)
+    if words.has_pieces:
+        write_hypothesis_filter(recipe / "local/wer_hyp_filter")
+
+
+def _write_mfcc_config(path: Path, frontend: Frontend) -> None:
+    if not (mfcc := MfccOptions.of(frontend)):
+        log.info("Kaldi cannot compute this system's features for new audio, so there is no conf/mfcc.conf.")
+    elif frontend.cmvn and frontend.cmvn_over == "speech":
+        write_text(path, f"{mfcc.config()}{CMVN_OVER_SPEECH}\n")
+    else:
+        write_text(path, mfcc.config())
+
+
+def _aligned(sources: list[Source], data: TrainingSet, trained: TrainedStage) -> DataDirectory:
+    """Kaldi's scripts expect an alignment for each training utterance."""
+    raw = Features.pooled([Features.load(source.features / "train") for source in sources])
+    kept = np.setdiff1d(data.chosen, trained.unaligned(data))
+    return DataDirectory(data.utterances, data.speeds, raw, sources[0].frontend, kept)
 
 
 def _tested(source: Source, split: str) -> DataDirectory:

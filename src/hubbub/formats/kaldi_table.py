@@ -1,4 +1,4 @@
-"""Kaldi's text tables."""
+"""Kaldi's text tables, such as `utt2spk` and `words.txt`."""
 
 from collections.abc import Iterable
 from pathlib import Path
