@@ -79,16 +79,17 @@ def test_kaldi_finds_the_exported_alignment_again_with_the_lexicon_and_the_trans
     assert np.mean(np.concatenate(ours) == np.concatenate(theirs)) > 0.93
 
 
-def test_the_transforms_fit_each_speaker_to_the_model(kaldi):
-    def likelihood(transform):
-        log = kaldi(
-            f"{features('train', 14)} | {transform} ark:- ark:- |"
-            " gmm-acc-stats-ali exp/ali/final.mdl ark:- 'ark:gunzip -c exp/ali/ali.1.gz|' /dev/null 2>&1"
-        )
-        return float(re.findall(r"Overall avg like per frame \(Gaussian only\) = (\S+)", log)[0])
+def test_the_transforms_leave_kaldi_less_to_gain_by_adapting(kaldi):
+    kaldi("gunzip -c exp/ali/ali.1.gz | ali-to-post ark:- ark:post; head -2 data/train/spk2utt >speakers")
 
-    adapted = likelihood("transform-feats --utt2spk=ark:data/train/utt2spk ark:exp/ali/trans.1")
-    assert adapted > likelihood("copy-feats") + 0.5
+    def gain(transform):
+        log = kaldi(
+            f"{features('train', 14)} | {transform} ark:- ark:feats;"
+            "gmm-est-fmllr --spk2utt=ark:speakers exp/ali/final.mdl ark:feats ark:post ark:/dev/null 2>&1"
+        )
+        return float(re.findall(r"Overall fMLLR auxf impr per frame is (\S+)", log)[0])
+
+    assert gain("transform-feats --utt2spk=ark:data/train/utt2spk ark:exp/ali/trans.1") < gain("copy-feats") / 2
 
 
 def test_a_graph_that_kaldi_builds_recognises_the_test_set(kaldi, recipe):

@@ -46,7 +46,7 @@ def export_lhotse(step: Export, output: Path, workers: Workers) -> None:
             audible = [utterance for utterance in utterances if utterance.audio]
             words = {word for utterance in audible for word in utterance.words}
             lexicon = train_lexicon if split == "train" and train_lexicon else pronouncer(words)
-            recordings = {each.id: each for each in RecordingSet.from_jsonl(manifest_paths(folder, split)[0])}
+            recordings = _recordings(folder, split)
             aligned = 0
             with CutSet.open_writer(draft / f"cuts_{split}.jsonl.gz") as writer:
                 results = progress(_align(stored, audible, lexicon, workers), len(audible), "utterances")
@@ -88,6 +88,12 @@ def make_cut(utterance: Utterance, recording: Recording, found: Transcript, rate
         utterance.id,
         [MixTrack(cut.perturb_volume(1 / len(channels), affix_id=False)) for cut in (first, *others)],
     )
+
+
+def _recordings(manifests: Path, split: str) -> dict[str, Recording]:
+    """The audio that the run wrote has paths from the run's folder."""
+    listed = RecordingSet.from_jsonl(manifest_paths(manifests, split)[0])
+    return {each.id: each.with_path_prefix(Path.cwd()) for each in listed}
 
 
 def _training_split(step: Export) -> tuple[Path, list[Utterance], Lexicon | None]:

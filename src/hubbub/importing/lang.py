@@ -55,7 +55,7 @@ class Lang:
         for number, word in words.items():
             pooled[word] |= {names: costs[number].get(names, 0.0) for names in sorted(spoken[number])}
         lexicon = Lexicon({word: _pronunciations(each) for word, each in pooled.items()})
-        left_out = [word for word in entries if word and word not in words]
+        left_out = [word for word in entries if word not in words]
         return cls(folder, phone_map, written, words, left_out, text, lexicon)
 
 
@@ -64,7 +64,8 @@ def _read_entries(path: Path, symbols: Mapping[int, str], written: Mapping[int, 
     for line, numbers in read_integers(path):
         if len(numbers) < 3 or numbers[0] not in written or not all(n in symbols for n in numbers[2:]):
             raise InputError(f"{path}:{line}: expected a word of words.txt twice, and phones of phones.txt.")
-        entries[numbers[0]].append(numbers[2:])
+        if numbers[0]:  # Word 0 is what may come between words.
+            entries[numbers[0]].append(numbers[2:])
     return dict(entries)
 
 
