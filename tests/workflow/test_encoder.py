@@ -10,6 +10,7 @@ import soundfile
 import soxr
 
 from hubbub.api import Model, Recordings
+from hubbub.cli.__main__ import main
 from hubbub.encoder.hub import fetch_encoder
 from hubbub.errors import InputError
 
@@ -42,6 +43,13 @@ def test_systems_share_the_states_and_the_network(encoded):
     rules = [step.partition("/")[0] for step in encoded.stamps()]
     assert [rules.count(rule) for rule in ("download", "encode", "train_bottleneck")] == [1, 2, 1]
     assert encoded.wer()["neural", "clean"] < 40
+
+
+def test_kaldi_makes_a_networks_examples_of_the_features(encoded, kaldi):
+    flags = [f"--configfile={encoded.folder}/config.yaml", f"--directory={encoded.folder}", "--system=neural"]
+    assert main(["export", "kaldi", *flags, f"--output={kaldi.folder}"]) == 0
+    assert kaldi("feat-to-dim scp:data/train/feats.scp -") == "29\n"
+    assert kaldi.count_network_frames() > 10_000
 
 
 def test_the_stored_model_names_its_encoder_and_no_path(encoded):

@@ -56,7 +56,7 @@ def _finished(plan: Plan, corpus: str | None, system: str | None) -> Export:
     system = _choose("--system", system, [name for tested, name in plan.exports if tested == corpus])
     step = plan.exports[corpus, system]
     if lock.is_occupied():
-        raise InputError(f"A run is at work in {Path.cwd()}. Try again when it has ended.")
+        raise lock.refusal()
     if not Status(plan).is_finished(step):
         raise InputError(
             f"The run in {Path.cwd()} has no results for {step.label} that are up to date with this config. "
