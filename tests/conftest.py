@@ -182,7 +182,8 @@ class Kaldi:
         """Those of an exported recipe that `nnet3-get-egs` makes examples of."""
         log = self(
             "pdfs=$(tree-info exp/ali/tree | awk '/num-pdfs/ {print $2}');"
-            "gunzip -c exp/ali/ali.*.gz | ali-to-pdf exp/ali/final.mdl ark:- ark:- | ali-to-post ark:- ark:- |"
+            "gunzip -c exp/ali/ali.*.gz | ali-to-pdf exp/ali/final.mdl ark:- ark:- |"
+            " ali-to-post ark:- ark:- |"
             " nnet3-get-egs --num-pdfs=$pdfs --num-frames=8 scp:data/train/feats.scp ark:- ark:/dev/null 2>&1"
         )
         assert "WARNING" not in log

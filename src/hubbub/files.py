@@ -30,7 +30,11 @@ def new_folder(path: Path) -> Iterator[Path]:
     draft.mkdir(parents=True)
     try:
         yield draft
-        draft.replace(path)
+        if not path.exists():
+            draft.rename(path)
+            return
+        for part in draft.iterdir():  # The folder itself stays, as a shell may be in it.
+            shutil.move(part, path)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 

@@ -35,9 +35,10 @@ def table(path):
 def features(split, count):
     data = f"data/{split}"
     return (
-        f"head -{count} {data}/feats.scp |"
-        f" apply-cmvn $(cat exp/model/cmvn_opts) --utt2spk=ark:{data}/utt2spk scp:{data}/cmvn.scp scp:- ark:- |"
-        " splice-feats $(cat exp/model/splice_opts) ark:- ark:- | transform-feats exp/model/final.mat ark:- ark:-"
+        f"head -{count} {data}/feats.scp | apply-cmvn $(cat exp/model/cmvn_opts)"
+        f" --utt2spk=ark:{data}/utt2spk scp:{data}/cmvn.scp scp:- ark:- |"
+        " splice-feats $(cat exp/model/splice_opts) ark:- ark:- |"
+        " transform-feats exp/model/final.mat ark:- ark:-"
     )
 
 
@@ -89,7 +90,9 @@ def test_the_transforms_leave_kaldi_less_to_gain_by_adapting(kaldi):
         )
         return float(re.findall(r"Overall fMLLR auxf impr per frame is (\S+)", log)[0])
 
-    assert gain("transform-feats --utt2spk=ark:data/train/utt2spk ark:exp/ali/trans.1") < gain("copy-feats") / 2
+    assert (
+        gain("transform-feats --utt2spk=ark:data/train/utt2spk ark:exp/ali/trans.1") < gain("copy-feats") / 2
+    )
 
 
 def test_a_graph_that_kaldi_builds_recognises_the_test_set(kaldi, recipe):

@@ -11,13 +11,17 @@ from hypothesis import strategies as st
 from hubbub.acoustic.phones import PhoneSet
 from hubbub.corpus.utterance import Audio, Utterance
 from hubbub.errors import InputError
+from hubbub.export.kaldi.data import DataDirectory
 from hubbub.export.kaldi.decoding import write_hypothesis_filter
 from hubbub.export.kaldi.experiment import split_speakers
 from hubbub.export.kaldi.ids import make_ids
 from hubbub.export.kaldi.lang import write_lang
 from hubbub.export.kaldi.wav import wav_entry
 from hubbub.formats.ark import write_alignments, write_matrices
+from hubbub.frontend.cmvn import normalise_speakers
 from hubbub.frontend.extract import Playback
+from hubbub.frontend.features import Features
+from hubbub.frontend.settings import Frontend
 from hubbub.kaldi.fst import assemble, make_arcs
 from hubbub.lang.lexicon import Lexicon, Pronunciation
 from hubbub.lang.pieces import as_word, by_word
@@ -86,6 +90,25 @@ def test_kaldi_gets_the_samples_that_hubbub_had(kaldi, name, rate, channels, cha
     assert (their_rate, len(theirs)) == (16000, len(ours))
     np.testing.assert_allclose(theirs[200:-200], ours[200:-200], atol=2e-3)
     assert not (kaldi.folder / "ran").exists()
+
+
+@pytest.mark.parametrize("unit_variance", [False, True])
+def test_kaldis_cmvn_gives_the_features_that_the_model_had(kaldi, unit_variance):
+    random = np.random.default_rng(0)
+    frames = random.normal(3, 2, (90, 4)).astype(np.float32)
+    raw = Features(frames, np.array([0, 20, 50, 90]), np.array([0, 0, 1]), random.uniform(0, 60, 90))
+    audio = Audio(kaldi.folder / "a.flac", 16000, 16000)
+    utterances = [
+        Utterance(id=name, speaker=speaker, words=(), recording="a", duration=1, audio=audio)
+        for name, speaker in zip("abc", "zzy", strict=True)
+    ]
+    frontend = Frontend(unit_variance=unit_variance)
+    DataDirectory(utterances, [1.0] * 3, raw, frontend, np.array([1, 2])).write(kaldi.folder, kaldi.folder)
+    theirs = kaldi.matrices(
+        f"apply-cmvn --norm-vars={unit_variance} --utt2spk=ark:utt2spk scp:cmvn.scp scp:feats.scp ark,t:-"
+    )
+    ours = normalise_speakers(raw, frontend)
+    np.testing.assert_allclose(np.vstack(theirs), np.vstack([ours[2], ours[1]]), atol=1e-4)
 
 
 def test_a_path_with_a_line_break_is_refused(tmp_path):

@@ -1,6 +1,9 @@
+import json
 import logging
 import re
 import shutil
+import subprocess
+import sys
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -23,7 +26,8 @@ from hubbub.kaldi.transitions import Transitions
 from hubbub.lang.lexicon import load_lexicon
 from hubbub.scoring.tuning import Weights
 
-SPEAKER = Path(__file__).resolve().parents[2] / "demo/corpus/test/voice33"
+DEMO = Path(__file__).resolve().parents[2] / "demo"
+SPEAKER = DEMO / "corpus/test/voice33"
 TAKE = SPEAKER / "voice33-5.opus"
 only_sat = pytest.mark.parametrize("imported", ["sat"], indirect=True)
 
@@ -77,7 +81,9 @@ def test_silence_and_speech_last_as_long_as_in_kaldis_alignment(imported, kaldi)
 def test_graphs_keep_apart_the_neighbours_that_the_tree_does(imported):
     hmms = Hmms.load(imported.folder)
     random = np.random.default_rng(0)
-    contexts = np.column_stack([random.integers(3, size=9999), random.integers(1, len(hmms.phones), (9999, 3))])
+    contexts = np.column_stack(
+        [random.integers(3, size=9999), random.integers(1, len(hmms.phones), (9999, 3))]
+    )
 
     def pdfs(alike):
         merged = contexts.copy()
@@ -115,6 +121,26 @@ def test_noises_become_events_and_pronunciations_keep_their_probabilities(import
     assert [each.probability for each in entries["goats"]] == pytest.approx([0.25, 1])
 
 
+@only_sat
+def test_a_run_that_starts_from_it_gives_it_backgrounds(imported, tmp_path):
+    splits = {"train": "voice01", "dev": "voice27", "test": "voice33"}
+    for split, speaker in splits.items():
+        shutil.copytree(DEMO / "corpus" / split / speaker, tmp_path / "corpus" / split / speaker)
+    config = {
+        "corpora": {"c": {"path": "corpus", "lexicon": str(DEMO / "lexicon.txt")}},
+        "sounds": {"backgrounds": {"music": str(DEMO / "sounds/music")}},
+        "conditions": {"noisy": {"backgrounds": {}, "tested": False}},
+        "systems": {"s": {"train": {"start": str(imported.folder)}, "backgrounds": {"condition": "noisy"}}},
+    }
+    (tmp_path / "config.yaml").write_text(json.dumps(config))
+    command = [sys.executable, "-m", "hubbub.cli", "run", "--cores=2"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    model = Model.load(tmp_path / "results/models/c/s", cores=1)
+    found = model.transcribe_all(Recordings.find(*tmp_path.glob("work/augment/*/train"), speakers="one"))
+    assert "music" in {span.label for each in found for span in each.background}
+
+
 def test_without_a_grammar_it_says_what_the_model_lacks(copy, caplog):
     (copy / "lang/G.fst").unlink()
     with caplog.at_level(logging.INFO):
@@ -149,8 +175,12 @@ def test_any_mfcc_options_give_kaldis_features(kaldi, seed):
         "frame-length": [20, 32.0],
         "preemphasis-coefficient": [0, 0.9],
     }
-    lines = [[f"--{name}={random.choice(values)}"] for name, values in choices.items() if random.random() < 0.6]
-    write_table(kaldi.folder / "conf", [["# comment"], [f"--sample-frequency={rate}"], ["--dither=0"], *lines])
+    lines = [
+        [f"--{name}={random.choice(values)}"] for name, values in choices.items() if random.random() < 0.6
+    ]
+    write_table(
+        kaldi.folder / "conf", [["# comment"], [f"--sample-frequency={rate}"], ["--dither=0"], *lines]
+    )
     soundfile.write(kaldi.folder / "noise.wav", random.normal(0, 0.1, rate // 4), rate)
     [theirs] = kaldi.matrices("echo a noise.wav | compute-mfcc-feats --config=conf scp:- ark,t:-")
     extractor = SpectralExtractor(read_frontend(kaldi.folder, kaldi.folder / "conf"))

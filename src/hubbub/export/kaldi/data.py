@@ -52,17 +52,14 @@ class DataDirectory:
         for name, rows in self._utterance_tables().items():
             write_table(folder / name, rows)
         write_table(folder / "wav.scp", self._recordings())
-        spoken = (
-            (name, *(self.ids[n].utterance for n in numbers)) for name, numbers in self.speakers.items()
-        )
-        write_table(folder / "spk2utt", spoken)
+        spoken = {name: [self.ids[n].utterance for n in numbers] for name, numbers in self.speakers.items()}
+        write_table(folder / "spk2utt", ((name, *keys) for name, keys in spoken.items()))
         write_table(folder / "frame_shift", [[FRAME_SECONDS]])
         features = ((ids.utterance, self.raw[n]) for n, ids in self.ids.items())
         for name, matrices in (("feats", features), ("cmvn", self._cmvn_statistics())):
             offsets = write_matrices(folder / f"{name}.ark", matrices)
-            write_table(
-                folder / f"{name}.scp", ((k, f"{final / name}.ark:{at}") for k, at in offsets.items())
-            )
+            places = ((key, f"{final / name}.ark:{offset}") for key, offset in offsets.items())
+            write_table(folder / f"{name}.scp", places)
 
     def _utterance_tables(self) -> dict[str, list[Iterable[object]]]:
         tables: dict[str, list[Iterable[object]]] = defaultdict(list)

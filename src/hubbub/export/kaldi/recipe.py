@@ -53,10 +53,9 @@ def export_kaldi(step: Export, output: Path, jobs: int, workers: Workers) -> Non
         trained = TrainedStage.load(graph.model.folder)
         data = TrainingSet.load(sources, graph.model.material)
         frontend = sources[0].frontend
+        tested = step.score.lattices.features.source()
         directories = {"train": _aligned(sources, data, trained)}
-        directories |= {
-            split: _tested(step.score.lattices.features.source(), split) for split in TESTED_SPLITS
-        }
+        directories |= {split: _tested(tested, split) for split in TESTED_SPLITS}
         for split, directory in directories.items():
             directory.write(draft / "data" / split, output / "data" / split)
             log.info("data/%s: %d of %d utterances", split, len(directory.kept), len(directory.utterances))
