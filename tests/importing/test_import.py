@@ -118,7 +118,7 @@ def test_noises_become_events_and_pronunciations_keep_their_probabilities(import
     assert list(Hmms.load(imported.folder).phones.events) == ["laugh"]
     entries = load_lexicon(imported.folder / "lexicon.txt").entries
     assert entries.keys() == trained.data.lexicon.entries.keys()
-    assert [each.probability for each in entries["goats"]] == pytest.approx([0.25, 1])
+    assert [each.probability for each in entries["goats"]] == pytest.approx([1, 0.25])
 
 
 @only_sat

@@ -43,7 +43,7 @@ class Lang:
         phone_map = PhoneMap.read(folder, symbols, entries[oov][0][0] if oov in entries else None, tags)
         speech = phone_map.speech
         spoken = {
-            word: {names for each in entry if (names := tuple(speech[n] for n in each if n in speech))}
+            word: [names for each in entry if (names := tuple(speech[n] for n in each if n in speech))]
             for word, entry in entries.items()
         }
         text, words = _spellings({word: written[word] for word in entries if spoken[word]})
@@ -53,7 +53,7 @@ class Lang:
         costs = pronunciation_costs(read_any_fst(folder / "L.fst"), ambiguous, speech)
         pooled: dict[str, Costs] = defaultdict(dict)
         for number, word in words.items():
-            pooled[word] |= {names: costs[number].get(names, 0.0) for names in sorted(spoken[number])}
+            pooled[word] |= {names: costs[number].get(names, 0.0) for names in spoken[number]}
         lexicon = Lexicon({word: _pronunciations(each) for word, each in pooled.items()})
         left_out = [word for word in entries if word not in words]
         return cls(folder, phone_map, written, words, left_out, text, lexicon)
