@@ -73,16 +73,18 @@ def placed(names):
 
 
 def lexicon_arcs(entries):
-    """State 0 is before a word, and 1 before a silence."""
+    """State 0 is before a word, and 1 before a silence. A word's last arc pays for the choice."""
     yield 0, 0, "SIL", "<eps>"
     yield 1, 0, "SIL", "<eps>"
     fresh = 2
     for word, cost, phones in entries:
-        for target in (0, 1):
-            path = [0, *range(fresh, fresh + len(phones) - 1), target]
-            fresh += len(phones) - 1
-            yield path[0], path[1], phones[0], word, cost
-            yield from ((path[n], path[n + 1], phones[n], "<eps>") for n in range(1, len(phones)))
+        state = 0
+        for phone in phones[:-1]:
+            yield state, fresh, phone, word, cost
+            state, word, cost = fresh, "<eps>", 0
+            fresh += 1
+        yield state, 0, phones[-1], word, cost - np.log(0.7)
+        yield state, 1, phones[-1], word, cost - np.log(0.3)
     yield (0,)
 
 
@@ -95,7 +97,7 @@ def write_language(home, lexicon):
     silence, speech = range(1, 16), range(16, len(number))
     entries = [(word, 0.0, placed([phone])) for word, phone in NOISES.items()]
     entries += [(word.upper(), 0.0, placed(each[0].phones)) for word, each in lexicon.entries.items()]
-    entries.append(("GOATS", np.log(4), placed(lexicon.entries["goats"][0].phones[:-1])))
+    entries.append(("GOATS", np.log(4), placed(lexicon.entries["goats"][0].phones[:1])))
     words = ["<eps>", *sorted({word for word, *_ in entries}), "#0", "<s>", "</s>"]
     tables = {
         "lang/phones.txt": number.items(),

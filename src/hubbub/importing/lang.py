@@ -70,8 +70,10 @@ def _read_entries(path: Path, symbols: Mapping[int, str], written: Mapping[int, 
 
 
 def _pronunciations(costs: Costs) -> tuple[Pronunciation, ...]:
+    """To four decimals, beyond which L's single precision shows."""
     least = min(costs.values())
-    return tuple(Pronunciation(names, math.exp(least - cost)) for names, cost in costs.items())
+    rounded = (max(round(math.exp(least - cost), 4), 1e-4) for cost in costs.values())
+    return tuple(map(Pronunciation, costs, rounded))
 
 
 def _spellings(written: Mapping[int, str]) -> tuple[TextSettings, dict[int, str]]:
