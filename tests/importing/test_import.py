@@ -1,9 +1,7 @@
-import json
 import logging
 import re
 import shutil
-import subprocess
-import sys
+from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -14,6 +12,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from hubbub.acoustic.hmm import Hmms
 from hubbub.api import Model, Recordings
+from hubbub.backgrounds.seeds import SeedTimeline
+from hubbub.backgrounds.settings import Backgrounds
 from hubbub.card import Card
 from hubbub.cli.__main__ import main
 from hubbub.errors import InputError
@@ -22,12 +22,15 @@ from hubbub.frontend.spectral import SpectralExtractor
 from hubbub.importing.features import read_frontend
 from hubbub.importing.reading import read_symbols
 from hubbub.importing.weights import tuned_weights
+from hubbub.inference.stored import StoredModel
 from hubbub.kaldi.transitions import Transitions
 from hubbub.lang.lexicon import load_lexicon
 from hubbub.scoring.tuning import Weights
+from hubbub.training.backgrounds import learn_backgrounds
+from hubbub.training.trained import TrainedStage
+from hubbub.workers import Workers
 
-DEMO = Path(__file__).resolve().parents[2] / "demo"
-SPEAKER = DEMO / "corpus/test/voice33"
+SPEAKER = Path(__file__).resolve().parents[2] / "demo/corpus/test/voice33"
 TAKE = SPEAKER / "voice33-5.opus"
 only_sat = pytest.mark.parametrize("imported", ["sat"], indirect=True)
 
@@ -122,23 +125,16 @@ def test_noises_become_events_and_pronunciations_keep_their_probabilities(import
 
 
 @only_sat
-def test_a_run_that_starts_from_it_gives_it_backgrounds(imported, tmp_path):
-    splits = {"train": "voice01", "dev": "voice27", "test": "voice33"}
-    for split, speaker in splits.items():
-        shutil.copytree(DEMO / "corpus" / split / speaker, tmp_path / "corpus" / split / speaker)
-    config = {
-        "corpora": {"c": {"path": "corpus", "lexicon": str(DEMO / "lexicon.txt")}},
-        "sounds": {"backgrounds": {"music": str(DEMO / "sounds/music")}},
-        "conditions": {"noisy": {"backgrounds": {}, "tested": False}},
-        "systems": {"s": {"train": {"start": str(imported.folder)}, "backgrounds": {"condition": "noisy"}}},
-    }
-    (tmp_path / "config.yaml").write_text(json.dumps(config))
-    command = [sys.executable, "-m", "hubbub.cli", "run", "--cores=2"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    model = Model.load(tmp_path / "results/models/c/s", cores=1)
-    found = model.transcribe_all(Recordings.find(*tmp_path.glob("work/augment/*/train"), speakers="one"))
-    assert "music" in {span.label for each in found for span in each.background}
+def test_as_the_start_of_a_run_it_learns_to_follow_a_background(imported, trained, tmp_path):
+    TrainedStage(StoredModel(imported.folder).system.acoustic).save(tmp_path)
+    features = trained.data.features.part(range(14))
+    hums = (np.arange(len(features.frames)) // 150 % 2).astype(np.int8)
+    features = replace(features, frames=features.frames + 8 * hums[:, None])
+    data = replace(trained.data, features=features, chosen=np.arange(14))
+    seeds = SeedTimeline(("clean", "hum"), hums, labelled=True)
+    model = TrainedStage.load(tmp_path).model
+    _, timeline = learn_backgrounds(model, data, seeds, Backgrounds(), Workers())
+    assert np.mean(timeline == hums) > 0.9
 
 
 def test_without_a_grammar_it_says_what_the_model_lacks(copy, caplog):
