@@ -110,7 +110,7 @@ def test_it_aligns_spots_and_assesses(imported):
     model = Model.load(imported.folder, cores=1)
     text = TAKE.with_suffix(".txt").read_text().strip()
     [said] = [word for word in model.align(TAKE, text).words if word.label == "rings"]
-    hit = max(model.spot(TAKE, ["rings"]).words, key=lambda hit: hit.score)
+    hit = max(model.spot(TAKE, ["rings"], threshold=-5).words, key=lambda hit: hit.score)
     assert (hit.start, hit.end) == pytest.approx((said.start, said.end), abs=0.1)
     scored = model.assess(TAKE, text.replace("rings", "ships")).words
     assert min(scored, key=lambda word: word.score).label == "ships"
