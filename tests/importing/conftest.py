@@ -1,6 +1,5 @@
 """Small systems that Kaldi's programs train on the demo corpus, laid out as its recipes leave them."""
 
-import shutil
 import subprocess
 from types import SimpleNamespace
 
@@ -12,6 +11,7 @@ from hubbub.formats.ark import write_alignments, write_matrices
 from hubbub.formats.kaldi_table import write_table
 from hubbub.frontend.features import Features
 from hubbub.importing.reading import read_symbols
+from hubbub.kaldi.transitions import Transitions
 
 UTTERANCES = 84
 POSITIONS = ("_B", "_E", "_I", "_S")
@@ -20,19 +20,20 @@ SPEECH_HMM = [(0, 1), (1, 2), (2, 3)]
 SILENCE_HMM = [(0, 1, 2, 3), *[(1, 2, 3, 4)] * 3, (4, 5)]
 """Where each state may lead."""
 
-# The first alignment is hubbub's, which spares a flat start.
-TRAINING = """
+INITIALISING = """
 fstcompile --{isymbols=lang/phones,osymbols=lang/words}.txt L.txt | fstarcsort --sort_type=olabel >lang/L.fst
 compute-cmvn-stats --spk2utt=ark:spk2utt ark:mfcc ark:cmvn
 apply-cmvn --utt2spk=ark:utt2spk ark:cmvn ark:mfcc ark:centred
 add-deltas ark:centred ark:mono/feats
 gmm-init-mono --shared-phones=sets --train-feats=ark:mono/feats lang/topo 39 mono/final.mdl mono/tree
-convert-ali --phone-map=phone_map ours.mdl mono/final.mdl mono/tree 'ark:gunzip -c ours.gz|' ark:mono/ali
+"""
+TRAINING = """
+gmm-acc-stats-ali mono/final.mdl ark:mono/feats 'ark:gunzip -c start.gz|' stats
+gmm-est --update-flags=mvw mono/final.mdl stats mono/final.mdl
 estimate() {
     gmm-acc-stats-ali $1/final.mdl ark:$1/feats ark:$1/ali stats
     gmm-est --mix-up=$2 $1/final.mdl stats $1/final.mdl
 }
-estimate mono 0
 compile-train-graphs mono/tree mono/final.mdl lang/L.fst ark:text ark:graphs
 gmm-align-compiled --acoustic-scale=0.1 --beam=30 mono/final.mdl ark:{graphs,mono/feats,mono/ali}
 cp mono/feats tri/feats
@@ -120,19 +121,33 @@ def write_language(home, lexicon):
     return number
 
 
+def first_states(stage, number, mdl):
+    """hubbub's alignment in Kaldi's states, which spares a flat start. `convert-ali` would be random."""
+    hmms = stage.model.hmms
+    symbols = [symbol.replace("<sil>", "SIL").replace("<spn>", "SPN") for symbol in hmms.phones.symbols]
+    phones = np.array([number[symbol] for symbol in symbols])[hmms.phone[stage.alignment]]
+    states = hmms.state[stage.alignment]
+    inner = 1 + np.arange(len(states)) // 5 % 3
+    states = np.where(phones == 1, np.choose(states, [0, inner, 4]), states)
+    transitions = Transitions.decode(mdl.read_bytes())
+    ids = np.zeros((len(number), len(SILENCE_HMM)), int)
+    ids[transitions.phones(), transitions.hmm_states()] = np.arange(len(transitions.phones()))
+    return ids[phones, states]
+
+
+def run(script, home):
+    done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=home, capture_output=True)
+    assert done.returncode == 0, done.stderr[-2000:]
+
+
 @pytest.fixture(scope="session")
 def recipe(trained, tmp_path_factory):
     """`mono` and `tri` have derivatives. `sat` has LDA over seven frames, and an alignment model."""
     home = tmp_path_factory.mktemp("recipe")
     number = write_language(home, trained.data.lexicon)
-    ours = trained.stages["tri"]
-    symbols = [s.replace("<sil>", "SIL").replace("<spn>", "SPN") for s in ours.model.hmms.phones.symbols]
-    write_table(home / "phone_map", [(n, number[symbol]) for n, symbol in enumerate(symbols) if n])
-    shutil.copy(trained.folder / "tri/final.mdl", home / "ours.mdl")
     raw = Features.load(trained.folder / "train")
     keys = [f"u{n:03}" for n in range(UTTERANCES)]
     write_matrices(home / "mfcc", ((key, raw[n]) for n, key in enumerate(keys)))
-    write_alignments(home / "ours.gz", ((key, ours.alignment[raw.span(n)]) for n, key in enumerate(keys)))
     write_table(home / "utt2spk", zip(keys, raw.speakers, strict=False))
     words = {word.lower(): n for n, word in read_symbols(home / "lang/words.txt").items()}
     said = zip(keys, trained.data.utterances, strict=False)
@@ -146,8 +161,10 @@ def recipe(trained, tmp_path_factory):
     write_table(home / "sat/splice_opts", [["--left-context=3", "--right-context=3"]])
     for stage in ("mono", "tri"):
         write_table(home / stage / "cmvn_opts", [[]])
-    done = subprocess.run(["bash", "-eo", "pipefail", "-c", TRAINING], cwd=home, capture_output=True)
-    assert done.returncode == 0, done.stderr[-2000:]
+    run(INITIALISING, home)
+    start = first_states(trained.stages["tri"], number, home / "mono/final.mdl")
+    write_alignments(home / "start.gz", ((key, start[raw.span(n)]) for n, key in enumerate(keys)))
+    run(TRAINING, home)
     return home
 
 

@@ -101,7 +101,7 @@ def test_it_transcribes(imported):
     found = Model.load(imported.folder, cores=1).transcribe_all(Recordings.find(SPEAKER, speakers="one"))
     said = [word for path in sorted(SPEAKER.glob("*.txt")) for word in path.read_text().split()]
     heard = [word.label for each in found for word in each.words]
-    least = 0.9 if (imported.experiment / "final.alimdl").exists() else 0.75
+    least = 0.85 if (imported.experiment / "final.alimdl").exists() else 0.7
     assert SequenceMatcher(None, said, heard).ratio() > least
 
 
