@@ -27,8 +27,13 @@ def choose_decoding(experiment: Path, lm_weight: float | None, word_penalty: flo
     lm_weight = lm_weight or fallback.lm_weight
     word_penalty = fallback.word_penalty if word_penalty is None else word_penalty
     log.info("Weights: --lm-weight %g --word-penalty %g.", lm_weight, word_penalty)
-    # The weights were tuned for Kaldi's decoding, which has no MLLR.
-    return Decoding(mllr=False, lm_weight=lm_weight, word_penalty=word_penalty + _KALDI_WORD_COST - WORD_COST)
+    # The weights were tuned for Kaldi's decoding, which has no MLLR and ignores the speaking rate.
+    return Decoding(
+        mllr=False,
+        speaking_rate=False,
+        lm_weight=lm_weight,
+        word_penalty=word_penalty + _KALDI_WORD_COST - WORD_COST,
+    )
 
 
 def tuned_weights(experiment: Path) -> Weights | None:
