@@ -1,6 +1,7 @@
 """Choosing on dev what shapes the search: its LM weight, the cost of a change of background, the filler."""
 
 import logging
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 PILOT_SECONDS = 480
 """The first speakers of dev who have so much speech between them choose the weight of the search."""
 TOLERANCE = 1.3
-"""Lattices serve the weights within this factor of the one that they were made with."""
+"""A change of the search's weight by less than this factor is not worth a second search."""
 FEWEST_ERRORS = 50
 """Fewer say too little about the weight."""
 SEARCH_WEIGHTS = (6.0, 40.0)
@@ -69,10 +70,13 @@ def decode_pilot(
 
 
 def _search_weight(pilot: EvaluationSet, decoded: DecodedSet, decoder: WordDecoder) -> float:
-    """The one that the pilot was `decoded` with, unless the best weight for its lattices is far from it."""
+    """Halfway from the one that the pilot was `decoded` with to the best for its lattices, if that is far.
+
+    A search at the best weight itself would drop words before their sound could speak for them.
+    """
     references = [utterance.words for utterance in pilot.utterances]
     tuning = tune(references, partial(decoded.best_words, decoder), word_penalty=0.5)
-    weight = tuning.best.lm_weight
+    weight = round(math.sqrt(tuning.best.lm_weight * decoded.search_weight))
     is_near = 1 / TOLERANCE < weight / decoded.search_weight < TOLERANCE
     if is_near or tuning.grid[tuning.best].errors < FEWEST_ERRORS:
         return decoded.search_weight

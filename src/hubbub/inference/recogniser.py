@@ -24,6 +24,10 @@ from hubbub.workers import Workers
 
 log = logging.getLogger(__name__)
 
+NARROWEST_BEAM = 9.0
+"""A high LM weight narrows the beams, but starting a word still costs about this. Less would drop words."""
+NARROWEST_QUICK_BEAM = 7.0
+
 
 class DecodedSegment(NamedTuple):
     lattice: Lattice
@@ -40,13 +44,14 @@ class Recogniser:
     @property
     def quick_beams(self) -> Beams:
         settings = self.system.decoding
-        return Beams(10 * settings.beam_scale, 1000, acoustic_scale=settings.acoustic_scale, min_active=200)
+        beam = max(10 * settings.beam_scale, NARROWEST_QUICK_BEAM)
+        return Beams(beam, 1000, acoustic_scale=settings.acoustic_scale, min_active=200)
 
     def full_beams(self, slowness: float) -> Beams:
         settings = self.system.decoding
         settings = replace(settings, search_weight=slowness / settings.acoustic_scale)
         return Beams(
-            beam=settings.beam * settings.beam_scale,
+            beam=max(settings.beam * settings.beam_scale, min(settings.beam, NARROWEST_BEAM)),
             max_active=settings.max_active,
             lattice_beam=settings.lattice_beam * settings.beam_scale,
             acoustic_scale=settings.acoustic_scale,

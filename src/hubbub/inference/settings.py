@@ -41,8 +41,8 @@ class Decoding:
     lm_weight: Annotated[float, Gt(0), Le(1000)] | None = None
     """The weight of the language model against the acoustic one. By default it is tuned on dev."""
     search_weight: Annotated[float, Ge(1), Le(100)] | None = None
-    """The LM weight during the search. By default it is 13, unless the start of dev is far better off with
-    another. The beams are given for 13, and narrow as it rises, so that the search takes about as long."""
+    """The LM weight during the search. By default it is 13, or nearer to a far one that suits the start
+    of dev. The beams are given for 13, and narrow as it rises, so that the search takes about as long."""
     word_penalty: Annotated[float, Ge(-100), Le(100)] | None = None
     """The cost added for each word, in the language model's units. By default it is tuned on dev."""
 
