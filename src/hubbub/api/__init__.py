@@ -8,8 +8,18 @@ print(model.transcribe("speech.wav").text)
 
 from hubbub.corpus.settings import RawAudio
 from hubbub.errors import InputError
+from hubbub.formats.review import for_review
 from hubbub.inference.model import Model
 from hubbub.inference.recordings import Recordings
-from hubbub.transcript import Span, Transcript
+from hubbub.transcript import Span, TranscribedUtterance, Transcript
 
-__all__ = ["InputError", "Model", "RawAudio", "Recordings", "Span", "Transcript"]
+__all__ = [
+    "InputError",
+    "Model",
+    "RawAudio",
+    "Recordings",
+    "Span",
+    "TranscribedUtterance",
+    "Transcript",
+    "for_review",
+]

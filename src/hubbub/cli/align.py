@@ -1,6 +1,7 @@
 """Find the times of the words and phones of transcripts. Prints a line for each word.
 
 With a folder as --output, writes a TextGrid for each recording, phones.tsv, doubtful.tsv and guessed.txt.
+An ELAN file gets a copy with new tiers, in place of a TextGrid.
 With --train, it first trains a model on those very recordings, or adapts MODEL to them.
 """
 

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +13,23 @@ from hubbub.text.files import read_lines
 if TYPE_CHECKING:
     from hubbub.api import Model, Recordings
 
-SUFFIXES = {"text": ".txt", "json": ".json", "ctm": ".ctm", "srt": ".srt", "textgrid": ".TextGrid"}
+SUFFIXES = {
+    "text": ".txt",
+    "json": ".json",
+    "ctm": ".ctm",
+    "rttm": ".rttm",
+    "srt": ".srt",
+    "vtt": ".vtt",
+    "textgrid": ".TextGrid",
+    "eaf": ".eaf",
+}
+_SHARING = ("file", "folder", "one")
 
 
 def parser_for(
-    command: str, description: str | None, audio: str, *, words: bool = True, optional: bool = False
+    command: str, description: str | None, audio: str, *, diarizing: bool = False, optional: bool = False
 ) -> argparse.ArgumentParser:
-    """With `words`, the command is given text that has to be pronounced. The paths may be `optional`."""
+    """If `diarizing`, the command can tell a recording's speakers apart. The paths may be `optional`."""
     parser = argparse.ArgumentParser(prog=f"hubbub {command}", description=description, allow_abbrev=False)
     add = parser.add_argument
     add(
@@ -37,21 +48,25 @@ def parser_for(
         help="a file such as out.srt, or a folder; default: print",
     )
     add("--overwrite", action="store_true", help="replace earlier results, though never an input")
-    add(
-        "--speakers",
-        choices=("file", "folder", "one"),
-        help="each file has its own speaker, each folder has, or there is one; sharing helps short files",
-    )
+    sharing = "each file has its own speaker, each folder has, or there is one; sharing helps short files"
+    if diarizing:
+        add(
+            "--speakers",
+            type=_speakers,
+            metavar="{auto,N,file,folder,one}",
+            help=f"auto, or their number, tells apart those within each file; otherwise {sharing}",
+        )
+    else:
+        add("--speakers", choices=_SHARING, help=sharing)
     add("--channel", type=_count, metavar="N", help="counted from 1; default: the mean of all")
     add("--rate", type=_rate, metavar="HZ", help="the sample rate of audio without a header")
     add(
         "--coding", choices=("pcm16", "pcm16be", "alaw", "ulaw"), default="pcm16", help="of files without one"
     )
     add("-c", "--cores", type=_count, metavar="N", help="default: all")
-    if words:
-        add("--lexicon", type=Path, metavar="FILE", help="your own pronunciations, in the model's phones")
-        add("--encoding", type=_encoding, help="of your text files (default: utf-8)")
-    parser.set_defaults(lexicon=None, encoding="utf-8")
+    add("--lexicon", type=Path, metavar="FILE", help="your own pronunciations, in the model's phones")
+    add("--encoding", type=_encoding, default="utf-8", help="of your text files (default: utf-8)")
+    parser.set_defaults(words=None)
     return parser
 
 
@@ -59,11 +74,11 @@ def add_transcripts(parser: argparse.ArgumentParser, text: str, file: str) -> No
     """`text` and `file` are the command's names for the flags that give all the audio the same words."""
     given = parser.add_mutually_exclusive_group()
     given.add_argument(
-        text, dest="text", metavar="WORDS", help="default: the .txt, .lab or TextGrid beside it"
+        text, dest="text", metavar="WORDS", help="default: the .txt, .lab, TextGrid or .eaf beside it"
     )
     given.add_argument(file, dest="file", type=Path, metavar="FILE", help="the same from a file")
     given.add_argument(
-        "--tier", action="append", default=[], metavar="NAME", help="a TextGrid tier with speech"
+        "--tier", action="append", default=[], metavar="NAME", help="a TextGrid or ELAN tier with speech"
     )
     given.add_argument("--corpus", metavar="NAME", help="which of a config's corpora")
 
@@ -72,13 +87,24 @@ def load_model(args: argparse.Namespace) -> "Model":
     from hubbub.api import Model
 
     logging.basicConfig(format="%(message)s")
-    return Model.load(args.model, lexicon=args.lexicon, encoding=args.encoding, cores=args.cores)
+    return Model.load(
+        args.model,
+        lexicon=args.lexicon,
+        words=args.words,
+        encoding=args.encoding,
+        cores=args.cores,
+        progress=say,
+    )
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
 
 
 def find_audio(args: argparse.Namespace, text: str | None = None) -> "Recordings":
     from hubbub.api import Recordings
 
-    speakers: Any = args.speakers or "file"
+    speakers: Any = "file" if args.speakers is None else args.speakers
     return Recordings.find(*args.audio, text=text, speakers=speakers, channel=args.channel, raw=_raw(args))
 
 
@@ -109,6 +135,14 @@ def find_transcribed(args: argparse.Namespace) -> "Recordings":
 
 def _raw(args: argparse.Namespace) -> RawAudio | None:
     return RawAudio(rate=args.rate, coding=args.coding) if args.rate else None
+
+
+def _speakers(text: str) -> str | int:
+    if text in (*_SHARING, "auto"):
+        return text
+    if text.isdecimal():
+        return int(text)
+    raise argparse.ArgumentTypeError("give auto, a number, file, folder or one")
 
 
 def _count(text: str) -> int:

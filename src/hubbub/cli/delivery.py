@@ -1,29 +1,32 @@
 """Where the results of `transcribe`, `align`, `spot` and `assess` go."""
 
 import argparse
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 
 from hubbub.api import Recordings, Transcript
-from hubbub.cli.applying import SUFFIXES
+from hubbub.cli.applying import SUFFIXES, say
 from hubbub.corpus.praat import read_grid
 from hubbub.errors import InputError
 from hubbub.files import replacing
 from hubbub.formats.ctm import as_ctm
+from hubbub.formats.eaf import EafSource, as_eaf
 from hubbub.formats.jsonl import as_json
 from hubbub.formats.recording import Channel, distinct_names
+from hubbub.formats.rttm import as_rttm
 from hubbub.formats.srt import as_srt
 from hubbub.formats.textgrid import as_textgrid
-from hubbub.inference.recordings import path_of
+from hubbub.formats.vtt import as_vtt
+from hubbub.inference.recordings import file_and_tier, path_of
 
 _ADVICE = {
     "no transcript": "no transcript: put a .txt, .lab or TextGrid beside it, or see --help",
     "no header": "no header: state --rate and --coding",
 }
 _SHOWN = 20
+_OF_ONE_RECORDING = ("srt", "vtt", "textgrid", "eaf")
 
 
 class Delivery:
@@ -43,20 +46,24 @@ class Delivery:
         implied = _implied_format(args.output) if output else None
         self.folder: Path | None = None if implied else output
         self._file: Path | None = output if implied else None
-        self._format = args.format or implied or ("textgrid" if self.folder else "text")
+        self._chosen = args.format or implied or (None if self.folder else "text")
         distinct = len({path.stem for path in recordings.names}) == len(recordings.names)
         names = {path: path.stem if distinct else str(name) for path, name in recordings.names.items()}
         in_ctm = distinct_names(names.values())
         self._ctm_names = {path: in_ctm[name] for path, name in names.items()}
         self._places: dict[Path, dict[str, Channel | None]] = defaultdict(dict)
+        self._tiers: dict[Path, dict[str, str]] = defaultdict(dict)
+        """For each annotation file, the tier of each utterance."""
         for entry in recordings.entries:
             self._places[path_of(entry)][entry.id] = entry.file_and_channel
-        if self._format in ("srt", "textgrid") and not self.folder and len(recordings.names) > 1:
+            file, tier = file_and_tier(entry)
+            self._tiers[file][entry.id] = tier
+        if self._chosen in _OF_ONE_RECORDING and not self.folder and len(recordings.names) > 1:
             raise InputError(
-                f"A {SUFFIXES[self._format]} file holds one recording. Name a folder with --output."
+                f"A {SUFFIXES[self._chosen]} file holds one recording. Name a folder with --output."
             )
-        if self._format == "textgrid":
-            for path in recordings.grids.values():
+        for audio, path in recordings.grids.items():
+            if self._format(audio) == "textgrid":
                 read_grid(path, recordings.settings.encoding)
         if output:
             targets = [*map(self._target, recordings.names), *(output / name for name in tables)]
@@ -64,7 +71,9 @@ class Delivery:
                 args.model,
                 args.lexicon,
                 getattr(args, "file", None),
+                args.words,
                 *recordings.grids.values(),
+                *self._tiers,
                 *recordings.names,
             ]
             inputs += [entry.origin for entry in recordings.entries]
@@ -84,7 +93,7 @@ class Delivery:
                 guessed |= each.guessed
                 if each.failure:
                     place = f"{path}, from {each.start:g} s" if len(of_file) > 1 else path
-                    _say(f"{place}: {_ADVICE.get(each.failure.partition(':')[0], each.failure)}.")
+                    say(f"{place}: {_ADVICE.get(each.failure.partition(':')[0], each.failure)}.")
             if not (done := [each for each in of_file if each.words or not each.failure]):
                 continue
             if self.folder:
@@ -101,25 +110,42 @@ class Delivery:
                     f"{word} /{' '.join(guessed[word])}/" if pronounced else word for word in words[:_SHOWN]
                 )
                 more = f" and {len(words) - _SHOWN:,} more" * (len(words) > _SHOWN)
-                _say(f"{heading}: {', '.join(listed)}{more}. --lexicon gives your own.")
+                say(f"{heading}: {', '.join(listed)}{more}. --lexicon gives your own.")
         if counts["failed"] and counts["all"] > 1:
-            _say(f"{counts['failed']:,} of {counts['all']:,} gave no result.")
+            say(f"{counts['failed']:,} of {counts['all']:,} gave no result.")
         return int(counts["failed"] > tolerated * counts["all"])
 
+    def _format(self, audio: Path) -> str:
+        """A folder gets a copy of an ELAN file, and otherwise a TextGrid."""
+        return self._chosen or ("eaf" if audio in self._recordings.eafs else "textgrid")
+
     def _target(self, audio: Path) -> Path:
-        return (self.folder or Path()) / f"{self._recordings.names[audio]}{SUFFIXES[self._format]}"
+        return (self.folder or Path()) / f"{self._recordings.names[audio]}{SUFFIXES[self._format(audio)]}"
 
     def _render(self, path: Path, transcripts: Sequence[Transcript]) -> str:
-        if self._format == "ctm":
-            return as_ctm(transcripts, self._ctm_names[path], self._places[path])
-        if self._format == "textgrid":
-            grid = self._recordings.grids.get(path)
-            return as_textgrid(
-                transcripts, read_grid(grid, self._recordings.settings.encoding) if grid else None
-            )
-        if self._format == "srt":
-            return as_srt(transcripts)
-        return as_json(transcripts) if self._format == "json" else self._as_text(transcripts)
+        recordings = self._recordings
+        match self._format(path):
+            case "ctm":
+                return as_ctm(transcripts, self._ctm_names[path], self._places[path])
+            case "rttm":
+                return as_rttm(transcripts, self._ctm_names[path], self._places[path])
+            case "textgrid":
+                grid = recordings.grids.get(path)
+                return as_textgrid(
+                    transcripts, read_grid(grid, recordings.settings.encoding) if grid else None
+                )
+            case "eaf":
+                eaf = recordings.eafs.get(path)
+                source = EafSource(eaf, self._tiers[eaf]) if eaf else None
+                folder = (self._file or self._target(path)).parent if self._file or self.folder else Path()
+                return as_eaf(transcripts, folder, recordings.names[path].as_posix(), source)
+            case "srt":
+                return as_srt(transcripts)
+            case "vtt":
+                return as_vtt(transcripts)
+            case "json":
+                return as_json(transcripts)
+        return self._as_text(transcripts)
 
 
 def _implied_format(output: str) -> str | None:
@@ -151,7 +177,3 @@ def _refuse_overwriting(targets: Sequence[Path], inputs: Sequence[Path | str], a
 def _write(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)

@@ -41,8 +41,7 @@ class TextGrid:
     def with_tier(self, name: str, intervals: Iterable[tuple[float, float, str]]) -> "TextGrid":
         """With one more at the bottom. If its name is taken, it gains a number."""
         taken = {tier.name for tier in self.tiers}
-        names = (f"{name} {n}" if n > 1 else name for n in count(1))
-        name = next(free for free in names if free not in taken)
+        name = next(free for free in numbered_names(name) if free not in taken)
         tier = TextGridTier(name, self.start, self.end, list(self._tiled(intervals)))
         return replace(self, tiers=(*self.tiers, tier))
 
@@ -78,6 +77,11 @@ class TextGrid:
                 else:
                     lines += _fields(3, xmin=start, xmax=end, text=label)
         return "\n".join([*lines, ""])
+
+
+def numbered_names(name: str) -> Iterator[str]:
+    """`name`, `name 2`, and so on."""
+    return (f"{name} {n}" if n > 1 else name for n in count(1))
 
 
 def _fields(depth: int, **values: float | str) -> Iterator[str]:

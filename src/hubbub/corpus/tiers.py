@@ -12,7 +12,7 @@ from hubbub.corpus.praat import Intervals
 from hubbub.corpus.reading import Reading
 from hubbub.corpus.settings import Tier
 
-OTHER_LAYER = re.compile(r"phon|syll|segment|note|comment|transl|gloss|tone|event|noise", re.IGNORECASE)
+OTHER_LAYER = re.compile(r"(?i)phon|syll|segment|note|comment|transl|gloss|tone|event|noise|background")
 """In a tier's name, it shows that the tier holds something other than the words that were said."""
 _NO_NAME = re.compile(
     r"(?i)default|speaker|speech|te?xt?|words?|sentences?|phrases?|utterances?|transcript\w*|ortho\w*"

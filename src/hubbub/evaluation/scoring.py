@@ -20,6 +20,7 @@ from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.inference.settings import Decoding
 from hubbub.inference.words import WordDecoder
 from hubbub.kaldi.lattice import read_lattices
+from hubbub.scoring.confidence import Calibration
 from hubbub.scoring.errors import ErrorCounts
 from hubbub.scoring.sclite import count_errors
 from hubbub.scoring.scored_set import HypothesisWord, ScoredSet, score
@@ -73,9 +74,11 @@ class SplitScorer:
             ]
             for utterance, each in zip(self.utterances, words, strict=True)
         }
-        return score(
+        scored = score(
             self.utterances, by_id, self.decoded.seconds, metrics, self.folder, self.decoder.known_words
         )
+        Calibration.fit(words, [each.alignment for each in scored.utterances]).save(self.folder)
+        return scored
 
     def report_groups(self, column: str) -> dict[str, float]:
         """The group that was chosen for each speaker, beside the true one where the corpus gives it."""

@@ -9,8 +9,12 @@ from hubbub.card import Card
 from hubbub.conditions.settings import CLEAN
 from hubbub.corpus.manifests import read_utterances
 from hubbub.frontend.bottleneck import ENCODER_FILES
+from hubbub.inference.stored import FILLER, VARIANTS
+from hubbub.lang.lexicon import Lexicon, load_lexicon, write_lexicon
+from hubbub.lang.pronunciation_counts import load_counts, with_probabilities
 from hubbub.plan.results import Export
 from hubbub.plan.steps import TESTED_SPLITS
+from hubbub.scoring import confidence
 from hubbub.text.unspaced import settled
 
 _TUNED = ("lm_weight", "word_penalty", "search_weight")
@@ -24,6 +28,9 @@ def export_model(step: Export, folder: Path) -> None:
     sources = {path.name: path for pattern in _ACOUSTIC_FILES for path in graph.model.folder.glob(pattern)}
     sources |= {name: graph.language.folder / name for name in ("words.txt", "lexicon.txt", "G.fst")}
     sources["HCLG.fst"] = graph.folder / "HCLG.fst"
+    sources[confidence.FILE] = score.folder / "dev" / confidence.FILE
+    if graph.filler:
+        sources[FILLER] = graph.filler.folder / FILLER
     if bottleneck := score.lattices.features.bottleneck:
         sources |= {name: bottleneck / name for name in ENCODER_FILES}
     if "assess" in extras:
@@ -39,6 +46,13 @@ def export_model(step: Export, folder: Path) -> None:
         sources |= {name: learnt.folder / name for name in ("backgrounds.json", "backgrounds.mat")}
         tracking = replace(tracking, labels=None, switch_cost=tuned["switch_cost"])
     _copy(sources, folder)
+    if graph.pronunciation_probabilities:
+        variants = {
+            word: entry for word, entry in load_lexicon(folder / "lexicon.txt").entries.items() if entry[1:]
+        }
+        write_lexicon(
+            with_probabilities(Lexicon(variants), load_counts(graph.model.folder)), folder / VARIANTS
+        )
     lexicon = graph.language.settings
     corpus = graph.language.manifests
     on_card = {key.name for key in fields(Card)}

@@ -53,9 +53,7 @@ class AlignmentTables:
 
 
 def _place(transcript: Transcript) -> list[str]:
-    """A file's name may hold bytes that are no text."""
-    cells = str(transcript.path), transcript.speaker, transcript.utterance
-    return [cell.encode(errors="backslashreplace").decode() for cell in cells]
+    return [str(transcript.path), transcript.speaker, transcript.utterance]
 
 
 def _phones(transcript: Transcript) -> Iterator[list[Value]]:

@@ -1,6 +1,6 @@
 """NIST's CTM: a line for each word."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
@@ -25,7 +25,13 @@ def as_ctm(
     recording: str,
     named: Mapping[str, Channel | None] = MappingProxyType({}),
 ) -> str:
-    """`named` has the file and channel of the utterances to which their corpus gives some."""
+    """`named` has the file and channel of the utterances to which their corpus gives some.
+
+    Where speakers were told apart, a comment opens each utterance, and a word has the type and the speaker
+    that NIST's Rich Transcription adds.
+    """
+    if any(each.is_diarized for each in transcripts):
+        return "".join(line for each in transcripts for line in _by_utterance(each, recording))
     words = [
         (named.get(each.utterance) or numbered(recording, each.channel), word)
         for each in transcripts
@@ -35,6 +41,15 @@ def as_ctm(
     return "".join(
         ctm_line(place, Mark(word.label, word.start, word.end), word.score) for place, word in words
     )
+
+
+def _by_utterance(transcript: Transcript, recording: str) -> Iterator[str]:
+    place = numbered(recording, transcript.channel)
+    for utterance in transcript.utterances:
+        yield f";; {utterance.speaker} {utterance.start:.3f} {utterance.end:.3f}\n"
+        for word in utterance.words:
+            line = ctm_line(place, Mark(word.label, word.start, word.end), word.score)
+            yield f"{line.rstrip()} lex {utterance.speaker}\n"
 
 
 def ctm_line(place: Channel, mark: Mark, confidence: float | None) -> str:

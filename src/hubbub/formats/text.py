@@ -8,7 +8,16 @@ from hubbub.transcript import Transcript
 
 
 def as_text(transcripts: Sequence[Transcript]) -> str:
-    return "".join(_row(each.path, each.text) for each in transcripts)
+    """A line for each transcript or, where speakers were told apart, for each utterance."""
+    rows: list[str] = []
+    for each in transcripts:
+        if each.is_diarized:
+            rows += (
+                _row(each.path, f"{u.start:.3f}", f"{u.end:.3f}", u.speaker, u.text) for u in each.utterances
+            )
+        else:
+            rows.append(_row(each.path, each.text))
+    return "".join(rows)
 
 
 def as_rows(transcripts: Sequence[Transcript]) -> str:

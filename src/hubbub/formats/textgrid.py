@@ -12,13 +12,15 @@ from hubbub.files import write_text
 from hubbub.formats.recording import Marks, file_name, in_recording
 from hubbub.transcript import Transcript
 
+UTTERANCES = "utterances"
+
 
 def as_textgrid(transcripts: Sequence[Transcript], below: TextGrid | None = None) -> str:
-    """With the tiers of the user's own grid, if there is one, on top."""
+    """With the tiers of the user's own grid, if there is one, on top. Those hold the utterances then."""
     grid = below or TextGrid(0, max(each.duration for each in transcripts))
     if (reached := max(each.end for each in transcripts)) > grid.end + 0.01:
         grid = replace(grid, end=reached)
-    parts = ((each.speaker, tier, marks) for each in transcripts for tier, marks in _marks(each))
+    parts = (part for each in transcripts for part in _parts(each, with_utterances=not below))
     return with_tiers(grid, parts).text
 
 
@@ -40,10 +42,28 @@ def with_tiers(grid: TextGrid, parts: Iterable[tuple[str, str, Iterable[Mark]]])
     speakers: dict[str, dict[str, list[tuple[float, float, str]]]] = defaultdict(lambda: defaultdict(list))
     for speaker, tier, marks in parts:
         speakers[speaker][tier] += ((start, end, label) for label, start, end in marks)
+    several = len(speakers.keys() - {""}) > 1
     for speaker, tiers in speakers.items():
         for tier, intervals in tiers.items():
-            grid = grid.with_tier(f"{speaker} - {tier}" if len(speakers) > 1 else tier, intervals)
+            qualified = speaker if tier == UTTERANCES else f"{speaker} - {tier}"
+            grid = grid.with_tier(qualified if several and speaker else tier, intervals)
     return grid
+
+
+def _parts(transcript: Transcript, *, with_utterances: bool) -> Iterator[tuple[str, str, list[Mark]]]:
+    """Recognised utterances are there to be read, and come first. Others leave the tiers' numbers alone."""
+    utterances = [(u.speaker, UTTERANCES, [Mark(u.text, u.start, u.end)]) for u in transcript.utterances]
+    utterances = (utterances or [(transcript.speaker, UTTERANCES, [])]) * with_utterances
+    if transcript.recognised:
+        yield from utterances
+    for tier, marks in _marks(transcript):
+        if transcript.is_diarized and tier in ("words", "phones"):
+            spans = transcript.tiers[tier]
+            yield from ((span.speaker or "", tier, [mark]) for span, mark in zip(spans, marks, strict=True))
+        else:
+            yield transcript.speaker, tier, marks
+    if not transcript.recognised:
+        yield from utterances
 
 
 def _marks(transcript: Transcript) -> Iterator[tuple[str, list[Mark]]]:

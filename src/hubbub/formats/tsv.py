@@ -17,8 +17,14 @@ _GUARD = re.compile(r"^'(?=\s*[=+\-@])")
 
 
 def write_tsv(path: Path, header: Sequence[str], rows: Rows) -> None:
-    """Floats keep six significant digits and NaN is an empty field. No text can run as a formula."""
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    """Floats keep six significant digits and NaN is an empty field. No text can run as a formula.
+
+    A file's name may hold bytes that are no text, and those are escaped.
+    """
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerows([_field(value) for value in row] for row in (header, *rows))
 

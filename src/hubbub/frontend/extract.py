@@ -70,6 +70,8 @@ def extract(
 ) -> Frames:
     """An utterance without audio gets no frames."""
     parts = blocks(utterance, playback, extractor.settings.rate, FRAME_SECONDS)
+    if (count := int(utterance.duration) // _BLOCK_SECONDS + 1) > 1:
+        parts = progress(parts, count, "blocks of audio read")
     return concatenate([extractor(samples, workers).part(kept) for samples, kept in parts])
 
 

@@ -54,6 +54,9 @@ class Annotation:
             background=timed(backgrounds, clock),
         )
 
+    def spoken_by(self, speaker: str) -> "Annotation":
+        return replace(self, words=_spoken_by(self.words, speaker), phones=_spoken_by(self.phones, speaker))
+
 
 def annotated(blank: Transcript, annotations: Sequence[Annotation]) -> Transcript:
     """With the annotations of its segments, in the recording's time.
@@ -77,5 +80,11 @@ def annotated(blank: Transcript, annotations: Sequence[Annotation]) -> Transcrip
     for span in tiers.pop("background"):
         goes_on = background and background[-1].label == span.label
         background.append(background.pop()._replace(end=span.end) if goes_on else span)
+    if blank.speaker:
+        tiers["words"] = _spoken_by(tiers["words"], blank.speaker)
     failure = blank.failure or next((each.failure for each in annotations if each.failure), "")
     return replace(blank, **tiers, background=tuple(background), failure=failure)
+
+
+def _spoken_by(spans: Sequence[Span], speaker: str) -> tuple[Span, ...]:
+    return tuple(span._replace(speaker=speaker) for span in spans)

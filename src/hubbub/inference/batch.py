@@ -19,12 +19,14 @@ from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.frontend.extract import extract, features_of
 from hubbub.frontend.extractor import Frames
+from hubbub.frontend.features import Features
 from hubbub.inference.annotation import Annotation, annotated
 from hubbub.inference.recordings import Recordings, path_of
 from hubbub.inference.segmentation import Segments, segment
 from hubbub.inference.stored import StoredModel
 from hubbub.inference.system import TrainedSystem
 from hubbub.lang.words import spoken
+from hubbub.progress import ProgressReporter, progress
 from hubbub.transcript import Span, Transcript
 from hubbub.workers import Workers
 
@@ -51,10 +53,12 @@ class Task(NamedTuple):
     """Gives what it finds in each utterance."""
     longest: float = math.inf
     """The seconds that an utterance may last."""
+    diarize: Callable[[TrainedSystem, Sequence[Utterance], Features], Segments] | None = None
+    """Takes the place of the usual segmentation."""
 
 
 def process(
-    task: Task, stored: StoredModel, recordings: Recordings, workers: Workers
+    task: Task, stored: StoredModel, recordings: Recordings, workers: Workers, reporter: ProgressReporter
 ) -> Iterator[Transcript]:
     """A transcript for each entry, in order."""
     done = {}
@@ -70,12 +74,20 @@ def process(
                 workers.count,
                 transcribed=recordings.transcribed,
             )
-            for place, found in _results(task, stored, items, workers):
+            results = _results(task, stored, items, workers)
+            for _ in items:
+                with reporter.working_on(_subject(recordings.entries, reached)):
+                    place, found = next(results)
                 overlap = [Span(OVERLAP, found.start, found.end)] * (entries[place].left_out == OVERLAP)
                 done[numbers[place]] = replace(found, doubts=(*overlap, *found.doubts))
                 while reached in done:
                     yield done.pop(reached)
                     reached += 1
+
+
+def _subject(entries: Sequence[Entry], reached: int) -> str:
+    path = path_of(entries[reached])
+    return f"{reached:,} of {len(entries):,} done, now at {path}" if len(entries) > 1 else str(path)
 
 
 def _results(
@@ -125,11 +137,15 @@ def _annotate(
             failures[n] = "damaged audio"
             return system.extractor(np.zeros(0, np.float32))
 
-    raw = features_of(list(workers.map(read, range(len(items)))), speakers)
+    raw = features_of(list(progress(workers.map(read, range(len(items))), len(items), "read")), speakers)
+    utterances = [item.utterance for item in items]
     unlabelled = {n for n, item in enumerate(items) if not item.entry.speaker}
-    segments = segment(raw, system.extractor.settings, unlabelled)
+    if task.diarize:
+        segments = task.diarize(system, utterances, raw)
+    else:
+        segments = segment(raw, system.extractor.settings, unlabelled)
     del raw
-    batch = Batch(system, [item.utterance for item in items], segments)
+    batch = Batch(system, utterances, segments)
     annotations = task.annotate(batch) if len(segments) else [()] * len(items)
     for n, (item, found) in enumerate(zip(items, annotations, strict=True)):
         silent = spoken(item.utterance.words) and not segments.of(n)

@@ -1,6 +1,6 @@
 """A stored model, and all that it does with new audio."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -13,15 +13,17 @@ from hubbub.errors import InputError
 from hubbub.inference.annotation import Annotation
 from hubbub.inference.batch import Batch, Task, process
 from hubbub.inference.diagnostics import NOT_ALIGNED, not_aligned
-from hubbub.inference.recordings import Location, Recordings
-from hubbub.inference.stored import StoredModel
+from hubbub.inference.recordings import Location, Recordings, SpeakerCount
+from hubbub.inference.stored import Language, StoredModel
 from hubbub.inference.transcriber import Transcriber
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.settings import LexiconSettings
+from hubbub.progress import ProgressReporter
 from hubbub.transcript import Span, Transcript
 from hubbub.workers import Workers
 
 if TYPE_CHECKING:
+    from hubbub.inference.added_words import AddedWords
     from hubbub.inference.pronouncer import Pronouncer
 
 USUAL_THRESHOLD = -3.0
@@ -33,13 +35,25 @@ USUAL_THRESHOLD = -3.0
 class Model:
     """A method for one file raises `InputError` if it fails. Its `_all` form notes a `failure` instead."""
 
-    def __init__(self, stored: StoredModel, workers: Workers, lexicon: Path | None, encoding: str) -> None:
+    def __init__(
+        self,
+        stored: StoredModel,
+        workers: Workers,
+        lexicon: Path | None,
+        encoding: str,
+        words: Location | Iterable[str] | None = None,
+        progress: Callable[[str], object] | None = None,
+    ) -> None:
         self._stored = stored
         self._workers = workers
         self._lexicon = lexicon
         self._encoding = encoding
         self._pronouncer = cache(self._make_pronouncer)
-        self._transcriber = cache(lambda system: Transcriber(stored, system, workers))
+        self._progress = progress
+        self._transcriber = cache(
+            lambda system: Transcriber(self._language, system, stored.calibration, workers)
+        )
+        self._added = None if words is None else self._add(words)
 
     @classmethod
     def load(
@@ -47,19 +61,27 @@ class Model:
         folder: Location,
         *,
         lexicon: Location | None = None,
+        words: Location | Iterable[str] | None = None,
         encoding: str = "utf-8",
         cores: int | None = None,
+        progress: Callable[[str], object] | None = None,
     ) -> "Model":
-        """`lexicon` is a file of your own pronunciations, for transcripts, keywords and prompts."""
-        return cls(StoredModel(Path(folder)), Workers.of(cores), Path(lexicon) if lexicon else None, encoding)
+        """`lexicon` is a file of your own pronunciations, for transcripts, keywords and prompts.
+
+        `words` is a file of names and terms to recognise besides the model's own, or a list of its lines.
+        `progress` is called with a line of text every ten seconds or so of work.
+        """
+        stored = StoredModel(Path(folder))
+        return cls(stored, Workers.of(cores), Path(lexicon) if lexicon else None, encoding, words, progress)
 
     @property
     def card(self) -> Card:
         """The settings that it was made with."""
         return self._stored.card
 
-    def transcribe(self, audio: Location) -> Transcript:
-        return _only(self.transcribe_all(_one(audio)))
+    def transcribe(self, audio: Location, speakers: SpeakerCount | None = None) -> Transcript:
+        """With `speakers`, a number or "auto", they are told apart."""
+        return _only(self.transcribe_all(_one(audio, speakers=speakers)))
 
     def align(self, audio: Location, text: str) -> Transcript:
         return _only(self.align_all(_one(audio, text)))
@@ -81,7 +103,18 @@ class Model:
         return Stream(self._transcriber(self._stored.at_rate(rate)), rate)(chunks)
 
     def transcribe_all(self, recordings: Recordings) -> Iterator[Transcript]:
-        return self._process(Task(lambda batch: self._transcriber(batch.system)(batch.segments)), recordings)
+        task = Task(lambda batch: self._transcriber(batch.system)(batch.segments))
+        if count := recordings.speaker_count:
+            from hubbub.inference.diarizer import diarize
+
+            task = Task(
+                lambda batch: self._transcriber(batch.system).with_speakers(batch.segments),
+                diarize=lambda system, utterances, raw: diarize(
+                    self._transcriber(system).recogniser, utterances, raw, None if count == "auto" else count
+                ),
+            )
+        guessed = self._added.guessed if self._added else {}
+        return (replace(found, recognised=True, guessed=guessed) for found in self._process(task, recordings))
 
     def align_all(self, recordings: Recordings) -> Iterator[Transcript]:
         from hubbub.inference.aligner import align
@@ -146,7 +179,21 @@ class Model:
         return (replace(found, guessed=guessed) for found in self._process(Task(annotate), recordings))
 
     def _process(self, task: Task, recordings: Recordings) -> Iterator[Transcript]:
-        return process(task, self._stored, recordings, self._workers)
+        if recordings.speaker_count and not task.diarize:
+            raise InputError("Only `transcribe` tells the speakers of a recording apart.")
+        return process(task, self._stored, recordings, self._workers, ProgressReporter(self._progress))
+
+    @property
+    def _language(self) -> Language:
+        return self._added.language if self._added else self._stored.language
+
+    def _add(self, words: Location | Iterable[str]) -> "AddedWords":
+        from hubbub.inference.added_words import AddedWords
+        from hubbub.inference.word_list import read_word_list
+
+        phones = self._stored.system.acoustic.hmms.phones
+        listed = read_word_list(words, self._encoding, self.card.text, phones.knows)
+        return AddedWords(self._stored, listed, self._pronouncer())
 
     def _make_pronouncer(
         self, config: LexiconSettings | None = None, encoding: str = "utf-8"
@@ -179,10 +226,10 @@ def _first_given(*thresholds: float | None) -> float:
     return next((each for each in thresholds if each is not None), USUAL_THRESHOLD)
 
 
-def _one(audio: Location, text: str | None = None) -> Recordings:
+def _one(audio: Location, text: str | None = None, speakers: SpeakerCount | None = None) -> Recordings:
     if Path(audio).is_dir():
         raise InputError(f"{audio} is a folder. Give `Recordings` to the method that ends in `_all`.")
-    return Recordings.find(audio, text=text)
+    return Recordings.find(audio, text=text, speakers="file" if speakers is None else speakers)
 
 
 def _only(transcripts: Iterable[Transcript]) -> Transcript:

@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from hubbub.corpus import sidecars
 from hubbub.corpus.entry import Entry
+from hubbub.corpus.formats import elan
 from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading
 from hubbub.corpus.settings import CorpusSettings, RawAudio
 from hubbub.errors import InputError
@@ -19,6 +20,9 @@ from hubbub.lang.settings import LexiconSettings
 type Location = str | os.PathLike[str]
 type Speakers = Literal["file", "folder", "one"]
 """Who speaks: someone else in each file, someone else in each folder, or one person throughout."""
+type SpeakerCount = int | Literal["auto"]
+"""How many speak in each file, to be told apart by their voices."""
+MOST_SPEAKERS = 12
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,14 @@ class Recordings:
     """That of their config."""
     conversions: Path | None = None
     """A folder that already holds their converted audio."""
+    speaker_count: SpeakerCount | None = None
 
     @classmethod
     def find(
         cls,
         *paths: Location,
         text: str | None = None,
-        speakers: Speakers = "file",
+        speakers: Speakers | SpeakerCount = "file",
         channel: int | None = None,
         raw: RawAudio | None = None,
     ) -> "Recordings":
@@ -51,12 +56,17 @@ class Recordings:
         files = []
         for path in map(Path, paths):
             reading = Reading(settings)
-            found = reading.files(path, *AUDIO_SUFFIXES) if path.is_dir() else [path]
-            if reading.problems or not found:
+            below = reading.files(path, *AUDIO_SUFFIXES) if path.is_dir() else [path]
+            if reading.problems or not below:
                 raise InputError("\n".join(reading.problems) or f"{path} holds no audio files.")
-            files += found
+            files += below
         entries = [Entry(id=f.stem, origin=str(f), audio=f, text=text or "") for f in dict.fromkeys(files)]
-        return cls(_spoken_by(entries, speakers), settings, _folders(paths), transcribed=text is not None)
+        found = cls(entries, settings, _folders(paths), transcribed=text is not None)
+        if isinstance(speakers, str) and speakers != "auto":
+            return replace(found, entries=_spoken_by(entries, speakers))
+        if speakers != "auto" and speakers not in range(1, MOST_SPEAKERS + 1):
+            raise InputError(f"The number of speakers must be 1 to {MOST_SPEAKERS}, and is {speakers}.")
+        return replace(found, entries=_spoken_by(entries, "file"), speaker_count=speakers)
 
     @classmethod
     def with_transcripts(
@@ -74,7 +84,8 @@ class Recordings:
             format="textgrid", path=Path(), tiers=tuple(tiers), channel=channel, raw=raw, encoding=encoding
         )
         entries, grids = sidecars.find_transcribed(list(map(Path, paths)), settings, ignoring)
-        return cls(_spoken_by(entries, speakers), settings, _folders(paths), grids | _grids(entries), True)
+        grids |= _sources(entries, sidecars.GRID)
+        return cls(_spoken_by(entries, speakers), settings, _folders(paths), grids, True)
 
     @classmethod
     def of_config(
@@ -89,7 +100,13 @@ class Recordings:
         chosen = corpora[corpus or next(iter(corpora))]
         settings = chosen.reading
         entries = sidecars.read_corpus(settings)
-        return cls(_spoken_by(entries, speakers), settings, (), _grids(entries), True, chosen.pronouncing)
+        grids = _sources(entries, sidecars.GRID)
+        return cls(_spoken_by(entries, speakers), settings, (), grids, True, chosen.pronouncing)
+
+    @cached_property
+    def eafs(self) -> dict[Path, Path]:
+        """The user's ELAN file of each audio file whose transcripts come from one."""
+        return _sources(self.entries, elan.SUFFIX)
 
     @cached_property
     def names(self) -> dict[Path, Path]:
@@ -114,8 +131,16 @@ def path_of(entry: Entry) -> Path:
     return Path(entry.origin).parent / f"{file_name(entry.recording or entry.id)}.wav"
 
 
+def file_and_tier(entry: Entry) -> tuple[Path, str]:
+    """Those that it was read from, if it has a tier."""
+    file, _, tier = entry.origin.rpartition(", tier ")
+    return Path(file), tier
+
+
 def _spoken_by(entries: Sequence[Entry], speakers: Speakers | None) -> list[Entry]:
     """Each once, with those of one file together and in order of time."""
+    if speakers not in (None, *get_args(Speakers.__value__)):
+        raise InputError(f"`speakers` cannot be {speakers!r} here. Give file, folder or one.")
     files = defaultdict(list)
     for entry in {(path_of(e), e.start, e.end, e.channel, e.speaker, e.text): e for e in entries}.values():
         path = path_of(entry)
@@ -126,12 +151,10 @@ def _spoken_by(entries: Sequence[Entry], speakers: Speakers | None) -> list[Entr
     return [entry for listed in files.values() for entry in sorted(listed, key=lambda entry: entry.start)]
 
 
-def _grids(entries: Sequence[Entry]) -> dict[Path, Path]:
-    """Those that the entries were read from."""
-    origins = {path_of(entry): entry.origin.rpartition(", tier ")[0] for entry in entries}
-    return {
-        audio: Path(origin) for audio, origin in origins.items() if origin.lower().endswith(sidecars.GRID)
-    }
+def _sources(entries: Sequence[Entry], suffix: str) -> dict[Path, Path]:
+    """By audio file, the annotation files of one kind that the entries were read from."""
+    origins = {path_of(entry): file_and_tier(entry)[0] for entry in entries}
+    return {audio: origin for audio, origin in origins.items() if origin.suffix.lower() == suffix}
 
 
 def _folders(paths: Sequence[Location]) -> list[Path]:

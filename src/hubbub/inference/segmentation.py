@@ -1,8 +1,9 @@
 """From the frames of utterances to the segments that are searched, and from those back to times."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,13 @@ from hubbub.transcript import Span
 
 TURN = 3000
 """Frames. Where nobody has said who speaks in a long recording, about so many are adapted to at a time."""
+
+
+class Region(NamedTuple):
+    utterance: int
+    frames: range
+    """Counted from the utterance's start."""
+    speaker: Hashable
 
 
 @dataclass(frozen=True)
@@ -79,9 +87,7 @@ class Segments:
 
 def segment(raw: Features, settings: Frontend, unlabelled: Collection[int] = ()) -> Segments:
     """Find the speech, and normalise each speaker's. A long `unlabelled` utterance may hold several."""
-    regions: list[range] = []
-    utterances: list[int] = []
-    speakers: list[tuple[int, ...]] = []
+    regions: list[Region] = []
     for n in range(len(raw)):
         energy = raw.energy[raw.span(n)]
         found = [
@@ -89,22 +95,28 @@ def segment(raw: Features, settings: Frontend, unlabelled: Collection[int] = ())
             for region in activity.speech_regions(energy)
             for part in activity.cut_at_lulls(region, energy)
         ]
-        regions += (range(raw.bounds[n] + part.start, raw.bounds[n] + part.stop) for part in found)
-        utterances += [n] * len(found)
         if n in unlabelled and len(energy) > activity.LONG:
-            speakers += ((n, turn) for turn in _turns(list(map(len, found))))
+            turns = _turns(list(map(len, found)))
+            regions += (Region(n, part, (n, turn)) for part, turn in zip(found, turns, strict=True))
         else:
-            speakers += [(raw.speakers[n],)] * len(found)
-    rows = np.concatenate([np.zeros(0, int), *(np.arange(part.start, part.stop) for part in regions)])
-    sizes = [len(list(run)) for _, run in groupby(speakers)]
+            regions += (Region(n, part, raw.speakers[n]) for part in found)
+    return segments_of(raw, regions, settings)
+
+
+def segments_of(raw: Features, regions: Sequence[Region], settings: Frontend) -> Segments:
+    """`regions` go utterance by utterance, and those of one speaker follow one another."""
+    parts = (raw.bounds[n] + np.arange(frames.start, frames.stop) for n, frames, _ in regions)
+    rows = np.concatenate([np.zeros(0, int), *parts])
+    sizes = [len(list(run)) for _, run in groupby(region.speaker for region in regions)]
     speech = Features(
         raw.frames[rows],
-        bounds_of(list(map(len, regions))),
+        bounds_of([len(region.frames) for region in regions]),
         np.repeat(np.arange(len(sizes)), sizes),
         raw.energy[rows],
     )
     features = normalise_speakers(speech, settings)
-    return Segments(features, np.array(utterances, int), rows, raw.bounds, settings.frame_offset)
+    utterances = np.array([region.utterance for region in regions], int)
+    return Segments(features, utterances, rows, raw.bounds, settings.frame_offset)
 
 
 def _turns(lengths: list[int]) -> list[int]:

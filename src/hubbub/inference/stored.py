@@ -5,6 +5,7 @@ import struct
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -20,12 +21,39 @@ from hubbub.kaldi.fst import Fst, read_fst
 from hubbub.lang.lexicon import Lexicon, load_lexicon
 from hubbub.lang.pieces import is_piece
 from hubbub.lang.vocabulary import Vocabulary
+from hubbub.scoring import confidence
+
+if TYPE_CHECKING:
+    from hubbub.fillers.graphs import Filler
 
 log = logging.getLogger(__name__)
 
-_OPTIONAL = ("final.alimdl", "final.net", "groups.json", "rescore.fst", "assessor*.json")
+VARIANTS = "variants.txt"
+"""The words with several pronunciations, and the probabilities that those have in the graph."""
+FILLER = "filler.json"
+_OPTIONAL = (
+    "final.alimdl",
+    "final.net",
+    "groups.json",
+    "rescore.fst",
+    "assessor*.json",
+    confidence.FILE,
+    VARIANTS,
+    FILLER,
+)
 """Files that change the results just by being there."""
 _CHECKED_STATES = 50_000
+
+
+class Language(NamedTuple):
+    """What can be recognised."""
+
+    graph: Fst
+    vocabulary: Vocabulary
+    units: Callable[[], Lexicon]
+    """It is slow to read, and not always needed."""
+    grammars: tuple[Path, Path] | None
+    """The graph's language model, and the one that takes its place in the lattices."""
 
 
 class StoredModel:
@@ -62,6 +90,30 @@ class StoredModel:
         return _read(self.folder / "lexicon.txt", load_lexicon)
 
     @cached_property
+    def weighted_units(self) -> Lexicon:
+        """As the graph has them."""
+        path = self.folder / VARIANTS
+        return Lexicon({**self.units.entries, **(_read(path, load_lexicon).entries if path.exists() else {})})
+
+    @cached_property
+    def filler(self) -> "Filler":
+        """The graph's."""
+        from hubbub.fillers.graphs import Filler
+
+        if (self.folder / FILLER).exists():
+            return _read(self.folder, Filler.load)
+        if self.card.config.get("fillers"):
+            log.warning(
+                "With added words this model decodes without its fillers. Train it anew to keep them."
+            )
+        return Filler()
+
+    @cached_property
+    def calibration(self) -> confidence.Calibration | None:
+        path = self.folder / confidence.FILE
+        return _read(path, confidence.Calibration.load) if path.exists() else None
+
+    @cached_property
     def graph(self) -> Fst:
         if self.card.files and "HCLG.fst" not in self.card.files:
             raise InputError(
@@ -71,18 +123,24 @@ class StoredModel:
         return _read(self.folder / "HCLG.fst", self._graph)
 
     @cached_property
+    def language(self) -> Language:
+        return Language(self.graph, self.vocabulary, lambda: self.units, self.grammars)
+
+    @cached_property
     def regressors(self) -> dict[bool, ScoreRegressor]:
         return _read(self.folder, load_regressors)
 
     @cached_property
     def grammars(self) -> tuple[Path, Path] | None:
-        """The graph's language model, and the one that takes its place in the lattices."""
         paths = self.folder / "G.fst", self.folder / "rescore.fst"
         if not paths[1].exists():
             return None
         for path in paths:
-            _read(path, self._graph)
+            self.grammar(path.name)
         return paths
+
+    def grammar(self, name: str) -> Fst:
+        return _read(self.folder / name, self._graph)
 
     def _at_rate(self, rate: int) -> TrainedSystem:
         """For audio at `rate` Hz: over only the bands that it holds, if the front end keeps them apart."""

@@ -173,6 +173,7 @@ class Stream:
         projected = features.project(self._system.acoustic.projection, recogniser.workers)
         speech = AdaptedSpeech(self._system, features, projected, {0: transform})
         final = self._transcript(list(self._transcriber.transcribe(speech, [self._clock()[:length]])), length)
+        final = replace(final, recognised=True)
         self._open = self._open.part(slice(length, None))
         if final.words:  # A noise tells nothing of the speaker.
             self._past = past

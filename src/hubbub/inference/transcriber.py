@@ -16,10 +16,11 @@ from hubbub.inference.diagnostics import whole_span
 from hubbub.inference.recogniser import DecodedSegment, Recogniser
 from hubbub.inference.segmentation import Segments
 from hubbub.inference.settings import USUAL_WEIGHT
-from hubbub.inference.stored import StoredModel
+from hubbub.inference.stored import Language
 from hubbub.inference.system import TrainedSystem
 from hubbub.inference.words import WordDecoder, as_span
 from hubbub.kaldi.lattice import Place, read_lattices, rescore, write_lattice
+from hubbub.scoring.confidence import Calibration
 from hubbub.scoring.tuning import Weights
 from hubbub.workers import Workers
 
@@ -27,18 +28,33 @@ NOT_DECODED = "not decoded"
 
 
 class Transcriber:
-    def __init__(self, stored: StoredModel, system: TrainedSystem, workers: Workers) -> None:
+    def __init__(
+        self, language: Language, system: TrainedSystem, calibration: Calibration | None, workers: Workers
+    ) -> None:
         """`system` is the model's, or a form of it for audio at a lower rate."""
-        self._stored = stored
+        self._language = language
+        self._calibration = calibration
         self._system = system
         self._weights = Weights(system.decoding.lm_weight or USUAL_WEIGHT, system.decoding.word_penalty or 0)
-        self.recogniser = Recogniser(system, stored.graph, workers)
-        self.decoder = WordDecoder(system.acoustic.hmms, stored.vocabulary)
+        self.recogniser = Recogniser(system, language.graph, workers)
+        self.decoder = WordDecoder(system.acoustic.hmms, language.vocabulary)
 
     def __call__(self, segments: Segments) -> list[list[Annotation]]:
         """For each utterance, segment by segment."""
         clocks = list(map(segments.clock, range(len(segments))))
         return segments.by_utterance(self.transcribe(self.recogniser.adapt(segments.features), clocks))
+
+    def with_speakers(self, segments: Segments) -> Iterator[list[Annotation]]:
+        """The same for segments that lie speaker by speaker, in the order in which those first speak."""
+        speakers = segments.features.speakers
+        for utterance, annotations in enumerate(self(segments)):
+            numbers = segments.of(utterance)
+            yield [
+                annotations[n - numbers.start].spoken_by(
+                    f"speaker{speakers[n] - speakers[numbers.start] + 1}"
+                )
+                for n in sorted(numbers, key=lambda n: segments.frame_numbers(n)[0])
+            ]
 
     def transcribe(self, speech: AdaptedSpeech, clocks: Sequence[Floats]) -> Iterator[Annotation]:
         for n, decoded in enumerate(self._lattices(speech)):
@@ -59,10 +75,12 @@ class Transcriber:
             self._system, alignment, decoded.timeline, labels, clock, speech.frames(n)
         )
         # A segment that ends in the middle of a word has only the lattice's times.
-        spans = annotation.words
-        if len(spans) != len(words):
-            spans = [as_span(word, float(clock[0])) for word in words]
-        scores = (round(word.posterior, 3) for word in words)
+        in_lattice = [as_span(word, float(clock[0])) for word in words]
+        spans = annotation.words if len(annotation.words) == len(words) else in_lattice
+        confidences = (
+            self._calibration(in_lattice) if self._calibration else [word.posterior for word in words]
+        )
+        scores = (round(float(confidence), 3) for confidence in confidences)
         return replace(
             annotation, words=[s._replace(score=score) for s, score in zip(spans, scores, strict=True)]
         )
@@ -70,7 +88,7 @@ class Transcriber:
     def _lattices(self, speech: AdaptedSpeech) -> Iterator[DecodedSegment | None]:
         """Rescored, if the model has a larger language model."""
         lattices = self.recogniser.lattices(speech)
-        if not (grammars := self._stored.grammars):
+        if not (grammars := self._language.grammars):
             yield from lattices
             return
         with tempfile.TemporaryDirectory() as folder:
@@ -103,6 +121,8 @@ class Transcriber:
         first = fillers[fillers < middle].max(initial=-1) + 1 if first_word else 0
         end = fillers[fillers >= middle].min(initial=len(best))
         observations, gmm = speech.scored(n)
-        aligner = make_aligner(self._system, [tokens], np.array([first, end]), self._stored.units, Workers())
+        aligner = make_aligner(
+            self._system, [tokens], np.array([first, end]), self._language.units(), Workers()
+        )
         path = aligner.best_path(0, observations.along(timeline).part(slice(first, end)), gmm)
         return np.concatenate([best[:first], path.alignment, best[end:]]) if path else np.zeros_like(best)

@@ -5,11 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path, PurePath, PurePosixPath
 from urllib.parse import unquote
 
-from hubbub.corpus.eaf import EafFile, EafTier, read_eaf
+from hubbub.corpus.eaf import EafFile, EafTier, MediaLink, read_eaf
 from hubbub.corpus.entry import Entry
 from hubbub.corpus.metadata import tidy_name
 from hubbub.corpus.reading import AUDIO_SUFFIXES, Reading, best_coding
@@ -195,6 +195,17 @@ def _linked(
         if file := best_coding(by_folder(path.parent)[_key(stem)]):
             return file, offset
     return None
+
+
+def link_to(document: EafFile, media: Path) -> MediaLink | None:
+    """The link by which a file's `media` was found: one with its name or, failing that, with its stem."""
+    named = (link for link in document.media if is_link_to(link, media))
+    alike = (link for link in document.media if _key(_path(link.url).stem) == _key(media.stem))
+    return next(chain(named, alike), None)
+
+
+def is_link_to(link: MediaLink, media: Path) -> bool:
+    return media.name in (_path(link.url).name, _path(link.relative_url).name)
 
 
 def _closest(files: Sequence[Path], link: PurePath) -> Path | None:

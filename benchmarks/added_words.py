@@ -1,0 +1,65 @@
+"""Add a split's unknown words to a stored model, and count how many are found and what the others lose.
+
+    ./run python benchmarks/added_words.py MODEL CONFIG WORK [--split dev] [--names FILE]
+
+The list holds the words that the model lacks, or those of them that --names has. All pronunciations are
+guessed.
+"""
+
+import argparse
+import time
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from dialogues import as_recordings, entry_of, split_of
+
+from hubbub.api import Model
+from hubbub.corpus.utterance import Utterance
+from hubbub.inference.stored import StoredModel
+from hubbub.scoring.errors import ErrorCounts, aligned_pairs
+from hubbub.scoring.sclite import align
+
+
+def report(name: str, model: Model, utterances: Sequence[Utterance], listed: Collection[str]) -> None:
+    """The other words' error rate has their substitutions and deletions, and all insertions."""
+    found = model.transcribe_all(as_recordings(list(map(entry_of, utterances))))
+    pairs = [
+        (u.words, [word.label for word in each.words]) for u, each in zip(utterances, found, strict=True)
+    ]
+    alignments = align(pairs)
+    steps = [
+        step for each, pair in zip(alignments, pairs, strict=True) for step in aligned_pairs(each, *pair)
+    ]
+    hits = [said == heard for said, heard in steps if said in listed]
+    others = [(said, heard) for said, heard in steps if said not in listed]
+    count = sum(bool(said) for said, _ in others)
+    errors = sum(said != heard for said, heard in others)
+    missed = sum(said != heard for said, heard in others if said)
+    print(
+        f"{name}: WER {ErrorCounts.of(''.join(alignments)).wer:.2f}; found {sum(hits)} of {len(hits)}; "
+        f"other words {100 * errors / count:.2f}, without insertions {100 * missed / count:.2f}; "
+        f"false alarms {sum(heard in listed for _, heard in others)}"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("config", type=Path, help="with one corpus")
+    parser.add_argument("work", type=Path, help="a scratch folder for this corpus")
+    parser.add_argument("--split", default="test")
+    parser.add_argument("--names", type=Path, help="a file of words, to which the list is limited")
+    args = parser.parse_args()
+    utterances = [u for u in split_of(args.config, args.work, args.split) if u.audio]
+    listed = {word for u in utterances for word in u.words} - set(StoredModel(args.model).vocabulary.words)
+    if args.names:
+        listed &= set(args.names.read_text(encoding="utf-8").lower().split())
+    report("without", Model.load(args.model, cores=1), utterances, listed)
+    started = time.process_time()
+    model = Model.load(args.model, words=sorted(listed), cores=1)
+    print(f"Adding {len(listed)} words took {time.process_time() - started:.1f} s of CPU.")
+    report("with", model, utterances, listed)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,123 @@
+"""Tell apart the speakers of simulated dialogues, and compare the WER with that for known speakers.
+
+    ./run python benchmarks/speakers.py MODEL CONFIG WORK [--split dev] [--files 3] [--hour]
+
+Each style of dialogue has so many files for each of one to four speakers, of one to five minutes.
+With --hour, it gives the time and memory of the command on one dialogue of an hour instead.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from itertools import pairwise, product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import soundfile
+from dialogues import STYLES, Turn, align_speakers, as_recordings, read_turns, split_of, write_dialogue
+from scipy.optimize import linear_sum_assignment
+
+from hubbub.api import Model, Span
+from hubbub.corpus.entry import Entry
+from hubbub.scoring.sclite import count_errors
+
+
+def rightly_attributed(words: Sequence[Span], turns: Sequence[Turn]) -> int:
+    """Under the best one-to-one naming of the speakers. A word is in the turn nearest to its middle."""
+    changes = [(before.end + after.start) / 2 for before, after in pairwise(turns)]
+    true = [turns[n].speaker for n in np.searchsorted(changes, [(w.start + w.end) / 2 for w in words])]
+    counts = pd.crosstab(np.array(true), np.array([word.speaker for word in words])).to_numpy()
+    return int(counts[linear_sum_assignment(counts, maximize=True)].sum())
+
+
+def with_known_speakers(model: Model, audio: Path, turns: Sequence[Turn]) -> list[Span]:
+    """The oracle: the true turns, with up to 0.25 s of any pause around them, and their true speakers."""
+    edges = [0.0, *((before.end + after.start) / 2 for before, after in pairwise(turns)), turns[-1].end]
+    entries = [
+        Entry(
+            id=str(n),
+            origin=str(audio),
+            audio=audio,
+            speaker=turn.speaker,
+            start=max(turn.start - 0.25, edges[n]),
+            end=min(turn.end + 0.25, edges[n + 1]),
+        )
+        for n, turn in enumerate(turns)
+    ]
+    return [word for found in model.transcribe_all(as_recordings(entries)) for word in found.words]
+
+
+def measure(model: Model, audio: Path) -> dict[str, float]:
+    turns = read_turns(audio)
+    reference = " ".join(turn.text for turn in turns).split()
+    started = time.process_time()
+    plain = model.transcribe(audio).words
+    between = time.process_time()
+    told_apart = model.transcribe(audio, speakers="auto").words
+    ended = time.process_time()
+    runs = (plain, told_apart, with_known_speakers(model, audio, turns))
+    errors = count_errors([(reference, [word.label for word in words]) for words in runs])
+    return {
+        "files": 1,
+        "right count": len({word.speaker for word in told_apart}) == len({turn.speaker for turn in turns}),
+        "words": len(reference),
+        "recognised": len(told_apart),
+        "right speaker": rightly_attributed(told_apart, turns),
+        **{name: counts.errors for name, counts in zip(("plain", "auto", "known"), errors, strict=True)},
+        "plain seconds": between - started,
+        "auto seconds": ended - between,
+    }
+
+
+def summary(totals: pd.DataFrame) -> pd.DataFrame:
+    table = totals[["files", "right count", "words"]].astype(int)
+    table["right speaker %"] = 100 * totals["right speaker"] / totals["recognised"]
+    for name in ("plain", "auto", "known"):
+        table[f"WER {name}"] = 100 * totals[name] / totals["words"]
+    table["time ratio"] = totals["auto seconds"] / totals["plain seconds"]
+    return table.round(2)
+
+
+def time_an_hour(model: Path, dialogues: Sequence[Path], hour: Path) -> None:
+    """The dialogues, joined and repeated."""
+    samples = np.concatenate([soundfile.read(path, dtype="int16")[0] for path in dialogues])
+    soundfile.write(hour, np.resize(samples, 3600 * 16000), 16000)
+    del samples
+    for flags in ([], ["--speakers", "auto"]):
+        output = ["-o", str(hour.with_suffix(".eaf")), "--overwrite", "--cores", "1"]
+        command = [sys.executable, "-m", "hubbub.cli", "transcribe", str(model), str(hour), *output, *flags]
+        _, _, usage = os.wait4(subprocess.Popen(command).pid, 0)
+        print(flags, f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("config", type=Path, help="with one corpus")
+    parser.add_argument("work", type=Path, help="a scratch folder for this corpus")
+    parser.add_argument("--split", default="test")
+    parser.add_argument("--files", type=int, default=3)
+    parser.add_argument("--hour", action="store_true")
+    args = parser.parse_args()
+    model = Model.load(args.model, cores=1)
+    speakers = align_speakers(model, split_of(args.config, args.work, args.split))
+    rows = []
+    paths = []
+    for seed, (style, count, n) in enumerate(product(STYLES, range(1, 5), range(args.files))):
+        if count <= len(speakers):
+            paths.append(path := args.work / args.split / f"{style.name}-{count}-{n}.wav")
+            write_dialogue(speakers, count, style, np.linspace(60, 300, args.files)[n], seed, path)
+            if not args.hour:
+                rows.append({"style": style.name if count > 1 else "monologue", **measure(model, path)})
+    if args.hour:
+        time_an_hour(args.model, paths, args.work / "hour.wav")
+    else:
+        print(summary(pd.DataFrame(rows).groupby("style").sum()).to_string())
+
+
+if __name__ == "__main__":
+    main()

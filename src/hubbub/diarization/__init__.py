@@ -1,0 +1,1 @@
+"""Who spoke when: clustering a recording's words by voice, with no model but the recording's own."""
