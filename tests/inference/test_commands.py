@@ -67,7 +67,7 @@ def test_every_format_holds_the_same_words(hubbub, tiny, takes, tmp_path):
     assert re.findall("[a-z]+", output("a.srt")) == labels
     output("a.TextGrid")
     grid = textgrid.openTextgrid(str(tmp_path / "a.TextGrid"), includeEmptyIntervals=False)
-    assert grid.tierNames == ("words", "phones", "events", "background")
+    assert grid.tierNames == ("utterances", "words", "phones", "events", "background")
     assert [tuple(entry) for entry in grid.getTier("words").entries] == [
         (w["start"], w["end"], w["label"]) for w in words
     ]

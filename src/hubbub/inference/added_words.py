@@ -17,9 +17,9 @@ from hubbub.kaldi.fst import Fst, assemble, make_arcs, write_fst
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.vocabulary import Vocabulary
 
-LIST_PROBABILITY = 0.1
+LIST_PROBABILITY = 0.3
 """The unigram probability that the terms share."""
-TERM_PROBABILITY = 0.003
+TERM_PROBABILITY = 0.004
 """The most that one of them gets."""
 PHRASE_COST = 0.7
 """Of going on with a phrase, and of leaving it."""

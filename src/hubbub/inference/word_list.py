@@ -1,6 +1,7 @@
 """A user's list of names and terms to recognise, some of them with their phones."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from hubbub.text.settings import TextSettings
 MOST_TERMS = 10_000
 MOST_WORDS = 10
 """In one term."""
+_LISTING = re.compile(r"[,;]\s*[^\s\d,;]")
 
 type Term = tuple[str, ...]
 """A word or a phrase, normalised."""
@@ -47,6 +49,10 @@ def read_word_list(
             continue
         try:
             written, phones = _split(LATE_COMMENT.split(line, maxsplit=1)[0], is_phone)
+            if _LISTING.search(written):
+                raise ValueError(
+                    "has a comma or a semicolon. Put each term on a line, and a tab before any phones."
+                )
             term = tuple(spoken(normalise(VARIANT.sub("", written), text, whole_words=bool(phones))))
             _check(term, phones, is_phone)
         except ValueError as error:
