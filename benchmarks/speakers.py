@@ -2,7 +2,7 @@
 
     ./run python benchmarks/speakers.py MODEL CONFIG WORK [--split dev] [--files 3] [--hour]
 
-Each style of dialogue has so many files for each of one to four speakers, of one to five minutes.
+Each style of dialogue has so many files for each of one to four speakers, of one to four minutes.
 With --hour, it gives the time and memory of the command on one dialogue of an hour instead.
 """
 
@@ -110,7 +110,7 @@ def main() -> None:
     for seed, (style, count, n) in enumerate(product(STYLES, range(1, 5), range(args.files))):
         if count <= len(speakers):
             paths.append(path := args.work / args.split / f"{style.name}-{count}-{n}.wav")
-            write_dialogue(speakers, count, style, np.linspace(60, 300, args.files)[n], seed, path)
+            write_dialogue(speakers, count, style, np.linspace(60, 240, args.files)[n], seed, path)
             if not args.hour:
                 rows.append({"style": style.name if count > 1 else "monologue", **measure(model, path)})
     if args.hour:

@@ -17,9 +17,9 @@ from hubbub.kaldi.fst import Fst, assemble, make_arcs, write_fst
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.vocabulary import Vocabulary
 
-LIST_PROBABILITY = 0.3
+LIST_PROBABILITY = 0.05
 """The unigram probability that the terms share."""
-TERM_PROBABILITY = 0.004
+TERM_PROBABILITY = 0.001
 """The most that one of them gets."""
 PHRASE_COST = 0.7
 """Of going on with a phrase, and of leaving it."""
@@ -43,7 +43,7 @@ class AddedWords:
                     "Spell it as it is said, or give its phones after a tab."
                 )
         self.guessed = pronouncer.guesses(words)
-        units = Lexicon.pooled([Lexicon({**weighted, **new}), listed.given])
+        units = Lexicon.pooled([Lexicon({**weighted, **new}), listed.given, pronouncer.runners_up(words)])
         vocabulary = Vocabulary.of(units)
         labels = np.array(list(map(vocabulary.number, before.vocabulary.words)))
         terms = [list(map(vocabulary.number, term)) for term in listed.terms]

@@ -16,8 +16,9 @@ from hubbub.lang.words import spoken
 
 log = logging.getLogger(__name__)
 
-MOST_EXAMPLES = 20_000
+MOST_EXAMPLES = 50_000
 """Words that G2P learns from. More would keep the user waiting, for little gain."""
+RUNNERS_UP, RUNNER_UP_PROBABILITY = 3, 0.5
 
 
 class ForeignPhonesError(InputError):
@@ -53,6 +54,20 @@ class Pronouncer:
             self.guessed |= dict.fromkeys(missing, ()) | self._make_up(missing)
         entries |= {
             word: (Pronunciation(phones),) for word, phones in self.guesses(entries).items() if phones
+        }
+        return Lexicon({word: entry for word, entry in entries.items() if entry})
+
+    def runners_up(self, words: Iterable[str]) -> Lexicon:
+        """G2P's next guesses for those of the words that it pronounced. It often gets a name wrong."""
+        if self._card.spelling or not (guessed := self.guesses(words)):
+            return Lexicon({})
+        entries = {
+            word: tuple(
+                Pronunciation(phones, RUNNER_UP_PROBABILITY)
+                for phones in found
+                if phones not in ((), guessed[word])
+            )
+            for word, found in self._g2p.n_best(guessed, 1 + RUNNERS_UP).items()
         }
         return Lexicon({word: entry for word, entry in entries.items() if entry})
 

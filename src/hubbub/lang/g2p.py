@@ -45,23 +45,29 @@ class G2p:
 
     def guess(self, words: Iterable[str]) -> dict[str, tuple[str, ...]]:
         """The likeliest phones of each word; none for a numeral, or a word with a letter never seen."""
-        guesses: dict[str, tuple[str, ...]] = {}
+        return {word: found[0] if found else () for word, found in self.n_best(words, 1).items()}
+
+    def n_best(self, words: Iterable[str], count: int) -> dict[str, list[tuple[str, ...]]]:
+        """The phones of up to `count` paths for each word, likeliest first. Two may be the same."""
+        guesses: dict[str, list[tuple[str, ...]]] = {}
         by_length: dict[int, list[tuple[str, str]]] = {}
         for word in words:
-            guesses[word] = ()
+            guesses[word] = []
             # An unseen accent or punctuation mark is passed over.
             letters = "".join(c for c in _letters(word) if c in self.first or c.isalnum())
             if 0 < len(letters) <= MAX_LETTERS and not is_numeral(word) and set(letters) <= self.first.keys():
                 by_length.setdefault(len(letters), []).append((word, letters))
         for group in by_length.values():
             for start in range(0, len(group), BATCH):
-                batch = dict(group[start : start + BATCH])
-                for word, path in zip(batch, self._search(list(batch.values())).tolist(), strict=True):
-                    guesses[word] = tuple(phone for i in path for phone in self.graphones[i][1])[::-1]
+                batch = group[start : start + BATCH]
+                for n, path in zip(*self._search([letters for _, letters in batch], count), strict=True):
+                    guesses[batch[n][0]].append(
+                        tuple(phone for i in path for phone in self.graphones[i][1])[::-1]
+                    )
         return guesses
 
-    def _search(self, words: Sequence[str]) -> Ints:
-        """Beam search for words of one length. Returns graphone ids, (words, letters)."""
+    def _search(self, words: Sequence[str], count: int) -> tuple[Ints, Ints]:
+        """Beam search for words of one length. Returns each path's word, and graphone ids, (paths, letters)."""
         owners = np.arange(len(words))
         states = self.model.find(np.full(len(words), ROOT), np.full(len(words), START_ID))
         scores = np.zeros(len(words))
@@ -78,7 +84,8 @@ class G2p:
             scores = scores[kept]
         scores += np.log(self.model.step(states, np.full(len(states), END_ID))[0])
         scores[~self.sounds[paths].any(axis=1)] -= 1000  # A wholly silent word is the last resort.
-        return paths[_best(owners, scores, 1)]
+        kept = _best(owners, scores, count)
+        return owners[kept], paths[kept]
 
 
 def _letters(word: str) -> str:
