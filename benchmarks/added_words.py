@@ -2,8 +2,8 @@
 
     ./run python benchmarks/added_words.py MODEL CONFIG WORK [--split dev] [--names FILE]
 
-The list holds the words that the model lacks, or those of them that --names has. All pronunciations are
-guessed.
+One list holds all the words that the model lacks, and another those of them that --names has. All
+pronunciations are guessed.
 """
 
 import argparse
@@ -17,15 +17,16 @@ from hubbub.api import Model
 from hubbub.corpus.utterance import Utterance
 from hubbub.inference.stored import StoredModel
 from hubbub.scoring.errors import ErrorCounts, aligned_pairs
-from hubbub.scoring.sclite import align
+from hubbub.scoring.sclite import Pair, align
 
 
-def report(name: str, model: Model, utterances: Sequence[Utterance], listed: Collection[str]) -> None:
-    """The other words' error rate has their substitutions and deletions, and all insertions."""
+def recognise(model: Model, utterances: Sequence[Utterance]) -> list[Pair]:
     found = model.transcribe_all(as_recordings(list(map(entry_of, utterances))))
-    pairs = [
-        (u.words, [word.label for word in each.words]) for u, each in zip(utterances, found, strict=True)
-    ]
+    return [(u.words, [word.label for word in each.words]) for u, each in zip(utterances, found, strict=True)]
+
+
+def report(name: str, pairs: Sequence[Pair], listed: Collection[str]) -> None:
+    """The other words' error rate has their substitutions and deletions, and all insertions."""
     alignments = align(pairs)
     steps = [
         step for each, pair in zip(alignments, pairs, strict=True) for step in aligned_pairs(each, *pair)
@@ -48,17 +49,18 @@ def main() -> None:
     parser.add_argument("config", type=Path, help="with one corpus")
     parser.add_argument("work", type=Path, help="a scratch folder for this corpus")
     parser.add_argument("--split", default="test")
-    parser.add_argument("--names", type=Path, help="a file of words, to which the list is limited")
+    parser.add_argument("--names", type=Path, help="a file of words")
     args = parser.parse_args()
     utterances = [u for u in split_of(args.config, args.work, args.split) if u.audio]
-    listed = {word for u in utterances for word in u.words} - set(StoredModel(args.model).vocabulary.words)
-    if args.names:
-        listed &= set(args.names.read_text(encoding="utf-8").lower().split())
-    report("without", Model.load(args.model, cores=1), utterances, listed)
-    started = time.process_time()
-    model = Model.load(args.model, words=sorted(listed), cores=1)
-    print(f"Adding {len(listed)} words took {time.process_time() - started:.1f} s of CPU.")
-    report("with", model, utterances, listed)
+    unknown = {word for u in utterances for word in u.words} - set(StoredModel(args.model).vocabulary.words)
+    names = [unknown & set(args.names.read_text(encoding="utf-8").split())] if args.names else []
+    before = recognise(Model.load(args.model, cores=1), utterances)
+    for listed in [*names, unknown]:
+        started = time.process_time()
+        model = Model.load(args.model, words=sorted(listed), cores=1)
+        print(f"Adding {len(listed)} words took {time.process_time() - started:.1f} s of CPU.")
+        report("without", before, listed)
+        report("with", recognise(model, utterances), listed)
 
 
 if __name__ == "__main__":

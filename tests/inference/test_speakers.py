@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from hubbub.api import InputError, Model, Recordings, for_review
+from hubbub.api import InputError, Model, Recordings, for_review, write_transcript
 from hubbub.corpus.eaf import read_eaf
 from hubbub.corpus.praat import read_grid
 from hubbub.corpus.recognise import recognise
@@ -62,7 +62,10 @@ def test_every_format_has_the_speakers(hubbub, tiny, told_apart, dialogue, tmp_p
     rttm = [line.split() for line in output("a.rttm").splitlines()]
     assert [(row[1], float(row[3]), row[7]) for row in rttm] == [("a_talk_#1", u[0], u[2]) for u in expected]
     assert "<v speaker2>" in output("a.vtt") and "\nspeaker2: " in output("a.srt")
-    output("a.TextGrid")
+    write_transcript(told_apart, tmp_path / "b.TextGrid")
+    assert output("a.TextGrid") == (tmp_path / "b.TextGrid").read_text()
+    with pytest.raises(InputError, match="exists"):
+        write_transcript(told_apart, tmp_path / "a.vtt")
     tiers = read_grid(tmp_path / "a.TextGrid", "utf-8").tiers
     assert [tier.name for tier in tiers[:4]] == [
         "speaker1",

@@ -8,6 +8,7 @@ print(model.transcribe("speech.wav").text)
 
 from hubbub.corpus.settings import RawAudio
 from hubbub.errors import InputError
+from hubbub.formats.rendering import write_transcript
 from hubbub.formats.review import for_review
 from hubbub.inference.model import Model
 from hubbub.inference.recordings import Recordings
@@ -22,4 +23,5 @@ __all__ = [
     "TranscribedUtterance",
     "Transcript",
     "for_review",
+    "write_transcript",
 ]

@@ -8,21 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from hubbub.corpus.settings import MAX_RATE, MIN_RATE, RawAudio
 from hubbub.errors import InputError
+from hubbub.formats.suffixes import SUFFIXES
 from hubbub.text.files import read_lines
 
 if TYPE_CHECKING:
     from hubbub.api import Model, Recordings
 
-SUFFIXES = {
-    "text": ".txt",
-    "json": ".json",
-    "ctm": ".ctm",
-    "rttm": ".rttm",
-    "srt": ".srt",
-    "vtt": ".vtt",
-    "textgrid": ".TextGrid",
-    "eaf": ".eaf",
-}
 _SHARING = ("file", "folder", "one")
 
 

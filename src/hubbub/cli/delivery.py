@@ -7,18 +7,13 @@ from itertools import groupby
 from pathlib import Path
 
 from hubbub.api import Recordings, Transcript
-from hubbub.cli.applying import SUFFIXES, say
+from hubbub.cli.applying import say
 from hubbub.corpus.praat import read_grid
 from hubbub.errors import InputError
-from hubbub.files import replacing
-from hubbub.formats.ctm import as_ctm
-from hubbub.formats.eaf import EafSource, as_eaf
-from hubbub.formats.jsonl import as_json
+from hubbub.formats.eaf import EafSource
 from hubbub.formats.recording import Channel, distinct_names
-from hubbub.formats.rttm import as_rttm
-from hubbub.formats.srt import as_srt
-from hubbub.formats.textgrid import as_textgrid
-from hubbub.formats.vtt import as_vtt
+from hubbub.formats.rendering import Renderer, write_rendered
+from hubbub.formats.suffixes import SUFFIXES, format_of
 from hubbub.inference.recordings import file_and_tier, path_of
 
 _ADVICE = {
@@ -97,13 +92,13 @@ class Delivery:
             if not (done := [each for each in of_file if each.words or not each.failure]):
                 continue
             if self.folder:
-                _write(self._target(path), self._render(path, done))
+                write_rendered(self._target(path), self._render(path, done))
             elif self._file:
                 whole.append(self._render(path, done))
             else:
                 print(self._render(path, done), end="", flush=True)
         if self._file and whole:
-            _write(self._file, "".join(whole))
+            write_rendered(self._file, "".join(whole))
         for heading, pronounced in (("Guessed pronunciations", True), ("No pronunciation", False)):
             if words := sorted(word for word, phones in guessed.items() if bool(phones) == pronounced):
                 listed = (
@@ -124,28 +119,20 @@ class Delivery:
 
     def _render(self, path: Path, transcripts: Sequence[Transcript]) -> str:
         recordings = self._recordings
-        match self._format(path):
-            case "ctm":
-                return as_ctm(transcripts, self._ctm_names[path], self._places[path])
-            case "rttm":
-                return as_rttm(transcripts, self._ctm_names[path], self._places[path])
-            case "textgrid":
-                grid = recordings.grids.get(path)
-                return as_textgrid(
-                    transcripts, read_grid(grid, recordings.settings.encoding) if grid else None
-                )
-            case "eaf":
-                eaf = recordings.eafs.get(path)
-                source = EafSource(eaf, self._tiers[eaf]) if eaf else None
-                folder = (self._file or self._target(path)).parent if self._file or self.folder else Path()
-                return as_eaf(transcripts, folder, recordings.names[path].as_posix(), source)
-            case "srt":
-                return as_srt(transcripts)
-            case "vtt":
-                return as_vtt(transcripts)
-            case "json":
-                return as_json(transcripts)
-        return self._as_text(transcripts)
+        format_name = self._format(path)
+        grid = recordings.grids.get(path) if format_name == "textgrid" else None
+        eaf = recordings.eafs.get(path)
+        target = self._target(path) if self.folder else self._file
+        renderer = Renderer(
+            name=recordings.names[path].as_posix(),
+            nist_name=self._ctm_names[path],
+            folder=target.parent if target else Path(),
+            places=self._places[path],
+            grid=read_grid(grid, recordings.settings.encoding) if grid else None,
+            eaf=EafSource(eaf, self._tiers[eaf]) if eaf else None,
+            as_text=self._as_text,
+        )
+        return renderer.render(format_name, transcripts)
 
 
 def _implied_format(output: str) -> str | None:
@@ -153,13 +140,10 @@ def _implied_format(output: str) -> str | None:
     path = Path(output)
     if output.endswith("/") or path.is_dir() or not path.suffix:
         return None
-    known = {suffix.lower(): name for name, suffix in SUFFIXES.items()} | {".tsv": "text", ".jsonl": "json"}
-    if path.suffix.lower() not in known:
-        raise InputError(
-            f"--output {output}: hubbub writes no {path.suffix} files, only {', '.join(known)}. "
-            "For a folder of that name, end it with /."
-        )
-    return known[path.suffix.lower()]
+    try:
+        return format_of(path)
+    except InputError as error:
+        raise InputError(f"--output {error} For a folder of that name, end it with /.") from None
 
 
 def _refuse_overwriting(targets: Sequence[Path], inputs: Sequence[Path | str], allowed: bool) -> None:
@@ -172,8 +156,3 @@ def _refuse_overwriting(targets: Sequence[Path], inputs: Sequence[Path | str], a
     if not allowed:
         others = f", and {len(taken) - 1:,} more" * (len(taken) > 1)
         raise InputError(f"{taken[0]} exists{others}. Choose another --output, or add --overwrite.")
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", errors="backslashreplace")

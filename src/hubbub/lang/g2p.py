@@ -67,7 +67,7 @@ class G2p:
         return guesses
 
     def _search(self, words: Sequence[str], count: int) -> tuple[Ints, Ints]:
-        """Beam search for words of one length. Returns each path's word, and graphone ids, (paths, letters)."""
+        """Beam search for words of one length. Returns each path's word, and its graphone ids."""
         owners = np.arange(len(words))
         states = self.model.find(np.full(len(words), ROOT), np.full(len(words), START_ID))
         scores = np.zeros(len(words))
