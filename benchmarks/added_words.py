@@ -2,7 +2,7 @@
 
     ./run python benchmarks/added_words.py MODEL CONFIG WORK [--split dev] [--names FILE]
 
-One list holds all the words that the model lacks, and another those of them that --names has. All
+The list holds the words that the model lacks, or those of them that --names has. All
 pronunciations are guessed.
 """
 
@@ -52,15 +52,14 @@ def main() -> None:
     parser.add_argument("--names", type=Path, help="a file of words")
     args = parser.parse_args()
     utterances = [u for u in split_of(args.config, args.work, args.split) if u.audio]
-    unknown = {word for u in utterances for word in u.words} - set(StoredModel(args.model).vocabulary.words)
-    names = [unknown & set(args.names.read_text(encoding="utf-8").split())] if args.names else []
-    before = recognise(Model.load(args.model, cores=1), utterances)
-    for listed in [*names, unknown]:
-        started = time.process_time()
-        model = Model.load(args.model, words=sorted(listed), cores=1)
-        print(f"Adding {len(listed)} words took {time.process_time() - started:.1f} s of CPU.")
-        report("without", before, listed)
-        report("with", recognise(model, utterances), listed)
+    listed = {word for u in utterances for word in u.words} - set(StoredModel(args.model).vocabulary.words)
+    if args.names:
+        listed &= set(args.names.read_text(encoding="utf-8").split())
+    report("without", recognise(Model.load(args.model, cores=1), utterances), listed)
+    started = time.process_time()
+    model = Model.load(args.model, words=sorted(listed), cores=1)
+    print(f"Adding {len(listed)} words took {time.process_time() - started:.1f} s of CPU.")
+    report("with", recognise(model, utterances), listed)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """Tell apart the speakers of simulated dialogues, and compare the WER with that for known speakers.
 
-    ./run python benchmarks/speakers.py MODEL CONFIG WORK [--split dev] [--files 3] [--hour]
+    ./run python benchmarks/speakers.py MODEL CONFIG WORK [--split dev] [--files 2] [--hour]
 
 Each style of dialogue has so many files for each of one to four speakers, of one to four minutes.
-With --hour, it gives the time and memory of the command on one dialogue of an hour instead.
+With --hour, it gives the time and memory of the command on an hour of an earlier run's dialogues.
 """
 
 import argparse
@@ -12,13 +12,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from itertools import pairwise, product
+from itertools import cycle, pairwise, product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import soundfile
-from dialogues import STYLES, Turn, align_speakers, as_recordings, read_turns, split_of, write_dialogue
+from dialogues import RATE, STYLES, Turn, align_speakers, as_recordings, read_turns, split_of, write_dialogue
 from scipy.optimize import linear_sum_assignment
 
 from hubbub.api import Model, Span
@@ -84,14 +84,15 @@ def summary(totals: pd.DataFrame) -> pd.DataFrame:
 
 def time_an_hour(model: Path, dialogues: Sequence[Path], hour: Path) -> None:
     """The dialogues, joined and repeated."""
-    samples = np.concatenate([soundfile.read(path, dtype="int16")[0] for path in dialogues])
-    soundfile.write(hour, np.resize(samples, 3600 * 16000), 16000)
-    del samples
-    for flags in ([], ["--speakers", "auto"]):
-        output = ["-o", str(hour.with_suffix(".eaf")), "--overwrite", "--cores", "1"]
-        command = [sys.executable, "-m", "hubbub.cli", "transcribe", str(model), str(hour), *output, *flags]
-        _, _, usage = os.wait4(subprocess.Popen(command).pid, 0)
-        print(flags, f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB")
+    with soundfile.SoundFile(hour, "w", RATE, 1) as file:
+        for path in cycle(dialogues):
+            file.write(soundfile.read(path, 3600 * RATE - file.frames, dtype="int16")[0])
+            if file.frames >= 3600 * RATE:
+                break
+    flags = ["--speakers", "auto", "-o", str(hour.with_suffix(".eaf")), "--overwrite", "--cores", "1"]
+    command = [sys.executable, "-m", "hubbub.cli", "transcribe", str(model), str(hour), *flags]
+    _, _, usage = os.wait4(subprocess.Popen(command).pid, 0)
+    print(f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB")
 
 
 def main() -> None:
@@ -100,23 +101,21 @@ def main() -> None:
     parser.add_argument("config", type=Path, help="with one corpus")
     parser.add_argument("work", type=Path, help="a scratch folder for this corpus")
     parser.add_argument("--split", default="test")
-    parser.add_argument("--files", type=int, default=3)
+    parser.add_argument("--files", type=int, default=2)
     parser.add_argument("--hour", action="store_true")
     args = parser.parse_args()
+    if args.hour:
+        time_an_hour(args.model, sorted((args.work / args.split).glob("*.wav")), args.work / "hour.wav")
+        return
     model = Model.load(args.model, cores=1)
     speakers = align_speakers(model, split_of(args.config, args.work, args.split))
     rows = []
-    paths = []
     for seed, (style, count, n) in enumerate(product(STYLES, range(1, 5), range(args.files))):
         if count <= len(speakers):
-            paths.append(path := args.work / args.split / f"{style.name}-{count}-{n}.wav")
+            path = args.work / args.split / f"{style.name}-{count}-{n}.wav"
             write_dialogue(speakers, count, style, np.linspace(60, 240, args.files)[n], seed, path)
-            if not args.hour:
-                rows.append({"style": style.name if count > 1 else "monologue", **measure(model, path)})
-    if args.hour:
-        time_an_hour(args.model, paths, args.work / "hour.wav")
-    else:
-        print(summary(pd.DataFrame(rows).groupby("style").sum()).to_string())
+            rows.append({"style": style.name if count > 1 else "monologue", **measure(model, path)})
+    print(summary(pd.DataFrame(rows).groupby("style").sum()).to_string())
 
 
 if __name__ == "__main__":

@@ -103,7 +103,7 @@ def test_a_corrected_eaf_is_a_corpus_and_aligns_into_a_copy(
         f"{first.upper()}!",
     )
 
-    assert hubbub("align", tiny, eaf, "-o", tmp_path / "aligned").status == 0
+    assert hubbub("align", tiny, drafts, "-o", tmp_path / "aligned").status == 0
     original, copy = read_eaf(eaf).tiers, read_eaf(tmp_path / "aligned" / eaf.name).tiers
     assert {name: copy[name] for name in original} == original
     words = " ".join(label for *_, label in copy["speaker2 - words 2"].intervals)

@@ -110,8 +110,11 @@ class Recordings:
 
     @cached_property
     def names(self) -> dict[Path, Path]:
-        """For each file, its path below the folder that holds them all, less its suffix if that will do."""
-        paths = {path: _whole(path) for path in map(path_of, self.entries)}
+        """For each file, its path below the folder that holds them all, less its suffix if that will do.
+
+        An ELAN file stands for its media, which may lie anywhere.
+        """
+        paths = {path: _whole(self.eafs.get(path, path)) for path in map(path_of, self.entries)}
         tops = [*map(_whole, self.folders), *(whole.parent for whole in paths.values())]
         root = os.path.commonpath(tops)
         stems = defaultdict(list)
