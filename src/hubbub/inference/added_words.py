@@ -27,7 +27,7 @@ _FORBIDDEN = 100.0  # A backoff that costs more stands for an ARPA file's -99.
 
 
 class AddedWords:
-    """A model's language, with the terms of a list. It lasts as long as this object does."""
+    """A model's language, with the terms of a list."""
 
     def __init__(self, stored: StoredModel, listed: WordList, pronouncer: Pronouncer) -> None:
         before = stored.language
@@ -50,16 +50,17 @@ class AddedWords:
         cost = -math.log(min(LIST_PROBABILITY / len(terms), TERM_PROBABILITY))
         grammar = with_terms(_relabelled(stored.grammar("G.fst"), labels), terms, cost)
         grammars = None
+        folder = None
         if before.grammars:
-            self._folder = tempfile.TemporaryDirectory(prefix="hubbub-")
-            grammars = Path(self._folder.name, "G.fst"), Path(self._folder.name, "rescore.fst")
+            folder = tempfile.TemporaryDirectory(prefix="hubbub-")
+            grammars = Path(folder.name, "G.fst"), Path(folder.name, "rescore.fst")
             write_fst(grammar, grammars[0])
             write_fst(
                 with_terms(_relabelled(stored.grammar("rescore.fst"), labels), terms, cost), grammars[1]
             )
         hmms = stored.system.acoustic.hmms
         graph = decoding_graph(grammar, units, hmms, stored.card.decode.event_cost, stored.filler)
-        self.language = Language(graph, vocabulary, lambda: units, grammars)
+        self.language = Language(graph, vocabulary, lambda: units, grammars, folder)
 
 
 def with_terms(grammar: Fst, terms: Collection[Sequence[int]], cost: float) -> Fst:

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -54,6 +55,8 @@ class Language(NamedTuple):
     """It is slow to read, and not always needed."""
     grammars: tuple[Path, Path] | None
     """The graph's language model, and the one that takes its place in the lattices."""
+    folder: TemporaryDirectory[str] | None = None
+    """That of temporary `grammars`, which so last as long as anything uses them."""
 
 
 class StoredModel:
