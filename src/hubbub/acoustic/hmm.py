@@ -39,10 +39,9 @@ class Hmms:
     def save(self, folder: Path) -> None:
         """All but the transition model, which shares `final.mdl` with the mixtures."""
         phones = self.phones
-        symbols = ["<eps>", *(phone.symbol for phone in phones.phones)]
         texts = {
             "phones.json": json.dumps([astuple(phone) for phone in phones.phones], ensure_ascii=False),
-            "phones.txt": "".join(f"{symbol} {number}\n" for number, symbol in enumerate(symbols)),
+            "phones.txt": "".join(f"{symbol} {number}\n" for number, symbol in enumerate(phones.symbols)),
             "word_boundary.int": phones.word_boundaries(),
             "topo": phones.topology(),
             "tree": self.tree.text,
@@ -84,6 +83,18 @@ class Hmms:
     def opens_phone(self) -> Flags:
         """Per transition id, whether it is that of a phone's first frame."""
         return (self.state == 0) & (np.arange(len(self.pdf)) % 2 == 0) & (self.pdf >= 0)  # type: ignore[no-any-return]
+
+    @cached_property
+    def as_neighbour(self) -> Ints:
+        """The phone set's, but with the phones kept apart that a tree from Kaldi's recipes tells apart."""
+        phones = self.phones
+        answers = self.tree.answers_as_neighbour()
+        first: dict[tuple[int, bytes], int] = {}
+        alike = phones.as_neighbour.copy()
+        for number, phone in enumerate(phones.phones, 1):
+            if not phone.kind:
+                alike[number] = first.setdefault((alike[number], answers[number].tobytes()), number)
+        return alike
 
     @cached_property
     def probabilities(self) -> Floats:
