@@ -105,7 +105,9 @@ def _unigram_state(grammar: Fst) -> tuple[int, int]:
     The two differ only if backing off is forbidden, as in a grammar of isolated words.
     """
     state = grammar.start
-    while grammar.states[state]["epsilons"]:
+    passed = set()  # An imported grammar may loop through its epsilons.
+    while grammar.states[state]["epsilons"] and state not in passed:
+        passed.add(state)
         first, count = int(grammar.states[state]["first"]), int(grammar.states[state]["count"])
         if grammar.arcs[first]["weight"] > _FORBIDDEN:
             return state, int(grammar.arcs[first + count - 1]["next"])
