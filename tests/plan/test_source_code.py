@@ -46,7 +46,7 @@ def test_comments_docstrings_and_layout_rerun_nothing(rerun_by):
 
 def test_code_reruns_the_steps_that_import_it(rerun_by):
     assert "graph" in (graphs := rerun_by("src/hubbub/fillers/graphs.py", "+ math.log", "- math.log"))
-    assert "language" in rerun_by("src/hubbub/search/graphs.py", "_TIE_BREAK = ", "_TIE_BREAK = 2 * ")
+    assert "language" in rerun_by("src/hubbub/search/graphs.py", "TIE_BREAK = ", "TIE_BREAK = 2 * ")
     assert not graphs & {"check", "extract", "train"}
     assert rerun_by("src/hubbub/corpus/formats/sphinx.py", "import re", "import re, os") == {
         "check",

@@ -55,7 +55,11 @@ def backgrounds(new_run, demo):
 
 def test_following_the_background_beats_one_transform_for_each_speaker(backgrounds):
     wer = backgrounds.wer()
-    assert wer["async", "noisy"] < wer["cmllr", "noisy"]
+    errors = dict.fromkeys(["async", "cmllr"], 0)
+    for row in backgrounds.table("tables/wer.tsv"):  # Dev and test together, as either alone is too small.
+        if row["condition"] == "noisy" and row["system"] in errors:
+            errors[row["system"]] += sum(int(row[kind]) for kind in ("sub", "del", "ins"))
+    assert errors["async"] < errors["cmllr"]
     assert wer["async", "clean"] < wer["cmllr", "clean"] + 2
 
 

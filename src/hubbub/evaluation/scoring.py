@@ -20,6 +20,7 @@ from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.inference.settings import Decoding
 from hubbub.inference.words import WordDecoder
 from hubbub.kaldi.lattice import read_lattices
+from hubbub.scoring.characters import count_word_and_character_errors
 from hubbub.scoring.confidence import Calibration
 from hubbub.scoring.errors import ErrorCounts
 from hubbub.scoring.sclite import count_errors
@@ -42,7 +43,10 @@ class SplitScorer:
         """The weights whose best paths make the fewest errors."""
         references = [utterance.words for utterance in self.utterances]
         speakers = [utterance.speaker for utterance in self.utterances]
-        return tune(references, self._best_words, settings.lm_weight, settings.word_penalty, speakers).best
+        count = count_word_and_character_errors if self.decoder.has_pieces else count_errors
+        return tune(
+            references, self._best_words, settings.lm_weight, settings.word_penalty, speakers, count
+        ).best
 
     def score(
         self,

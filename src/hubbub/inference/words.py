@@ -24,6 +24,10 @@ class WordDecoder:
         """Those of the language model's text. With subwords, it can spell others too."""
         return set(self._vocabulary.words)
 
+    @property
+    def has_pieces(self) -> bool:
+        return self._vocabulary.has_pieces
+
     def decode(self, lattice: Lattice, weights: Weights) -> list[DecodedWord]:
         """The words of least expected error."""
         return self._posteriors.best(_weighted(lattice, weights))

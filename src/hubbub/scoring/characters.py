@@ -8,8 +8,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
-from hubbub.scoring.errors import Alignment, aligned_pairs
+from hubbub.scoring.errors import Alignment, ErrorCounts, aligned_pairs
 from hubbub.scoring.sclite import Pair, align
+from hubbub.text.normalise import is_event
 
 LONGEST_PIECE = 1000
 """Characters that sclite aligns at once. Its time and memory grow with the square of this."""
@@ -28,6 +29,13 @@ def align_characters(pairs: Sequence[Pair], word_alignments: Sequence[Alignment]
     wrong = list(dict.fromkeys(piece for pieces in utterances for piece in pieces if piece[0] != piece[1]))
     aligned = dict(zip(wrong, align(wrong), strict=True))
     return ["".join(aligned.get(piece, "C" * len(piece[0])) for piece in pieces) for pieces in utterances]
+
+
+def count_word_and_character_errors(pairs: Sequence[Pair]) -> list[ErrorCounts]:
+    """Both kinds together. To subwords, a wrong word would otherwise cost the same however it is spelt."""
+    pairs = [([word for word in reference if not is_event(word)], text) for reference, text in pairs]
+    words = align(pairs)
+    return [ErrorCounts.of(a + b) for a, b in zip(words, align_characters(pairs, words), strict=True)]
 
 
 def _pieces(pair: Pair, word_alignment: Alignment) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from hubbub.scoring.errors import ErrorCounts
-from hubbub.scoring.sclite import count_errors
+from hubbub.scoring.sclite import Pair, count_errors
 
 
 @dataclass(frozen=True, order=True)
@@ -75,6 +75,7 @@ def tune(
     lm_weight: float | None = None,
     word_penalty: float | None = None,
     speakers: Sequence[str] = (),
+    count: Callable[[Sequence[Pair]], Sequence[ErrorCounts]] = count_errors,
 ) -> TunedWeights:
     """Search a grid, which grows while the best point lies on its edge. A given value stays fixed.
 
@@ -93,7 +94,7 @@ def tune(
             raise ValueError("`transcribe` must give one hypothesis for each reference")
         # Neighbouring weights mostly agree, so few of the hypotheses are new.
         new = list({key: None for output in outputs for key in enumerate(output) if key not in scored})
-        scored.update(zip(new, count_errors([(references[n], words) for n, words in new]), strict=True))
+        scored.update(zip(new, count([(references[n], words) for n, words in new]), strict=True))
         for point, output in zip(untried, outputs, strict=True):
             counts = [scored[key] for key in enumerate(output)]
             grid[point] = sum(counts, ErrorCounts())
