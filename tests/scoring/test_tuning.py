@@ -63,10 +63,12 @@ def test_given_values_stay_fixed():
     assert list(tune_on(errors, lm_weight=7, word_penalty=0.3).grid) == [Weights(7, 0.3)]
 
 
-def test_each_distinct_hypothesis_is_scored_once(monkeypatch):
-    scored, count_errors = [], tuning.count_errors
-    monkeypatch.setattr(tuning, "count_errors", lambda pairs: scored.extend(pairs) or count_errors(pairs))
-    tune_on(lambda weight, penalty: weight < 20)
+def test_each_distinct_hypothesis_is_scored_once():
+    scored = []
+    tune_on(
+        lambda weight, penalty: weight < 20,
+        count=lambda pairs: scored.extend(pairs) or tuning.count_errors(pairs),
+    )
     assert len(scored) == 3
 
 
