@@ -6,11 +6,11 @@ The list holds the words that the model lacks, or those of them that --names has
 pronunciations are guessed.
 """
 
-import argparse
 import time
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from arguments import model_and_split_parser
 from dialogues import as_recordings, entry_of, split_of
 
 from hubbub.api import Model
@@ -44,11 +44,7 @@ def report(name: str, pairs: Sequence[Pair], listed: Collection[str]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("config", type=Path, help="with one corpus")
-    parser.add_argument("work", type=Path, help="a scratch folder for this corpus")
-    parser.add_argument("--split", default="test")
+    parser = model_and_split_parser(__doc__)
     parser.add_argument("--names", type=Path, help="a file of words")
     args = parser.parse_args()
     utterances = [u for u in split_of(args.config, args.work, args.split) if u.audio]

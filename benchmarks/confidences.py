@@ -3,12 +3,12 @@
 ./run python benchmarks/confidences.py MODEL CONFIG WORK [--split dev] [--posteriors]
 """
 
-import argparse
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from arguments import model_and_split_parser
 from dialogues import as_recordings, entry_of, split_of
 
 from hubbub.api import Model, for_review
@@ -20,11 +20,7 @@ BINS = (0, 0.3, 0.5, 0.7, 0.85, 0.95, 1)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("config", type=Path, help="with one corpus")
-    parser.add_argument("work", type=Path, help="a scratch folder for this corpus")
-    parser.add_argument("--split", default="test")
+    parser = model_and_split_parser(__doc__)
     parser.add_argument("--posteriors", action="store_true", help="without the calibration")
     args = parser.parse_args()
     utterances = [u for u in split_of(args.config, args.work, args.split) if u.audio]

@@ -6,7 +6,6 @@ Each style of dialogue has so many files for each of one to four speakers, of on
 With --hour, it gives the time and memory of the command on an hour of an earlier run's dialogues.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -18,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import soundfile
+from arguments import model_and_split_parser
 from dialogues import RATE, STYLES, Turn, align_speakers, as_recordings, read_turns, split_of, write_dialogue
 from scipy.optimize import linear_sum_assignment
 
@@ -96,11 +96,7 @@ def time_an_hour(model: Path, dialogues: Sequence[Path], hour: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("config", type=Path, help="with one corpus")
-    parser.add_argument("work", type=Path, help="a scratch folder for this corpus")
-    parser.add_argument("--split", default="test")
+    parser = model_and_split_parser(__doc__)
     parser.add_argument("--files", type=int, default=2)
     parser.add_argument("--hour", action="store_true")
     args = parser.parse_args()
