@@ -65,7 +65,5 @@ with job.running(snakemake.log[0]):
             metrics |= {f"filler_{filler.kind}": 1, "filler_cost": filler.cost}
         if step.settings.penalty_curve:
             metrics |= scorer.report_penalties(weights.lm_weight)
-        scored_set = scorer.score(
-            weights, metrics, backgrounds, step.on_clean.folder / split if step.on_clean else None
-        )
+        scored_set = scorer.score(weights, metrics, backgrounds)
         log.info("%s WER %.2f%%", split, scored_set.counts.wer)

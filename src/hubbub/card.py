@@ -68,7 +68,7 @@ class Card:
                 raise InputError(f"{folder}: the model lacks {', '.join(lost)}. Copy its whole folder again.")
             return cls(
                 frontend=_frontend(stored["frontend"]),
-                decode=Decoding(**{"speaking_rate": False} | stored["decode"]),
+                decode=Decoding(**{"speaking_rate": False} | _tuples(stored["decode"])),
                 backgrounds=stored.get("backgrounds") and Backgrounds(**stored["backgrounds"]),
                 text=TextSettings.from_stored(stored["text"]),
                 train=stored["train"],

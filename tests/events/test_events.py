@@ -59,19 +59,28 @@ def test_changes_account_for_every_mark(seed):
     assert (changes.before, changes.kept + changes.substituted + changes.added) == (len(old), len(new))
 
 
-def test_detections_match_one_to_one_and_real_unmarked_events_are_ignored():
+def test_a_hit_needs_the_class_and_the_boundaries():
     references = [Mark("breath", 1, 2), Mark("cough", 4, 5), Mark("smack", 8, 9)]
-    hit, twice, wrong_class = Mark("breath", 0.9, 1.6), Mark("breath", 1.7, 1.9), Mark("laugh", 4.2, 5.2)
-    real, false = Mark("breath", 6, 6.3), Mark("smack", 7, 7.1)
-    on_clean = Mark("breath", 4.1, 4.4)  # two spliced seconds earlier
-    found = score_detection([references], [[hit, twice, wrong_class, real, false]], [[on_clean]])
-    expected = {
-        "event_precision": 50,
-        "event_recall": 200 / 3,
-        "event_f1": 400 / 7,
-        "event_class_accuracy": 50,
-    }
-    assert found == pytest.approx(expected)
+    hit, wrong_class = Mark("breath", 0.9, 1.7), Mark("laugh", 4.2, 5.2)
+    too_short, false = Mark("smack", 8.4, 8.6), Mark("smack", 7, 7.1)
+    assert score_detection([references], [[hit, wrong_class, false, too_short]]) == pytest.approx(
+        {
+            "event_precision": 25,
+            "event_recall": 100 / 3,
+            "event_f1": 200 / 7,
+            "event_f1_any_class": 400 / 7,
+            "event_class_accuracy": 50,
+        }
+    )
+
+
+def test_saying_cough_at_every_pause_fails():
+    """Even with the exact edges of each pause, half of which hold an event."""
+    classes = ["breath", "smack", "cough", "laugh", "filled_pause"]
+    pauses = [Mark("cough", n, n + 0.5) for n in range(100)]
+    spliced = [pause._replace(label=classes[n % 5]) for n, pause in enumerate(pauses[::2])]
+    assert score_detection([spliced], [pauses])["event_f1"] == pytest.approx(40 / 3)
+    assert score_detection([spliced], [spliced])["event_f1"] == 100
 
 
 def test_an_annotator_group_that_marks_far_more_is_pointed_out(tmp_path):

@@ -9,7 +9,8 @@ systems:
   unadapted:
     decode: {adapt: false}
   cmllr:
-    decode: &cmllr {mllr: false}
+    # All that adapt do so in the same passes, on the same audio.
+    decode: &cmllr {mllr: false, adapt_seconds: [120, 120, 360]}
   factorised:
     matched: true
     decode: *cmllr

@@ -26,7 +26,7 @@ tables:
     against: clean_trained
     note: The events are simulated, and filled pauses are synthesised unless clips of them were given.
   - title: Detection of events (%)
-    metrics: [event_precision, event_recall, event_f1, event_class_accuracy]
+    metrics: [event_precision, event_recall, event_f1, event_f1_any_class, event_class_accuracy]
     conditions: [events]
   - title: Training labels after realignment (%)
     systems: [events_realigned]

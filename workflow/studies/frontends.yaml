@@ -1,10 +1,10 @@
 # Nadeu and Tolos, "Recognition experiments with the SpeechDat-Car Aurora Spanish database". See docs/frontends.md.
 conditions:
-  wm: {car: {}, distant: 0.5}
+  wm: {car: {close_gain: 15}, distant: 0.5}
   mm: {car: {snr: 5}, distant: 1, train_as: mm_train}
   hm: {car: {snr: [10, 5]}, distant: 1, train_as: hm_train}
   mm_train: {car: {snr: [20, 10]}, distant: 1, tested: false}
-  hm_train: {car: {}, tested: false}
+  hm_train: {car: {close_gain: 15}, tested: false}
 systems:
   etsi: &aurora
     frontend: {preset: etsi}

@@ -22,6 +22,9 @@ class GmmAccumulator:
         total = self.log_likelihood + other.log_likelihood
         return GmmAccumulator(self.counts + other.counts, self.sums + other.sums, total)
 
+    def __mul__(self, factor: float) -> "GmmAccumulator":
+        return GmmAccumulator(self.counts * factor, self.sums * factor, self.log_likelihood * factor)
+
     @classmethod
     def of(cls, frames: Floats, shares: Posteriors, gaussians: int) -> "GmmAccumulator":
         counts = np.zeros(gaussians)

@@ -46,7 +46,7 @@ def apply_condition(
         by_speaker[utterance.speaker].append(utterance)
     if condition.words:
         utterances = cut_words(utterances, words, condition.words.tokens, condition.seed)
-    rooms = cache(lambda rate: responses_of(sounds.rooms, rate) if sounds.rooms else [])
+    rooms = cache(lambda rate: responses_of(sounds.rooms, split, rate) if sounds.rooms else [])
     folder.mkdir(parents=True, exist_ok=True)
 
     @cache
@@ -76,12 +76,13 @@ def apply_condition(
             segment = add_disfluency(
                 segment, condition.disfluencies, by_speaker[utterance.speaker], random[2]
             )
-        if random[3].random() < condition.distant:
+        is_distant = random[3].random() < condition.distant
+        if is_distant:
             segment = reverberate(segment, rooms(rate), random[3])
         if condition.backgrounds:
             segment = add_bursts(segment, condition.backgrounds, backgrounds, random[1])
         if condition.car:
-            segment = add_car_noise(segment, condition.car, random[4])
+            segment = add_car_noise(segment, condition.car, random[4], is_distant)
         audio = Audio(folder / f"{number}.wav", rate, len(segment.samples))
         soundfile.write(audio.path, at_level(segment.samples, condition, random[5]), rate, "PCM_16")
         return replace(

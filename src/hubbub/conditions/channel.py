@@ -36,15 +36,18 @@ def reverberate(
     return replace(segment, samples=reverberant * gain)
 
 
-def add_car_noise(segment: AudioSegment, settings: Car, random: np.random.Generator) -> AudioSegment:
+def add_car_noise(
+    segment: AudioSegment, settings: Car, random: np.random.Generator, is_distant: bool
+) -> AudioSegment:
+    nearness = 0 if is_distant else settings.close_gain
     count = len(segment.samples)
     size = 1 << count.bit_length()
     shape = 1 / np.hypot(1, np.fft.rfftfreq(size, 1 / segment.rate) / CAR_CORNER)
     noise = np.fft.irfft(np.fft.rfft(random.normal(size=size)) * shape)[:count]
-    sounds = [(noise, 0.0, float(random.choice(settings.snr)))]
+    sounds = [(noise, 0.0, float(random.choice(settings.snr)) + nearness)]
     if random.random() < settings.whine and segment.rate > 2 * WHINE:
         tone = np.sin(2 * np.pi * WHINE / segment.rate * np.arange(count))
-        sounds.append((tone, 0.0, random.uniform(*WHINE_BELOW)))
+        sounds.append((tone, 0.0, random.uniform(*WHINE_BELOW) + nearness))
     return replace(segment, samples=segment.mixed(segment.samples, sounds))
 
 

@@ -83,10 +83,19 @@ def sounds_of(folder: Path, split: str, rate: int, *, steady: bool) -> list[list
     return clips
 
 
-def responses_of(folder: Path, rate: int) -> list[Floats]:
-    if responses := [r for r in _read(_audio_files(folder)[:MOST_ROOMS], rate, LONGEST_RESPONSE) if r.any()]:
-        return responses
-    raise InputError(f"{folder} holds no room response.")
+def responses_of(folder: Path, split: str, rate: int) -> list[Floats]:
+    """A split's own. Of too few for all splits, test gets the first and train the second."""
+    files = _audio_files(folder)
+    if not files:
+        raise InputError(f"{folder} holds no room response.")
+    if len(files) >= len(SHARES):
+        files = clips_of(folder, split)
+    else:
+        files = [file for file, owner in zip(files, ("test", "train"), strict=False) if owner == split]
+    responses = [response for response in _read(files[:MOST_ROOMS], rate, LONGEST_RESPONSE) if response.any()]
+    if not responses:
+        log.warning("%s has no room response left for %s, which gets synthetic rooms", folder, split)
+    return responses
 
 
 def _read(paths: Sequence[Path], rate: int, longest: float) -> Iterator[Floats]:

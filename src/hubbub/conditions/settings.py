@@ -1,8 +1,8 @@
 """Options of conditions."""
 
-from dataclasses import field
+from dataclasses import field, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 from annotated_types import Ge, Gt, Le, Lt, MinLen
 
@@ -27,7 +27,7 @@ class Sounds:
     """Sounds to splice between words, such as `{breath: clips/breath}`."""
 
     rooms: Path | None = None
-    """A folder of room responses for `distant`, which all splits share. Without it, they are synthetic."""
+    """A folder of room responses for `distant`, of which each split gets its own. Without it, they are synthetic."""
 
     def __post_init__(self) -> None:
         if self.rooms and not self.rooms.is_dir():
@@ -52,6 +52,9 @@ class Addition:
 
     def chosen(self, sounds: dict[str, Path]) -> dict[str, Path]:
         return {name: sounds[name] for name in (self.classes or tuple(sounds))[: self.first]}
+
+    def of_any_class(self) -> Self:
+        return replace(self, classes=(), first=None)
 
 
 @options
@@ -110,6 +113,9 @@ class Car:
     """Each utterance gets one of these signal-to-noise ratios, in dB."""
     whine: Share = 0.3
     """The share of the utterances that also get a tone at 7.5 kHz."""
+    close_gain: Decibels = 0.0
+    """By how many dB the ratio is higher in the utterances that are not `distant`, as it is at a
+    close-talking microphone."""
 
 
 @options
@@ -155,6 +161,17 @@ class Condition:
         return (
             bool(self.needs_word_times or self.distant or self.backgrounds or self.car or self.peak)
             or self.gain is not None
+        )
+
+    @property
+    def for_audio(self) -> "Condition":
+        """The options that shape the audio, once its sounds are chosen."""
+        return replace(
+            self,
+            events=self.events and self.events.of_any_class(),
+            backgrounds=self.backgrounds and self.backgrounds.of_any_class(),
+            tested=True,
+            train_as=None,
         )
 
     def sounds_from(self, sounds: Sounds) -> Sounds:

@@ -1,6 +1,5 @@
 """From a split's lattices to its score: its words, and any events, backgrounds and groups."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import islice
@@ -48,20 +47,13 @@ class SplitScorer:
             references, self._best_words, settings.lm_weight, settings.word_penalty, speakers, count
         ).best
 
-    def score(
-        self,
-        weights: Weights,
-        metrics: Mapping[str, float],
-        backgrounds: Sequence[str],
-        on_clean: Path | None,
-    ) -> ScoredSet:
-        """`on_clean` is the folder of the same system's score on the audio before events were spliced in."""
+    def score(self, weights: Weights, metrics: Mapping[str, float], backgrounds: Sequence[str]) -> ScoredSet:
         words, events = self._hypotheses(weights)
         metrics = asdict(weights) | {"search_weight": self.decoded.search_weight} | dict(metrics)
         tiers = {}
         if self.decoder.hmms.phones.events:
             tiers[EVENT] = events
-            metrics |= self._report_events(events, on_clean)
+            metrics |= self._report_events(events)
         if backgrounds:
             bounds = bounds_of(self.decoded.lengths)
             tiers[BACKGROUND], figures = report_tracking(
@@ -128,12 +120,7 @@ class SplitScorer:
                 )
         return words, events
 
-    def _report_events(self, events: list[list[Mark]], on_clean: Path | None) -> dict[str, float]:
+    def _report_events(self, events: list[list[Mark]]) -> dict[str, float]:
         write_ctm(self.utterances, events, self.folder / "events.ctm")
-        (self.folder / "events.json").write_text(json.dumps(events))
-        if not on_clean:
-            return {}
-        before = [
-            [Mark(*mark) for mark in marks] for marks in json.loads((on_clean / "events.json").read_text())
-        ]
-        return score_detection([u.marks.get(EVENT, ()) for u in self.utterances], events, before)
+        spliced = [utterance.marks.get(EVENT, ()) for utterance in self.utterances]
+        return score_detection(spliced, events) if any(spliced) else {}

@@ -81,8 +81,8 @@ class Features:
         return Features(self.frames[span], bounds, speakers, self.energy[span])
 
     def spread(self, utterances: range, frames: int) -> range:
-        """Every so many of `utterances`, that hold at least about `frames` between them."""
-        return utterances[:: max(len(self.frames[self.span_of(utterances)]) // frames, 1)]
+        """Every so many of `utterances`, that hold about `frames` between them."""
+        return utterances[:: max(round(len(self.frames[self.span_of(utterances)]) / frames), 1)]
 
     def project(
         self, matrix: Floats, workers: Workers, chosen: Sequence[int] | Ints | None = None

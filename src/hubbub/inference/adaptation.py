@@ -14,6 +14,7 @@ from hubbub.arrays import Floats, Ints
 from hubbub.backgrounds.settings import USUAL_SWITCH_COST
 from hubbub.frontend.extractor import Frames
 from hubbub.frontend.features import Features
+from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.inference.speaking_rate import estimate_slowness
 from hubbub.inference.system import SpeakerTransform, TrainedSystem
 from hubbub.progress import progress
@@ -130,6 +131,8 @@ def _passes(system: TrainedSystem, pass_frames: Sequence[int]) -> Sequence[int]:
     backgrounds = len(system.speaker_independent.affine)
     if not system.uses_fmllr:
         return pass_frames[: bool(system.acoustic.groups)]
+    if system.decoding.adapt_seconds:
+        return [round(seconds / FRAME_SECONDS) for seconds in system.decoding.adapt_seconds]
     if system.tracking.per_speaker and backgrounds > 1:
         return [backgrounds * frames for frames in PER_BACKGROUND_FRAMES]
     return pass_frames
@@ -175,12 +178,9 @@ def _mllr_generalises(system: TrainedSystem, transform: SpeakerTransform, sample
         return False
     learnt, held_out = map(sample.part, np.array_split(speech, 2))
     frames = apply_along(transform.affine, held_out.timeline, held_out.frames)
-
-    def log_likelihood(candidate: SpeakerTransform) -> float:
-        gmm = system.gmm_with_mllr(candidate)
-        return float(posteriors(gmm, frames, hmms.pdf[held_out.alignment]).scores.sum(dtype=float))
-
-    return log_likelihood(_with_mllr(system, transform, learnt)) > log_likelihood(transform)
+    pdfs = hmms.pdf[held_out.alignment]
+    with_mllr = system.gmm_with_mllr(_with_mllr(system, transform, learnt))
+    return _log_likelihood(with_mllr, frames, pdfs) > _log_likelihood(system.gmm(transform), frames, pdfs)
 
 
 def _with_mllr(
@@ -206,8 +206,11 @@ def _search(
 
 
 def _likeliest_group(system: TrainedSystem, frames: Floats, pdfs: Ints) -> str:
-    def log_likelihood(group: str) -> float:
-        gmm = system.gmm(system.speaker_independent._replace(group=group))
-        return float(posteriors(gmm, frames, pdfs).scores.sum(dtype=float))
+    gmms = {
+        name: system.gmm(system.speaker_independent._replace(group=name)) for name in system.acoustic.groups
+    }
+    return max(gmms, key=lambda name: _log_likelihood(gmms[name], frames, pdfs))
 
-    return max(system.acoustic.groups, key=log_likelihood)
+
+def _log_likelihood(gmm: Gmm, frames: Floats, pdfs: Ints) -> float:
+    return float(posteriors(gmm, frames, pdfs).scores.sum(dtype=float))

@@ -13,7 +13,7 @@ from hubbub.arrays import Ints
 from hubbub.frontend.features import Features
 from hubbub.inference.adaptation import AdaptedSpeech, adapt
 from hubbub.inference.rescoring import rescored
-from hubbub.inference.speaking_rate import word_penalty
+from hubbub.inference.speaking_rate import weight_factor, word_penalty
 from hubbub.inference.system import TrainedSystem
 from hubbub.kaldi.fst import Fst
 from hubbub.kaldi.lattice import Lattice, weighted
@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 NARROWEST_BEAM = 9.0
 """A high LM weight narrows the beams, but starting a word still costs about this. Less would drop words."""
 NARROWEST_QUICK_BEAM = 7.0
+LOOK_AHEAD = 2.0
 
 
 class DecodedSegment(NamedTuple):
@@ -45,17 +46,20 @@ class Recogniser:
     def quick_beams(self) -> Beams:
         settings = self.system.decoding
         beam = max(10 * settings.beam_scale, NARROWEST_QUICK_BEAM)
-        return Beams(beam, 1000, acoustic_scale=settings.acoustic_scale, min_active=200)
+        return Beams(
+            beam, 1000, acoustic_scale=settings.acoustic_scale, min_active=200, look_ahead=LOOK_AHEAD
+        )
 
     def full_beams(self, slowness: float) -> Beams:
         settings = self.system.decoding
-        settings = replace(settings, search_weight=slowness / settings.acoustic_scale)
+        settings = replace(settings, search_weight=weight_factor(slowness) / settings.acoustic_scale)
         return Beams(
             beam=max(settings.beam * settings.beam_scale, min(settings.beam, NARROWEST_BEAM)),
             max_active=settings.max_active,
             lattice_beam=settings.lattice_beam * settings.beam_scale,
             acoustic_scale=settings.acoustic_scale,
             min_active=min(400, settings.max_active),
+            look_ahead=LOOK_AHEAD,
         )
 
     def adapt(self, features: Features, timeline: Ints | None = None, least_frames: int = 0) -> AdaptedSpeech:
@@ -97,7 +101,8 @@ class Recogniser:
                 frames = observations.frames[path.views, np.arange(len(path.views))]
                 lattice = rescored(lattice, model.network, frames, model.hmms.pdf, beams.acoustic_scale)
             words = lattice.determinised(model.hmms.transitions, beams.lattice_beam, beams.acoustic_scale)
-            return DecodedSegment(weighted(words, slowness, word_penalty(slowness)), path.views)
+            words = weighted(words, weight_factor(slowness), word_penalty(slowness))
+            return DecodedSegment(words, path.views)
 
         total = len(speech.features)
         failed = 0

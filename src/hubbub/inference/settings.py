@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
-from annotated_types import Ge, Gt, Le
+from annotated_types import Ge, Gt, Le, MaxLen
 
 from hubbub.backgrounds.settings import Backgrounds
 from hubbub.frontend.settings import Frontend
@@ -18,7 +18,7 @@ USUAL_WEIGHT = 13.0
 class Decoding:
     """The search, and the choice of words from its lattices."""
 
-    beam: Annotated[float, Ge(1), Le(100)] = 13.0
+    beam: Annotated[float, Ge(1), Le(100)] = 12.0
     """A path that costs this much more than the best is dropped. Wider is slower, and errs less."""
     max_active: Annotated[int, Ge(10), Le(1_000_000)] = 3000
     """The beam narrows so that about this many paths at most go on from a frame."""
@@ -26,6 +26,9 @@ class Decoding:
     """Lattices hold the paths that cost at most this much more than the best, or less if dense."""
     adapt: bool | None = None
     """Learn an fMLLR transform for each speaker, without transcripts. By default, after the `sat` stage."""
+    adapt_seconds: Annotated[tuple[Annotated[float, Ge(1), Le(3600)], ...], MaxLen(10)] = ()
+    """How much of a speaker each pass of adaptation hears. By default 40 and 120, or with `backgrounds`
+    40, 40 and 120 for each background."""
     mllr: bool | None = None
     """Also transform the means for each speaker, with a regression tree (MLLR). By default, on top of fMLLR
     where a speaker has a minute of speech and it fits. `true` takes a pass of its own, for every speaker."""

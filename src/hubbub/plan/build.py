@@ -67,12 +67,7 @@ class Plan(ModelPlan):
 
     def _export(self, corpus: str, name: str) -> Export:
         system = self.grid.systems[name]
-        scores: dict[str, Score] = {}
-        for condition in self.grid.tested_in[name]:
-            on_clean = (
-                scores.get(CLEAN) if condition != CLEAN and self.grid.conditions[condition].events else None
-            )
-            scores[condition] = self._score(corpus, name, condition, on_clean)
+        scores = {each: self._score(corpus, name, each) for each in self.grid.tested_in[name]}
         label = f"{corpus}/{name}"
         extras: list[Spot | Assess] = []
         if system.spot:
@@ -108,7 +103,7 @@ class Plan(ModelPlan):
         )
         return self.add(export)
 
-    def _score(self, corpus: str, name: str, condition: str, on_clean: Score | None) -> Score:
+    def _score(self, corpus: str, name: str, condition: str) -> Score:
         system = self.grid.systems[name].for_test_in(condition)
         label = label_in(f"{corpus}/{name}", condition)
         words = {each: self._isolated(each) for each in self.grid.tested_in[name]}
@@ -162,13 +157,7 @@ class Plan(ModelPlan):
             shards=self.shards,
         )
         return self.add(
-            Score(
-                label=label,
-                lattices=self.add(lattices),
-                rescore=rescore,
-                settings=system.decode,
-                on_clean=on_clean,
-            )
+            Score(label=label, lattices=self.add(lattices), rescore=rescore, settings=system.decode)
         )
 
     def _isolated(self, condition: str) -> Keywords | None:

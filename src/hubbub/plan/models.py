@@ -247,7 +247,7 @@ class ModelPlan:
                 label=label,
                 source=self.aligned(corpus, splits) if condition.needs_word_times else self.checks[corpus],
                 splits=splits,
-                condition=replace(condition, tested=True, train_as=None),
+                condition=condition.for_audio,
                 sounds=condition.sounds_from(self.config.sounds),
                 words=self.keywords(corpus, condition.words.keywords) if condition.words else None,
             )

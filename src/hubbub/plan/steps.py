@@ -349,8 +349,6 @@ class Score(Step):
     lattices: Decode
     rescore: Language | None
     settings: Decoding
-    on_clean: "Score | None"
-    """Where events were spliced in: the same system on the untouched audio."""
 
     def archive(self, split: str) -> Path:
         """The lattices that its words come from."""

@@ -34,10 +34,12 @@ PROGRESS = np.dtype(
 """The next frame, the latest frame's first token, the numbers of tokens and links, and that frame's
 lowest cost and narrowed beam."""
 OFFER = np.dtype([("cost", "<f4"), ("view", "<u4")], align=True)
-"""What a link lacks while it is only on offer. The cost counts from the best token of the frame before."""
+"""What a link lacks while it is only on offer. The cost counts from the best token of the frame before,
+and includes the look-ahead."""
 WIDEST = 4.0
 """How many times wider than its setting a beam may grow, to keep `min_active` tokens."""
 _BINS = 128
+_COMING = 2  # Frames to the one that the look-ahead scores, if the tile at hand holds it.
 _AHEAD = 8  # How many tokens ahead to fetch from memory. A large graph does not fit the cache.
 
 
@@ -63,6 +65,8 @@ class Beams(NamedTuple):
     """The log-likelihood that a change of view costs."""
     min_active: int = 0
     """The beam widens so that about this many tokens go on. A small grammar loses the right path without."""
+    look_ahead: float = 0.0
+    """Pruning also counts how well a path's state fits a coming frame, with this weight."""
 
 
 class Trellis(NamedTuple):
@@ -184,6 +188,8 @@ def _offer(
     room = min(len(trellis.links) - links, len(trellis.offers))
     lowest = np.float32(np.inf)
     toll = np.float32(beams.acoustic_scale * beams.switch_cost)
+    look_ahead = np.float32(beams.look_ahead)
+    coming = np.uint64(min(frame + _COMING, len(bonus) - 1, block * WIDTH + WIDTH - 1) % WIDTH)
     for view in range(views):
         gain = np.float32(scale * bonus[frame, view])
         if gain == -np.inf:
@@ -216,10 +222,11 @@ def _offer(
                 link["target"] = arc["next"]
                 link["arc"] = a
                 link["step"] = step
-                offer["cost"] = behind + step
+                outlook = behind + step - look_ahead * (gain + scale * trellis.tiles[tile, coming])
+                offer["cost"] = outlook
                 offer["view"] = view
-                lowest = min(lowest, behind + step)
-                count += behind + step < lowest + np.float32(reach)
+                lowest = min(lowest, outlook)
+                count += outlook < lowest + np.float32(reach)
     return count, lowest
 
 
@@ -280,7 +287,8 @@ def advance(graph: SearchGraph, trellis: Trellis, blocks: Floats, bonus: Floats,
         count, lowest = _offer(graph, trellis, blocks, bonus, beams, now["best"], reach)
         if count < 0:
             return False
-        cutoff = np.float32(lowest + _adaptive_beam(trellis, count, lowest, beams, reach))
+        beam = _adaptive_beam(trellis, count, lowest, beams, reach)
+        cutoff = np.float32(lowest + beam)
         offered = trellis.links[now["links"] :]
         taken = 0
         for i in range(count):
@@ -297,8 +305,11 @@ def advance(graph: SearchGraph, trellis: Trellis, blocks: Floats, bonus: Floats,
             trellis.links[np.uint64(links)] = offered[i]
             tokens, kept = _relax(trellis, views, first, tokens, links, offers[i]["view"], beams.lattice_beam)
             links += kept
+        best = np.inf
+        for i in range(first, tokens):
+            best = min(best, trellis.tokens[np.uint64(i)]["cost"])
         tokens, links = _follow_epsilons(
-            graph, trellis, views, first, tokens, links, now["best"] + cutoff, beams.lattice_beam
+            graph, trellis, views, first, tokens, links, best + beam, beams.lattice_beam
         )
         if links < 0:
             return False
@@ -306,8 +317,8 @@ def advance(graph: SearchGraph, trellis: Trellis, blocks: Floats, bonus: Floats,
         now["tokens"] = tokens
         now["links"] = links
         now["frame"] += 1
-        now["best"] += lowest
-        now["beam"] = cutoff - lowest
+        now["best"] = best
+        now["beam"] = beam
     return True
 
 

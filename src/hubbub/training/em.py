@@ -64,7 +64,12 @@ def gmm_pass(schedule: Schedule, iteration: int) -> TrainingPass:
         tied = ties(speech, state)
         pdfs = state.pdfs if tied is None else np.append(tied, -1)[state.pdfs]
         features = speech.features(state)
-        return accumulate_gmm(state.model.gmm, features, features, pdfs, speech.workers)
+        gmm = state.model.gmm
+        step = schedule.frame_step(iteration, speech.whole.frame_count, len(gmm.weights))
+        counted = slice((iteration - speech.frames.start) % step, None, step)
+        thinned = np.full_like(pdfs, -1)
+        thinned[counted] = pdfs[counted]
+        return accumulate_gmm(gmm, features, features, thinned, speech.workers) * step
 
     def update(speech: TrainingSpeech, state: TrainingState, total: GmmAccumulator) -> None:
         require_aligned(total.counts)

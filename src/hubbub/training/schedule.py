@@ -6,6 +6,11 @@ from dataclasses import dataclass
 from hubbub.frontend.settings import FRAME_SECONDS
 from hubbub.training.settings import Stage
 
+FRAMES_PER_GAUSSIAN = 80
+FEWEST_FRAMES = 300_000
+LONGEST_FRAME_STEP = 4
+"""Neighbouring frames say nearly the same, so mixtures that still grow learn from only some of them."""
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -35,7 +40,14 @@ class Schedule:
         if stage.last:
             leaves, gaussians = stage.leaves or leaves, stage.gaussians or gaussians
             return cls(leaves, gaussians, 20, 14, (4, 9, 15), adapt, 0, per_state)
-        return cls(min(leaves // 2, 1500), min(gaussians // 3, 10_000), 9, 7, (2, 5), adapt)
+        return cls(min(leaves // 2, 1500), min(gaussians // 3, 10_000), 9, 7, (4,), adapt)
+
+    def frame_step(self, iteration: int, frames: int, gaussians: int) -> int:
+        """The iteration counts one frame in so many."""
+        if not 0 < iteration <= self.growing:
+            return 1
+        wanted = max(FRAMES_PER_GAUSSIAN * gaussians, FEWEST_FRAMES)
+        return min(max(frames // wanted, 1), LONGEST_FRAME_STEP)
 
     def gaussians_after(self, iteration: int, pdfs: int) -> int:
         """A geometric rise from one per pdf."""

@@ -26,13 +26,24 @@ class TreeAccumulator:
     accumulator: GmmAccumulator
 
     def __add__(self, other: "TreeAccumulator") -> "TreeAccumulator":
-        contexts, rows = np.unique(np.vstack([self.contexts, other.contexts]), axis=0, return_inverse=True)
-        counts = np.zeros(len(contexts))
-        sums = np.zeros((len(contexts), *self.accumulator.sums.shape[1:]))
-        for part, places in zip((self, other), np.split(rows, [len(self.contexts)]), strict=True):
-            counts[places] += part.accumulator.counts
-            sums[places] += part.accumulator.sums
-        return TreeAccumulator(contexts, GmmAccumulator(counts, sums))
+        counts = np.concatenate([self.accumulator.counts, other.accumulator.counts])
+        sums = np.concatenate([self.accumulator.sums, other.accumulator.sums])
+        return self._pooled(np.vstack([self.contexts, other.contexts]), GmmAccumulator(counts, sums))
+
+    def without_neighbours(self) -> "TreeAccumulator":
+        return self._pooled(self.contexts * [1, 0, 1, 0], self.accumulator)
+
+    def encode(self) -> bytes:
+        return encode_tree_statistics(self.contexts, self.accumulator.counts, self.accumulator.sums)
+
+    @classmethod
+    def _pooled(cls, contexts: Ints, accumulator: GmmAccumulator) -> "TreeAccumulator":
+        """With the statistics of equal contexts added up."""
+        order = np.lexsort(contexts.T[::-1])
+        firsts = np.flatnonzero(np.diff(contexts[order], axis=0, prepend=-1).any(axis=1))
+        counts = np.add.reduceat(accumulator.counts[order], firsts)
+        sums = np.add.reduceat(accumulator.sums[order], firsts)
+        return cls(contexts[order[firsts]], GmmAccumulator(counts, sums))
 
 
 def tree_pass(leaves: int, questions: Questions) -> TrainingPass:
@@ -57,9 +68,8 @@ def tree_pass(leaves: int, questions: Questions) -> TrainingPass:
 
 
 def tie_states(seen: TreeAccumulator, phones: PhoneSet, leaves: int, questions: Questions) -> Tree:
-    statistics = encode_tree_statistics(seen.contexts, seen.accumulator.counts, seen.accumulator.sums)
     sounds = [root for root in phones.roots if not phones[root[0]].kind]
-    alike = cluster_phones(statistics, sounds) if questions.clustered else sounds
+    alike = cluster_phones(seen.without_neighbours().encode(), sounds) if questions.clustered else sounds
     pauses = [[1], list(phones.events.values()), [1, *phones.events.values()]]
     shape = TreeShape(
         topology=phones.topology(),
@@ -71,7 +81,7 @@ def tie_states(seen: TreeAccumulator, phones: PhoneSet, leaves: int, questions: 
         about_phone=[*phones.stresses, *phones.positions],
         about_state=[range(state) for state in range(1, int(phones.states.max()))],
     )
-    return grow_tree(statistics, shape, leaves)
+    return grow_tree(seen.encode(), shape, leaves)
 
 
 def users_questions(questions: Questions, phones: PhoneSet) -> list[list[int]]:
