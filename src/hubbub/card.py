@@ -22,6 +22,7 @@ FORMAT_VERSION = 3
 FILE = "model.json"
 _EARLY_FRONTEND: dict[str, Any] = {"cmvn_over": "all"}
 """What format 1 leaves unsaid, where that is no longer the default."""
+_EARLY_DECODING: dict[str, Any] = {"speaking_rate": False}
 _TOOLS = ("kalpy-kaldi", "numpy", "numba", "lhotse", "snakemake")
 
 
@@ -68,7 +69,7 @@ class Card:
                 raise InputError(f"{folder}: the model lacks {', '.join(lost)}. Copy its whole folder again.")
             return cls(
                 frontend=_frontend(stored["frontend"]),
-                decode=Decoding(**{"speaking_rate": False} | _tuples(stored["decode"])),
+                decode=Decoding(**_EARLY_DECODING | _tuples(stored["decode"])),
                 backgrounds=stored.get("backgrounds") and Backgrounds(**stored["backgrounds"]),
                 text=TextSettings.from_stored(stored["text"]),
                 train=stored["train"],

@@ -38,6 +38,9 @@ class PhoneLikelihoods:
     prompt: Sequence[PromptWord]
     words: list[Mark]
     extras: list[Mark]
+    """Sounds that the prompt lacks."""
+    extra_gop: Floats
+    """[extras]: the GOP of what the prompt has in their place, which is a pause or the sound beside them."""
     phones: list[Mark]
     places: Ints
     """Among all the prompt's phones."""
@@ -62,8 +65,17 @@ class PhoneLikelihoods:
 
     @property
     def gop(self) -> Floats:
-        """Witt and Young's goodness of pronunciation: the log-posterior of the phone, for each frame."""
-        return (self.expected - np.logaddexp(self.expected, self.expected - self.margin)) / self.frames
+        return goodness(self.margin, self.frames)
+
+    @property
+    def word_starts(self) -> Ints:
+        """The first row of each word that has any."""
+        return np.flatnonzero(np.diff(self.word, prepend=-1))
+
+
+def goodness(margin: Floats, frames: Ints) -> Floats:
+    """Witt and Young's GOP: the log-posterior of a phone against its best rival, for each frame."""
+    return -np.logaddexp(0, -margin) / frames
 
 
 class GopScorer:
@@ -95,9 +107,10 @@ class GopScorer:
         ends = np.append(starts[1:], len(alignment))
         numbers = self._hmms.phone[alignment[starts]]
         known = np.flatnonzero(self._sound[numbers] >= 0)
-        spans = np.column_stack([starts, ends])[known]
-        scores, free = compete(gmm, frames, spans, self._rival_pdfs(numbers, known))
+        spans = np.column_stack([starts, ends])
+        scores, free = compete(gmm, frames, spans[known], self._rival_pdfs(numbers, known))
         phones = [self._hmms.phones[number] for number in numbers.tolist()]
+        extra = np.flatnonzero([phone.kind == "phones" for phone in phones])
         times = zip(clock[starts].tolist(), (clock[ends - 1] + FRAME_SECONDS).tolist(), strict=True)
         marks = [Mark(phone.name, start, end) for phone, (start, end) in zip(phones, times, strict=True)]
         positions = np.array([phone.position for phone in phones])
@@ -107,7 +120,8 @@ class GopScorer:
         return PhoneLikelihoods(
             prompt=prompt,
             words=[Mark(word.word, marks[first].start, marks[last].end) for word, first, last in edges],
-            extras=[mark for mark, phone in zip(marks, phones, strict=True) if phone.kind],
+            extras=[marks[n] for n in extra],
+            extra_gop=self._extra_gop(gmm, frames, alignment, spans[extra], self._rival_pdfs(numbers, extra)),
             phones=[marks[n] for n in known],
             places=np.cumsum(positions != "")[known] - 1,
             word=np.cumsum(opens)[known] - 1,
@@ -118,6 +132,14 @@ class GopScorer:
             free=free,
             adapted=adapted,
         )
+
+    def _extra_gop(self, gmm: Gmm, frames: Floats, alignment: Ints, spans: Ints, rivals: Ints) -> Floats:
+        """spans: [extras, 2]. Of their `rivals`, only the sound itself and silence compete."""
+        pdfs = self._hmms.pdf[np.pad(alignment, 1, "edge")]
+        held = np.column_stack([pdfs[spans[:, 0]], pdfs[spans[:, 1] + 1]])
+        chains = np.hstack([rivals[:, [0, -1]], np.repeat(held[:, :, None], SPEECH_STATES, axis=2)])
+        scores, _ = compete(gmm, frames, spans, chains)
+        return goodness(scores[:, 1:].max(axis=1) - scores[:, 0], spans[:, 1] - spans[:, 0])
 
     def _rival_pdfs(self, phones: Ints, known: Ints) -> Ints:
         """[known, 1 + rivals, states]: each phone's own pdfs, then those of each rival in its context."""

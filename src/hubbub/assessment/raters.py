@@ -1,6 +1,6 @@
 """Raters' scores for each phone: reading them, and assigning their phones to the words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -45,7 +45,7 @@ def read_ratings(path: Path, encoding: str) -> dict[str, Rating]:
     return ratings
 
 
-def rating_of(utterance: Utterance, ratings: dict[str, Rating]) -> Rating | None:
+def rating_of(utterance: Utterance, ratings: Mapping[str, Rating]) -> Rating | None:
     """An id that is a path goes by its last part too."""
     return ratings.get(utterance.id) or ratings.get(utterance.id.rpartition("/")[2])
 

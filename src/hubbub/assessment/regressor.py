@@ -1,4 +1,4 @@
-"""From a phone's likelihoods to the score that raters would give it, by boosted regression trees."""
+"""Boosted regression trees, which give a phone the score that raters would."""
 
 import json
 from collections.abc import Sequence
@@ -8,41 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from hubbub.arrays import Floats, Ints
-from hubbub.assessment.gop import PhoneLikelihoods
-from hubbub.frontend.settings import FRAME_SECONDS
 
-FILES = {True: "assessor.json", False: "assessor-unadapted.json"}
-"""By whether the speaker has an fMLLR transform, which raises all likelihoods."""
 BEST = 2.0
 _MOST_PHONES = 200_000  # More take longer, and add little.
-
-
-def regressor_features(likelihoods: PhoneLikelihoods) -> Floats:
-    """[phones, features]: each phone, and then the same of its neighbours, its word and its utterance."""
-    frames = likelihoods.frames
-    ranks = (likelihoods.rivals > likelihoods.expected[:, None]).sum(axis=1)
-    softened = likelihoods.expected / 10 - np.logaddexp.reduce(likelihoods.rivals / 10, axis=1)
-    phone = np.column_stack(
-        [
-            likelihoods.margin / frames,
-            softened,
-            (likelihoods.expected - likelihoods.free) / frames,
-            likelihoods.expected / frames,
-            np.log1p(ranks),
-            np.log(frames),
-        ]
-    )
-    padded = np.pad(phone, ((1, 1), (0, 0)), "edge")
-    in_word = likelihoods.word[:, None] == np.unique(likelihoods.word)
-    word = in_word @ (in_word.T @ phone / in_word.sum(axis=0)[:, None])
-    starts, ends = np.array([mark[1:] for mark in likelihoods.phones]).T
-    gaps = np.concatenate([[0], starts[1:] - ends[:-1], [0]])
-    extra = sum(mark.end - mark.start for mark in likelihoods.extras) / FRAME_SECONDS
-    whole = [*phone.mean(axis=0), *phone.std(axis=0), gaps.mean(), extra / frames.sum(), len(phone)]
-    against = (likelihoods.rivals - likelihoods.expected[:, None]) / frames[:, None]
-    parts = [phone, padded[:-2], padded[2:], word, np.tile(whole, (len(phone), 1)), against]
-    word_length = in_word @ in_word.sum(axis=0)
-    return np.column_stack([likelihoods.sound, gaps[:-1], gaps[1:], word_length, *parts]).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -72,7 +40,7 @@ class ScoreRegressor:
             max_depth=5,
             min_samples_leaf=30,
             subsample=0.5,
-            max_features=0.1,
+            max_features=0.2,
             random_state=0,
         )
         trees = [stage.tree_ for [stage] in regressor.fit(features, scores).estimators_]
@@ -110,9 +78,3 @@ class ScoreRegressor:
     def load(cls, path: Path) -> "ScoreRegressor":
         stored = json.loads(path.read_bytes())
         return cls(**{name: np.array(v) if isinstance(v, list) else v for name, v in stored.items()})  # type: ignore[arg-type]
-
-
-def load_regressors(folder: Path) -> dict[bool, ScoreRegressor]:
-    """Those that a model has, by whether the speaker has a transform."""
-    paths = {adapted: folder / name for adapted, name in FILES.items()}
-    return {adapted: ScoreRegressor.load(path) for adapted, path in paths.items() if path.exists()}

@@ -1,12 +1,15 @@
 """A verdict on each phone and word of a prompted utterance."""
 
-from collections.abc import Mapping, Sequence
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from hubbub.arrays import Floats
 from hubbub.assessment.gop import PhoneLikelihoods, PromptWord
-from hubbub.assessment.regressor import ScoreRegressor, regressor_features
+from hubbub.assessment.rater_model import RaterModel
 from hubbub.corpus.utterance import Mark
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.stress import base_phone
@@ -15,6 +18,8 @@ MARGIN = 25.0
 """The log-likelihood by which another sound must win to be recognised in the phone's place."""
 SQUEEZED = 3
 """Frames. A phone that loses, and got no more than it must have, was left out."""
+LEAST_GOP = -9.0
+"""Without raters, a word is accepted from this score up."""
 
 
 @dataclass(frozen=True)
@@ -37,12 +42,19 @@ class WordVerdict:
     start: float
     end: float
     accepted: bool
-    """Never for a word without a pronunciation."""
+    """Whether its score reaches the threshold."""
     heard: tuple[str, ...]
     """With any extra sounds that adjoin it."""
     near_miss: str | None
     """Another word of the lexicon that sounds like what was heard."""
     phones: tuple[PhoneVerdict, ...]
+    score: float | None
+    """That of its worst phone, or of an extra sound that makes it another word. None if it has no phones."""
+
+    @property
+    def expected(self) -> tuple[str, ...]:
+        """Without stress."""
+        return tuple(base_phone(phone.phone) for phone in self.phones)
 
 
 @dataclass(frozen=True)
@@ -53,58 +65,74 @@ class Assessment:
 
 
 class PronunciationJudge:
-    def __init__(
-        self, sounds: Sequence[str], lexicon: Lexicon, regressors: Mapping[bool, ScoreRegressor]
-    ) -> None:
-        """`regressors` are by whether the speaker has a transform. `lexicon` has the near misses."""
+    def __init__(self, sounds: Sequence[str], lexicon: Lexicon, raters: RaterModel | None) -> None:
+        """`lexicon` has the near misses."""
         self._sounds = np.array([*sounds, ""])
-        self._regressors = regressors
+        self._raters = raters
         self._by_sound = {
             tuple(map(base_phone, each.phones)): word
             for word, entry in lexicon.entries.items()
             for each in entry
         }
 
-    def __call__(self, likelihoods: PhoneLikelihoods) -> Assessment:
-        regressor = self._regressors.get(likelihoods.adapted) or next(iter(self._regressors.values()), None)
-        winners = np.where(likelihoods.frames > SQUEEZED, likelihoods.rivals.argmax(axis=1), -1)
-        recognised = self._sounds[np.where(likelihoods.margin < -MARGIN, winners, likelihoods.sound)].tolist()
-        scores = (
-            regressor(regressor_features(likelihoods)).tolist()
-            if regressor and recognised
-            else [None] * len(recognised)
-        )
+    def __call__(self, likelihoods: PhoneLikelihoods, states: Floats | None = None) -> Assessment:
+        """`states` are the utterance's, if the raters' model has a network."""
         phones: list[list[PhoneVerdict]] = [[] for _ in likelihoods.words]
-        for word, mark, gop, score, sound in zip(
-            likelihoods.word, likelihoods.phones, likelihoods.gop.tolist(), scores, recognised, strict=True
-        ):
-            phones[word].append(PhoneVerdict(mark.label, mark.start, mark.end, gop, score, sound))
-        by_start = {mark.start: mark for mark in likelihoods.extras}
-        by_end = {mark.end: mark for mark in likelihoods.extras}
-        ends = {word.end for word in likelihoods.words}
+        for word, verdict in zip(likelihoods.word, self._phone_verdicts(likelihoods, states), strict=True):
+            phones[word].append(verdict)
+        words = (self._word_verdict(likelihoods, n, verdicts) for n, verdicts in enumerate(phones))
+        return Assessment(tuple(words), tuple(likelihoods.extras))
 
-        def verdict_on(prompted: PromptWord, mark: Mark, verdicts: list[PhoneVerdict]) -> WordVerdict:
-            before: list[str] = []
-            after: list[str] = []
-            start = mark.start
-            end = mark.end
-            while extra := by_start.get(end):
-                after.append(extra.label)
-                end = extra.end
-            while extra := by_end.get(start):
-                before.insert(0, extra.label)
-                start = extra.start
-            before = [] if start in ends else before  # Sounds that join two words go with the first.
-            said = (*before, *(phone.heard for phone in verdicts if phone.heard), *after)
-            right = said in {
-                tuple(map(base_phone, pronunciation)) for pronunciation in prompted.pronunciations
-            }
-            near_miss = None if right else self._by_sound.get(said)
-            if regressor and verdicts:
-                right = min(phone.score or 0 for phone in verdicts) >= regressor.accept_from and not near_miss
-            accepted = right and bool(verdicts)
-            return WordVerdict(mark.label, mark.start, mark.end, accepted, said, near_miss, tuple(verdicts))
+    def _phone_verdicts(self, likelihoods: PhoneLikelihoods, states: Floats | None) -> list[PhoneVerdict]:
+        winners = np.where(likelihoods.frames > SQUEEZED, likelihoods.rivals.argmax(axis=1), -1)
+        heard = self._sounds[np.where(likelihoods.margin < -MARGIN, winners, likelihoods.sound)].tolist()
+        scores = [None] * len(heard)
+        if self._raters and heard:
+            scores = self._raters.scores(likelihoods, states).tolist()
+        return [
+            PhoneVerdict(mark.label, mark.start, mark.end, gop, score, sound)
+            for mark, gop, score, sound in zip(
+                likelihoods.phones, likelihoods.gop.tolist(), scores, heard, strict=True
+            )
+        ]
 
-        return Assessment(
-            tuple(map(verdict_on, likelihoods.prompt, likelihoods.words, phones)), tuple(likelihoods.extras)
+    def _word_verdict(self, likelihoods: PhoneLikelihoods, n: int, phones: list[PhoneVerdict]) -> WordVerdict:
+        mark = likelihoods.words[n]
+        before, after = _adjoining_extras(likelihoods, mark)
+        heard = (
+            *(likelihoods.extras[extra].label for extra in before),
+            *(phone.heard for phone in phones if phone.heard),
+            *(likelihoods.extras[extra].label for extra in after),
         )
+        near_miss = None if _is_pronunciation(heard, likelihoods.prompt[n]) else self._by_sound.get(heard)
+        extra_gop = float(likelihoods.extra_gop[[*before, *after]].min(initial=0)) if near_miss else 0.0
+        if not phones:
+            return WordVerdict(*mark, False, heard, near_miss, (), None)
+        if self._raters:
+            score = 0.0 if extra_gop < LEAST_GOP else min(phone.score or 0 for phone in phones)
+            threshold = self._raters.regressor(adapted=likelihoods.adapted).accept_from
+        else:
+            score = min(extra_gop, *(phone.gop for phone in phones))
+            threshold = LEAST_GOP
+        score = round(score, 2) + 0.0
+        return WordVerdict(*mark, score >= threshold, heard, near_miss, tuple(phones), score)
+
+
+def _is_pronunciation(sounds: tuple[str, ...], word: PromptWord) -> bool:
+    return sounds in {tuple(map(base_phone, each)) for each in word.pronunciations}
+
+
+def _adjoining_extras(likelihoods: PhoneLikelihoods, word: Mark) -> tuple[list[int], list[int]]:
+    """The numbers of those before it and of those after it. Sounds that join two words go with the first."""
+    extras = likelihoods.extras
+    first = end = bisect_left(extras, word.start, key=lambda extra: extra.start)
+    middle = first
+    start, stop = word.start, word.end
+    while end < len(extras) and math.isclose(extras[end].start, stop):
+        stop = extras[end].end
+        end += 1
+    while first and math.isclose(extras[first - 1].end, start):
+        first -= 1
+        start = extras[first].start
+    follows_word = any(math.isclose(other.end, start) for other in likelihoods.words)
+    return [] if follows_word else list(range(first, middle)), list(range(middle, end))

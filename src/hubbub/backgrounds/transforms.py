@@ -7,10 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from hubbub.adapt.affine import apply, identity, log_determinant
-from hubbub.arrays import Floats
+from hubbub.arrays import Floats, Ints
 from hubbub.conditions.settings import CLEAN
 from hubbub.kaldi.objects import read_matrix, write_matrix
 from hubbub.search.viterbi import Observations
+
+LEAST_PRIOR = 0.05
+"""A background that a speaker has not had so far must still be found where it is clear."""
 
 
 @dataclass(frozen=True)
@@ -38,3 +41,13 @@ def observe(frames: Floats, transforms: Floats, switch_cost: float, switching: s
     bonus = np.tile(np.array([log_determinant(t) for t in transforms], np.float32), (len(frames), 1))
     views = np.stack([apply(transform, frames) for transform in transforms])
     return Observations(views, bonus, switch_cost, switching)
+
+
+def log_priors(timeline: Ints, count: int) -> Floats:
+    """[backgrounds]: 0 for one that has its even share of a speaker's frames, and less for a rarer one.
+
+    A background that a speaker lacks would otherwise serve as a second way to fit their words.
+    """
+    shares = np.bincount(timeline, minlength=count) / len(timeline)
+    priors: Floats = np.log(np.clip(count * shares, LEAST_PRIOR, 1))
+    return priors

@@ -1,6 +1,7 @@
 """Score the pronunciation of prompted speech.
 
-Prints for each word: path, start, end, word, score, `accepted` or `rejected`, and the phones that were heard.
+Prints for each word: path, start, end, word, score, `accepted` or `rejected`, the phones that were heard,
+those that were expected, and `guessed` if no lexicon has them.
 """
 
 from collections.abc import Sequence

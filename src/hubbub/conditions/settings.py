@@ -27,7 +27,7 @@ class Sounds:
     """Sounds to splice between words, such as `{breath: clips/breath}`."""
 
     rooms: Path | None = None
-    """A folder of room responses for `distant`, of which each split gets its own. Without it, they are synthetic."""
+    """A folder of room responses for `distant`. Each split gets its own, or else synthetic ones."""
 
     def __post_init__(self) -> None:
         if self.rooms and not self.rooms.is_dir():

@@ -1,118 +1,62 @@
-"""Assessing a split of a corpus: learning from its raters, and measuring the agreement with them."""
+"""Assessing a split of a corpus, and measuring the agreement with its raters."""
 
 import math
 import time
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from hubbub.arrays import Floats
-from hubbub.assessment.gop import PhoneLikelihoods, PromptWord, make_prompt
-from hubbub.assessment.raters import Rating, assign_to_words, rating_of
-from hubbub.assessment.regressor import ScoreRegressor, regressor_features
+from hubbub.arrays import Flags, Floats
+from hubbub.assessment.rater_model import RaterModel
+from hubbub.assessment.raters import Rating
 from hubbub.assessment.verdicts import Assessment, PronunciationJudge
-from hubbub.corpus.utterance import Utterance
-from hubbub.errors import InputError
+from hubbub.evaluation.rated import PERFECT, RATERS_ACCEPT, RatedUtterance, align_rated, lowest_of_words
 from hubbub.evaluation.sets import EvaluationSet
 from hubbub.formats.tsv import Rows, write_tsv
+from hubbub.frontend.states import EncoderStates
 from hubbub.inference.assessor import Assessor
 from hubbub.inference.system import TrainedSystem
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.stress import base_phone
 from hubbub.workers import Workers
 
-RATERS_ACCEPT = 1.0
-"""Raters accept a word if none of its phones scores less."""
-FEWEST_RATED = 100
 _WHERE = ("utterance", "word_number", "word")
 _PHONE_COLUMNS = (*_WHERE, "phone", "start", "end", "gop", "score", "heard", "expert")
-_WORD_COLUMNS = (*_WHERE, "start", "end", "verdict", "heard", "near_miss")
-
-
-@dataclass(frozen=True)
-class RatedUtterance:
-    utterance: Utterance
-    rating: Rating | None
-    likelihoods: PhoneLikelihoods | None
-
-    @property
-    def expert(self) -> Floats:
-        """The raters' score for each aligned phone, or NaN."""
-        places = self.likelihoods.places if self.likelihoods else np.zeros(0, int)
-        return np.array(self.rating.scores)[places] if self.rating else np.full(len(places), np.nan)
+_WORD_COLUMNS = (*_WHERE, "start", "end", "verdict", "heard", "near_miss", "expected", "score")
 
 
 @dataclass(frozen=True)
 class AssessmentEvaluation:
     system: TrainedSystem
     lexicon: Lexicon
-    ratings: dict[str, Rating]
+    ratings: Mapping[str, Rating]
+    raters: RaterModel | None
+    vowels: Collection[str]
     workers: Workers
 
-    def fit_regressors(self, training: EvaluationSet) -> dict[bool, ScoreRegressor]:
-        """For speakers with a transform, if the model learns any, and for those without."""
-        regressors = {}
-        for adapted in {self.system.uses_fmllr, False}:
-            system = replace(self.system, decoding=replace(self.system.decoding, adapt=adapted))
-            regressors[adapted] = fit_regressor(self._measure(Assessor(system, self.workers), training))
-        return regressors
-
-    def __call__(
-        self,
-        split: EvaluationSet,
-        regressors: Mapping[bool, ScoreRegressor],
-        vowels: Collection[str],
-        folder: Path,
-    ) -> dict[str, float]:
+    def __call__(self, split: EvaluationSet, states: EncoderStates | None, folder: Path) -> dict[str, float]:
         """Write the tables of phones, words and extra sounds. Returns the metrics."""
         assessor = Assessor(self.system, self.workers)
-        judge = PronunciationJudge(assessor.scorer.sounds, self.lexicon, regressors)
+        judge = PronunciationJudge(assessor.scorer.sounds, self.lexicon, self.raters)
         started = time.process_time()
-        rated = self._measure(assessor, split)
-        verdicts = [judge(each.likelihoods) if each.likelihoods else None for each in rated]
-        speed = {"assess_rtf": (time.process_time() - started) / split.seconds}
-        return _report(rated, verdicts, regressors.get(False), vowels, folder) | speed
-
-    def _measure(self, assessor: Assessor, split: EvaluationSet) -> list[RatedUtterance]:
-        """An utterance with a rating is aligned to the phones that were rated."""
-        ratings = [rating_of(utterance, self.ratings) for utterance in split.utterances]
-        prompts = [make_prompt(utterance.words, self.lexicon) for utterance in split.utterances]
-        for prompt, rating in zip(prompts, ratings, strict=True):
-            if rating:
-                runs = assign_to_words(rating.phones, [word.pronunciations for word in prompt])
-                prompt[:] = [PromptWord(w.word, (run,)) for w, run in zip(prompt, runs, strict=True) if run]
-        return list(map(RatedUtterance, split.utterances, ratings, assessor(split.segments, prompts)))
-
-
-def fit_regressor(training: Sequence[RatedUtterance]) -> ScoreRegressor:
-    """The threshold for words is set so that as many are rejected as the raters reject."""
-    rated = [
-        (r.likelihoods, r.expert) for r in training if r.rating and r.likelihoods and r.likelihoods.phones
-    ]
-    if sum(len(expert) for _, expert in rated) < FEWEST_RATED:
-        raise InputError(
-            f"`phone_scores` rates under {FEWEST_RATED} phones of the training set that the model knows. "
-            "Do its ids and phones match the corpus's?"
-        )
-    features = [regressor_features(likelihoods) for likelihoods, _ in rated]
-    regressor = ScoreRegressor.fit(np.concatenate(features), np.concatenate([expert for _, expert in rated]))
-    ours = np.concatenate(
-        [
-            _lowest(regressor(rows), likelihoods)
-            for rows, (likelihoods, _) in zip(features, rated, strict=True)
+        rated = align_rated(assessor, split, self.lexicon, self.ratings)
+        verdicts = [
+            judge(each.likelihoods, states.read(n) if states else None) if each.likelihoods else None
+            for n, each in enumerate(rated)
         ]
-    )
-    theirs = np.concatenate([_lowest(expert, likelihoods) for likelihoods, expert in rated])
-    return replace(regressor, accept_from=float(np.quantile(ours, np.mean(theirs < RATERS_ACCEPT))))
+        seconds = time.process_time() - started + (states.seconds if states else 0)
+        metrics = _report(rated, verdicts, self.vowels, folder) | {"assess_rtf": seconds / split.seconds}
+        if self.raters and any(each.rating for each in rated):
+            metrics |= _agreement(rated, verdicts, self.raters.regressor(adapted=False).mean)
+        return metrics
 
 
 def _report(
     split: Sequence[RatedUtterance],
     verdicts: Sequence[Assessment | None],
-    regressor: ScoreRegressor | None,
     vowels: Collection[str],
     folder: Path,
 ) -> dict[str, float]:
@@ -130,9 +74,7 @@ def _report(
         for name, kind in (("vowels", True), ("consonants", False))
     }
     metrics["words_accepted"] = 100 * sum(word.accepted for word in words) / max(len(words), 1)
-    return metrics | (
-        _agreement(split, verdicts, regressor) if regressor and any(r.rating for r in split) else {}
-    )
+    return metrics
 
 
 def _phone_rows(judged: Sequence[tuple[RatedUtterance, Assessment]]) -> Rows:
@@ -147,34 +89,39 @@ def _word_rows(judged: Sequence[tuple[RatedUtterance, Assessment]]) -> Rows:
     for rated, verdict in judged:
         for n, w in enumerate(verdict.words, 1):
             decision = "accept" if w.accepted else "reject"
-            phones = " ".join(w.heard)
-            yield rated.utterance.id, n, w.word, w.start, w.end, decision, phones, w.near_miss or ""
+            sounds = " ".join(w.heard), w.near_miss or "", " ".join(w.expected)
+            score = "" if w.score is None else w.score
+            yield rated.utterance.id, n, w.word, w.start, w.end, decision, *sounds, score
 
 
 def _agreement(
-    split: Sequence[RatedUtterance], verdicts: Sequence[Assessment | None], regressor: ScoreRegressor
+    split: Sequence[RatedUtterance], verdicts: Sequence[Assessment | None], mean: float
 ) -> dict[str, float]:
-    """Over all rated phones. One that did not align gets the training mean, or the mean raw score."""
+    """Over all rated phones. One that did not align gets the training `mean`, or the mean raw score."""
     tables = []
-    words = Counter[tuple[bool, bool]]()
+    accepted: list[bool] = []
+    lowest: list[float] = []
     for rated, verdict in zip(split, verdicts, strict=True):
         if rated.rating:
-            tables.append(np.array([(score, regressor.mean, np.nan) for score in rated.rating.scores]))
+            tables.append(np.array([(score, mean, np.nan) for score in rated.rating.scores]))
         if rated.rating and rated.likelihoods and verdict and rated.likelihoods.phones:
             tables[-1][rated.likelihoods.places, 1:] = [
                 (p.score, p.gop) for word in verdict.words for p in word.phones
             ]
-            theirs = (_lowest(rated.expert, rated.likelihoods) >= RATERS_ACCEPT).tolist()
-            words.update(zip((word.accepted for word in verdict.words if word.phones), theirs, strict=True))
+            accepted += (word.accepted for word in verdict.words if word.phones)
+            lowest += lowest_of_words(rated.expert, rated.likelihoods).tolist()
     expert, score, gop = np.concatenate(tables).T
     gop[np.isnan(gop)] = np.nan_to_num(gop).sum() / max(np.isfinite(gop).sum(), 1)
-    accepted, raters_accepted = np.array(list(words.elements()), float).reshape(-1, 2).T
+    ours = np.array(accepted, bool)
+    theirs = np.array(lowest) >= RATERS_ACCEPT
     return {
         "phone_pcc": pearson(expert, score),
         "phone_pcc_rounded": pearson(np.floor(expert + 0.5), np.floor(score + 0.5)),
         "gop_pcc": pearson(expert, gop),
-        "word_agreement": 100 * (words[True, True] + words[False, False]) / max(words.total(), 1),
-        "word_pcc": pearson(accepted, raters_accepted),
+        "word_agreement": _percent(ours == theirs),
+        "word_pcc": pearson(ours.astype(float), theirs.astype(float)),
+        "faults_caught": _percent(~ours[~theirs]),
+        "perfect_rejected": _percent(~ours[np.array(lowest) >= PERFECT]),
     }
 
 
@@ -182,6 +129,5 @@ def pearson(a: Floats, b: Floats) -> float:
     return float(np.corrcoef(a, b)[0, 1]) if len(a) and np.ptp(a) and np.ptp(b) else math.nan
 
 
-def _lowest(scores: Floats, likelihoods: PhoneLikelihoods) -> Floats:
-    """Of each word's phones."""
-    return np.minimum.reduceat(scores, np.flatnonzero(np.diff(likelihoods.word, prepend=-1)))
+def _percent(flags: Flags) -> float:
+    return float(100 * flags.mean()) if len(flags) else math.nan

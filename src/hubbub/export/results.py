@@ -5,6 +5,7 @@ import shutil
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
+from hubbub.assessment import rater_model
 from hubbub.card import Card
 from hubbub.conditions.settings import CLEAN
 from hubbub.corpus.manifests import read_utterances
@@ -34,7 +35,7 @@ def export_model(step: Export, folder: Path) -> None:
     if bottleneck := score.lattices.features.bottleneck:
         sources |= {name: bottleneck / name for name in ENCODER_FILES}
     if "assess" in extras:
-        sources |= {path.name: path for path in extras["assess"].glob("assessor*.json")}
+        sources |= {name: path for name in rater_model.FILES if (path := extras["assess"] / name).exists()}
     if score.rescore:
         sources["rescore.fst"] = score.rescore.folder / "G.fst"
     tuned = json.loads((score.folder / "dev" / "outcome.json").read_text())["metrics"]

@@ -29,6 +29,7 @@ def as_rows(transcripts: Sequence[Transcript]) -> str:
             if each.verdicts:
                 verdict = each.verdicts[n]
                 cells += ["accepted" if verdict.accepted else "rejected", " ".join(verdict.heard)]
+                cells += [" ".join(verdict.expected), "guessed" * (word.label in each.guessed)]
             rows.append(_row(each.path, f"{word.start:.3f}", f"{word.end:.3f}", word.label, *cells))
     return "".join(rows)
 

@@ -35,9 +35,12 @@ class BottleneckExtractor(FeatureExtractor):
         self.local_columns = slice(self._spectral.dim)
 
     def __call__(self, samples: Floats, workers: Workers = Workers()) -> Frames:
+        return self.with_states(samples, workers)[0]
+
+    def with_states(self, samples: Floats, workers: Workers) -> tuple[Frames, Floats]:
         rate = self.settings.rate
         states = self._session(samples if rate == RATE else soxr.resample(samples, rate, RATE), workers)
-        return self.joined(self._spectral(samples), states)
+        return self.joined(self._spectral(samples), states), states
 
     def open(self) -> None:
         self(np.zeros(0, np.float32))

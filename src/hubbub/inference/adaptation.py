@@ -12,6 +12,7 @@ from hubbub.acoustic.scorer import posteriors
 from hubbub.adapt.affine import apply_along, compose
 from hubbub.arrays import Floats, Ints
 from hubbub.backgrounds.settings import USUAL_SWITCH_COST
+from hubbub.backgrounds.transforms import log_priors
 from hubbub.frontend.extractor import Frames
 from hubbub.frontend.features import Features
 from hubbub.frontend.settings import FRAME_SECONDS
@@ -159,6 +160,7 @@ def _estimate(
             fmllr = estimator.estimate(frames, sample.alignment, sample.timeline, fmllr, alignment_gmm)
             affine = np.array(list(map(compose, fmllr, backgrounds)))
             transform = transform._replace(affine=affine, has_fmllr=True)
+        transform = transform._replace(log_priors=log_priors(sample.timeline, len(backgrounds)))
     if system.decoding.speaking_rate and sample:
         transform = transform._replace(slowness=estimate_slowness(sample.alignment, system.acoustic.hmms))
     if system.decoding.mllr:

@@ -70,8 +70,6 @@ class Assessor:
 
 
 def annotate_assessment(assessment: Assessment) -> Annotation:
-    """A word scores as its worst phone."""
-
     def rounded(phone: PhoneVerdict) -> PhoneVerdict:
         return replace(phone, gop=round(phone.gop, 2) + 0.0, score=phone.score and round(phone.score, 2))
 
@@ -80,7 +78,7 @@ def annotate_assessment(assessment: Assessment) -> Annotation:
 
     words = [replace(word, phones=tuple(map(rounded, word.phones))) for word in assessment.words]
     return Annotation(
-        words=[Span(w.word, w.start, w.end, min(map(score, w.phones), default=None)) for w in words],
+        words=[Span(w.word, w.start, w.end, w.score) for w in words],
         phones=[Span(p.phone, p.start, p.end, score(p)) for word in words for p in word.phones],
         doubts=[Span(f"extra sound: {label}", start, end) for label, start, end in assessment.extras],
         verdicts=words,

@@ -3,7 +3,7 @@
 import math
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hubbub.arrays import Ints
+from hubbub.arrays import Floats, Ints
 from hubbub.corpus.convert import Converter
 from hubbub.corpus.entry import OVERLAP, Entry
 from hubbub.corpus.screening import Screened, screen_for_model
 from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
-from hubbub.frontend.extract import extract, features_of
+from hubbub.frontend.bottleneck import BottleneckExtractor
+from hubbub.frontend.extract import Playback, extract, features_of
 from hubbub.frontend.extractor import Frames
 from hubbub.frontend.features import Features
 from hubbub.inference.annotation import Annotation, annotated
@@ -42,6 +43,8 @@ class Batch(NamedTuple):
     """In the form that suits their sample rate."""
     utterances: Sequence[Utterance]
     segments: Segments
+    states: Mapping[int, Floats]
+    """The encoder's, by utterance, if the task keeps them."""
 
     @property
     def words(self) -> set[str]:
@@ -55,6 +58,7 @@ class Task(NamedTuple):
     """The seconds that an utterance may last."""
     diarize: Callable[[TrainedSystem, Sequence[Utterance], Features], Segments] | None = None
     """Takes the place of the usual segmentation."""
+    keeps_states: bool = False
 
 
 def process(
@@ -127,15 +131,22 @@ def _batches(speakers: Iterable[list[int]], items: Sequence[Screened]) -> Iterat
 def _annotate(
     task: Task, system: TrainedSystem, items: Sequence[Screened], speakers: Ints, workers: Workers
 ) -> Iterator[Transcript]:
-    system.extractor.open()
+    extractor = system.extractor
+    extractor.open()
     failures = {}
+    states = {}
+    inner = workers.shared_by(len(items))
 
     def read(n: int) -> Frames:
         try:
-            return extract(system.extractor, items[n].utterance, workers=workers.shared_by(len(items)))
+            if task.keeps_states and isinstance(extractor, BottleneckExtractor):
+                samples = Playback().samples(items[n].utterance, extractor.settings.rate)
+                frames, states[n] = extractor.with_states(samples, inner)
+                return frames
+            return extract(extractor, items[n].utterance, workers=inner)
         except InputError:
             failures[n] = "damaged audio"
-            return system.extractor(np.zeros(0, np.float32))
+            return extractor(np.zeros(0, np.float32))
 
     raw = features_of(list(progress(workers.map(read, range(len(items))), len(items), "read")), speakers)
     utterances = [item.utterance for item in items]
@@ -143,9 +154,9 @@ def _annotate(
     if task.diarize:
         segments = task.diarize(system, utterances, raw)
     else:
-        segments = segment(raw, system.extractor.settings, unlabelled)
+        segments = segment(raw, extractor.settings, unlabelled)
     del raw
-    batch = Batch(system, utterances, segments)
+    batch = Batch(system, utterances, segments, states)
     annotations = task.annotate(batch) if len(segments) else [()] * len(items)
     for n, (item, found) in enumerate(zip(items, annotations, strict=True)):
         silent = spoken(item.utterance.words) and not segments.of(n)

@@ -133,22 +133,25 @@ class Model:
         from hubbub.inference.assessor import LONGEST, Assessor, annotate_assessment
 
         pronounce = self._pronouncer_for(recordings)
+        raters = self._stored.raters
         assessor_of = cache(lambda system: Assessor(system, self._workers))
 
         def annotate(batch: Batch) -> Iterator[list[Annotation]]:
             lexicon = Lexicon({**self._stored.lexicon.entries, **pronounce(batch.words).entries})
             prompts = [make_prompt(utterance.words, lexicon) for utterance in batch.utterances]
             assessor = assessor_of(batch.system)
-            judge = PronunciationJudge(assessor.scorer.sounds, lexicon, self._stored.regressors)
+            judge = PronunciationJudge(assessor.scorer.sounds, lexicon, raters)
             for n, likelihoods in enumerate(assessor(batch.segments, prompts)):
                 if likelihoods:
-                    yield [annotate_assessment(judge(likelihoods))]
+                    yield [annotate_assessment(judge(likelihoods, batch.states.get(n)))]
                 else:
                     words = [word.word for word in prompts[n]]
                     clocks = map(batch.segments.clock, batch.segments.of(n))
                     yield [Annotation(doubts=not_aligned(words, clock)) for clock in clocks]
 
-        return self._with_words(Task(annotate, LONGEST), recordings)
+        return self._with_words(
+            Task(annotate, LONGEST, keeps_states=bool(raters and raters.network)), recordings
+        )
 
     def spot_all(
         self, recordings: Recordings, keywords: Sequence[str], threshold: float | None = None

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from hubbub.acoustic.model import ModelFileError
-from hubbub.assessment.regressor import ScoreRegressor, load_regressors
 from hubbub.backgrounds.settings import Backgrounds
 from hubbub.card import Card
 from hubbub.digests import file_digest
@@ -25,6 +24,7 @@ from hubbub.lang.vocabulary import Vocabulary
 from hubbub.scoring import confidence
 
 if TYPE_CHECKING:
+    from hubbub.assessment.rater_model import RaterModel
     from hubbub.fillers.graphs import Filler
 
 log = logging.getLogger(__name__)
@@ -130,8 +130,10 @@ class StoredModel:
         return Language(self.graph, self.vocabulary, lambda: self.units, self.grammars)
 
     @cached_property
-    def regressors(self) -> dict[bool, ScoreRegressor]:
-        return _read(self.folder, load_regressors)
+    def raters(self) -> "RaterModel | None":
+        from hubbub.assessment.rater_model import RaterModel
+
+        return _read(self.folder, RaterModel.load)
 
     @cached_property
     def grammars(self) -> tuple[Path, Path] | None:

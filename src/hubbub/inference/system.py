@@ -31,6 +31,8 @@ class SpeakerTransform(NamedTuple):
     """The transforms of the means."""
     slowness: float = 1.0
     """The time that they take for a phone, against the training speakers."""
+    log_priors: Floats | float = 0.0
+    """[backgrounds]: what each costs on every frame, by how seldom they have it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,8 @@ class TrainedSystem:
 
     def observations(self, frames: Floats, transform: SpeakerTransform) -> Observations:
         """`frames` have been through the model's projection."""
-        return observe(frames, transform.affine, self.tracking.usual_switch_cost, self.tracking.switching)
+        views = observe(frames, transform.affine, self.tracking.usual_switch_cost, self.tracking.switching)
+        return views._replace(bonus=(views.bonus + transform.log_priors).astype(np.float32))
 
     def mixtures(self, group: str | None) -> Mixtures:
         return self.acoustic.mixtures if group is None else self.acoustic.groups[group]

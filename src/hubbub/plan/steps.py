@@ -15,7 +15,7 @@ from hubbub.frontend.source import Source
 from hubbub.inference.settings import Decoding, SystemFiles
 from hubbub.lang.settings import Keywords, LexiconSettings, Lm, Stress
 from hubbub.plan.step import Cost, Step, describe, named_paths
-from hubbub.training.settings import AnyStage, Material, Stored
+from hubbub.training.settings import AnyStage, Material, Stage, Stored
 
 TRAINED_SPLITS = ("train",)
 TESTED_SPLITS = ("dev", "test")
@@ -231,6 +231,11 @@ class Train(TranscriptStep):
     def lineage(self) -> list["Train"]:
         """The stages from the first to this one."""
         return [*(self.before.lineage if self.before else ()), self]
+
+    @property
+    def last_stage(self) -> "Train | None":
+        """The one that trained its mixtures, before any refinement. A stored model has none."""
+        return next((step for step in reversed(self.lineage) if isinstance(step.stage, Stage)), None)
 
 
 @dataclass(frozen=True, kw_only=True)

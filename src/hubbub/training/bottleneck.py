@@ -50,5 +50,5 @@ def train_bottleneck(
 
 
 def usual_epochs(hours: float) -> float:
-    """Three for four hours of speech. The number of updates grows with the square root of the speech."""
-    return float(np.clip(6 / np.sqrt(hours), 1, 12))
+    """Four for four hours of speech. The number of updates grows with the square root of the speech."""
+    return float(np.clip(8 / np.sqrt(hours), 1, 16))

@@ -30,6 +30,10 @@ class LayerShape(NamedTuple):
     offsets: tuple[int, ...] = (0,)
 
 
+def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    return functional.cross_entropy(logits, labels, reduction="sum")
+
+
 @dataclass(frozen=True)
 class NetworkRecipe:
     hidden: Sequence[LayerShape]
@@ -45,6 +49,8 @@ class NetworkRecipe:
     dropout: float = 0.0
     input_dropout: float = 0.0
     """Of whole dimensions, for all the frames of a chunk."""
+    loss: Callable[[Tensor, Tensor], Tensor] = cross_entropy
+    """Of the outputs and the labels of some frames, summed over them."""
 
     @property
     def reach(self) -> int:
@@ -86,7 +92,7 @@ def train_network(
         optimiser.step()
         fits.append(np.mean([result.log_posterior for result in results]))
     curve = [float(part.mean()) for part in np.array_split(np.array(fits), _CURVE_POINTS)]
-    log.info("the log-posterior of a frame's pdf rose from %.2f to %.2f", curve[0], curve[-1])
+    log.info("the network's loss fell from %.2f to %.2f", -curve[0], -curve[-1])
     return TrainedNetwork(model.network(), curve)
 
 
@@ -157,7 +163,7 @@ class _Model:
         pdfs = torch.from_numpy(np.concatenate([self._labels(chunk) for chunk in chunks]).ravel())
         labelled = pdfs >= 0
         logits = functional.linear(values.reshape(len(pdfs), -1)[labelled], self.weights[-1], self.biases[-1])
-        loss = functional.cross_entropy(logits, pdfs[labelled], reduction="sum")
+        loss = recipe.loss(logits, pdfs[labelled])
         gradients = torch.autograd.grad(loss / len(pdfs), self.parameters)
         return _Gradients(gradients, -loss.item() / max(len(logits), 1))
 

@@ -140,14 +140,14 @@ def _check_for_stored_model(speech: TrainingSpeech, state: TrainingState) -> Any
     return mismatched
 
 
-def _estimate_transforms(speech: TrainingSpeech, state: TrainingState) -> None:
+def estimate_transforms(speech: TrainingSpeech, state: TrainingState) -> None:
     """No model comes with its speakers' transforms."""
     if state.model.alignment_gmm:
         estimate_fmllr(speech, state)
         estimate_fmllr(speech, state)
 
 
-_BEFORE_REFINING = (Pass(_check_for_stored_model, FIND_MISMATCHES.update), Pass(_estimate_transforms))
+_BEFORE_REFINING = (Pass(_check_for_stored_model, FIND_MISMATCHES.update), Pass(estimate_transforms))
 
 
 def _hand_in(_: TrainingSpeech, state: TrainingState) -> list[TrainedStage]:

@@ -31,7 +31,7 @@ class TreeAccumulator:
         return self._pooled(np.vstack([self.contexts, other.contexts]), GmmAccumulator(counts, sums))
 
     def without_neighbours(self) -> "TreeAccumulator":
-        return self._pooled(self.contexts * [1, 0, 1, 0], self.accumulator)
+        return self._pooled(self.contexts * np.array([1, 0, 1, 0], np.int32), self.accumulator)
 
     def encode(self) -> bytes:
         return encode_tree_statistics(self.contexts, self.accumulator.counts, self.accumulator.sums)
