@@ -12,6 +12,7 @@ from pathlib import Path
 
 from arguments import model_and_split_parser
 from dialogues import as_recordings, entry_of, split_of
+from output import show
 
 from hubbub.api import Model
 from hubbub.corpus.utterance import Utterance
@@ -25,7 +26,7 @@ def recognise(model: Model, utterances: Sequence[Utterance]) -> list[Pair]:
     return [(u.words, [word.label for word in each.words]) for u, each in zip(utterances, found, strict=True)]
 
 
-def report(name: str, pairs: Sequence[Pair], listed: Collection[str]) -> None:
+def figures(pairs: Sequence[Pair], listed: Collection[str]) -> dict[str, float]:
     """The other words' error rate has their substitutions and deletions, and all insertions."""
     alignments = align(pairs)
     steps = [
@@ -36,11 +37,14 @@ def report(name: str, pairs: Sequence[Pair], listed: Collection[str]) -> None:
     count = sum(bool(said) for said, _ in others)
     errors = sum(said != heard for said, heard in others)
     missed = sum(said != heard for said, heard in others if said)
-    print(
-        f"{name}: WER {ErrorCounts.of(''.join(alignments)).wer:.2f}; found {sum(hits)} of {len(hits)}; "
-        f"other words {100 * errors / count:.2f}, without insertions {100 * missed / count:.2f}; "
-        f"false alarms {sum(heard in listed for _, heard in others)}"
-    )
+    return {
+        "occurrences": len(hits),
+        "found": sum(hits),
+        "false alarms": sum(heard in listed for _, heard in others),
+        "errors on other words": 100 * errors / count,
+        "less insertions": 100 * missed / count,
+        "WER": ErrorCounts.of("".join(alignments)).wer,
+    }
 
 
 def main() -> None:
@@ -51,11 +55,12 @@ def main() -> None:
     listed = {word for u in utterances for word in u.words} - set(StoredModel(args.model).vocabulary.words)
     if args.names:
         listed &= set(args.names.read_text(encoding="utf-8").split())
-    report("without", recognise(Model.load(args.model, cores=1), utterances), listed)
+    without = figures(recognise(Model.load(args.model, cores=1), utterances), listed)
     started = time.process_time()
     model = Model.load(args.model, words=sorted(listed), cores=1)
-    print(f"Adding {len(listed)} words took {time.process_time() - started:.1f} s of CPU.")
-    report("with", recognise(model, utterances), listed)
+    seconds = time.process_time() - started
+    added = figures(recognise(model, utterances), listed)
+    show([{"words added": 0, **without}, {"words added": len(listed), **added, "seconds to add": seconds}], 2)
 
 
 if __name__ == "__main__":

@@ -1,59 +1,48 @@
-"""Time hubbub's default system and Kaldi's shell recipe on the same files, one after the other.
+"""Time hubbub and Kaldi's shell recipe on the same files, one after the other.
 
-    ./run python benchmarks/against_kaldi.py an4 CORPUS WORK --kaldi CHECKOUT
+    ./run python benchmarks/against_kaldi.py an4 CORPUS WORK --kaldi CHECKOUT [--best] [--jobs 2 3 4]
 
-hubbub runs twice from an empty folder: first with an empty Numba cache, then with that cache warm.
+hubbub runs from an empty folder: first with an empty Numba cache, then with that cache warm. The recipe runs
+once for each number of --jobs. That changes only the order of its sums, and so shows its noise.
 """
 
 import argparse
-import csv
-import json
 import os
-import resource
 import shutil
-import subprocess
-import time
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
+from output import show
 from peer import Benchmark, lay_out, run_peer
+from runs import figures_of, hubbub, job_costs
 
-from hubbub.environment import workflow_folder
-
-
-@dataclass(frozen=True)
-class Result:
-    seconds: float
-    wer: dict[str, float]
-    peak_mb: int
-    """The resident memory of the largest job so far, its memory maps included."""
-    by_rule: dict[str, float]
-    """Seconds inside the jobs, which leaves out starting Python and Snakemake."""
+type Row = dict[str, object]
 
 
-def run_hubbub(config: Path, folder: Path, cores: int, cache: Path) -> Result:
+def run_hubbub(config: Path, system: str, folder: Path, cores: int) -> Row:
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    flags = {
-        "snakefile": workflow_folder() / "Snakefile",
-        "configfile": config,
-        "directory": folder,
-        "cores": cores,
-    }
-    command = ["snakemake", *(f"--{flag}={value}" for flag, value in flags.items())]
-    with (folder / "output.txt").open("w") as output:
-        started = time.perf_counter()
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
-        subprocess.run(command, stdout=output, stderr=output, env=environment, check=True)
-        seconds = time.perf_counter() - started
-    with (folder / "results/tables/wer.tsv").open() as table:
-        wer = {row["split"]: float(row["wer"]) for row in csv.DictReader(table, delimiter="\t")}
-    by_rule = {
-        rule.name: round(sum(float(log.read_text().split()[-2]) for log in rule.glob("*.log")), 1)
-        for rule in sorted((folder / "work").iterdir())
-        for rule in [folder / "logs" / rule.name]
-    }
-    return Result(seconds, wer, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024, by_rule)
+    overlay = config.with_name("system.yaml")
+    overlay.write_text(f"systems: {{timed: {system}}}\n")
+    seconds = hubbub("run", "--configfile", config, overlay, f"--directory={folder}", f"--cores={cores}")
+    wer = {f"{split} WER": figures_of(folder, split)["wer"].item() for split in ("dev", "test")}
+    return {"seconds": seconds, **wer, "largest job, MB": job_costs(folder)["MB"].max()}
+
+
+def race(args: argparse.Namespace) -> Iterator[Row]:
+    work = args.work.resolve()
+    benchmark = Benchmark.named(args.name, args.corpus.resolve())
+    config = lay_out(args.name, benchmark, work)
+    shutil.rmtree(work / "numba", ignore_errors=True)
+    os.environ["NUMBA_CACHE_DIR"] = str(work / "numba")
+    systems = {"`default`, compiling its kernels": "{}", "`default`": "{}"}
+    for name, system in (systems | ({"`best`": "{preset: best}"} if args.best else {})).items():
+        yield {"system": name, **run_hubbub(config, system, work / "hubbub", args.cores)}
+    for jobs in args.jobs if args.kaldi else ():
+        peer = run_peer(benchmark, args.kaldi.resolve(), work, jobs)
+        timed = {"seconds": sum(peer.seconds.values())} if jobs == args.cores else {}
+        for name, wer in (("as it scores", peer.wer), ("scored as hubbub is", peer.mbr_wer)):
+            rates = {f"{split} WER": rate for split, rate in wer.items()}
+            yield {"system": f"Kaldi's recipe in {jobs} jobs, {name}", **timed, **rates}
 
 
 def main() -> None:
@@ -64,18 +53,10 @@ def main() -> None:
     parser.add_argument(
         "--kaldi", type=Path, help="a checkout of kaldi-asr/kaldi; without it, only hubbub runs"
     )
+    parser.add_argument("--best", action="store_true", help="also time that preset")
     parser.add_argument("--cores", type=int, default=2)
-    args = parser.parse_args()
-    work, benchmark = args.work.resolve(), Benchmark.named(args.name, args.corpus.resolve())
-    config = lay_out(args.name, benchmark, work)
-    shutil.rmtree(work / "numba", ignore_errors=True)
-    cold, warm = (run_hubbub(config, work / "hubbub", args.cores, work / "numba") for _ in range(2))
-    report: dict[str, object] = {"cold": asdict(cold), "warm": asdict(warm)}
-    if args.kaldi:
-        peer = run_peer(benchmark, args.kaldi.resolve(), work, args.cores)
-        total = sum(peer.seconds.values())
-        report |= {"peer": {"total": total, **asdict(peer)}, "times_faster": total / warm.seconds}
-    print(json.dumps(report, indent=2))
+    parser.add_argument("--jobs", type=int, nargs="+", default=[2])
+    show(race(parser.parse_args()))
 
 
 if __name__ == "__main__":

@@ -7,23 +7,20 @@ that the lexicon lacks. Its model stays in WORK, as mfa-model.zip.
 """
 
 import argparse
-import json
 import os
-import resource
 import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import soundfile
+from output import show
 
 from hubbub.config.load import load
 from hubbub.corpus.audio import read_samples
-from hubbub.corpus.praat import read_interval_tiers
 from hubbub.corpus.prepare import prepare
 from hubbub.corpus.settings import SPLITS
 from hubbub.formats.recording import file_name
@@ -35,7 +32,6 @@ RATE = 16000
 @dataclass(frozen=True)
 class Timing:
     seconds: float
-    cpu_seconds: float
     textgrids: int
 
 
@@ -60,27 +56,12 @@ def write_dictionary(lexicons: Sequence[Path], dictionary: Path) -> None:
 
 
 def timed(command: Sequence[str | Path], output: Path, variables: dict[str, str]) -> Timing:
-    def cpu() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
     shutil.rmtree(output, ignore_errors=True)
     with output.with_suffix(".log").open("w") as log:
-        started, before = time.perf_counter(), cpu()
+        started = time.perf_counter()
         subprocess.run(command, stdout=log, stderr=log, env=variables, check=True)
         seconds = time.perf_counter() - started
-    return Timing(round(seconds, 2), round(cpu() - before, 2), len(list(output.rglob("*.TextGrid"))))
-
-
-def boundary_gaps(ours: Path, theirs: Path) -> list[float]:
-    """In seconds, between the two aligners' starts and ends of words."""
-    gaps = []
-    for path in theirs.rglob("*.TextGrid"):
-        if (counterpart := ours / path.relative_to(theirs)).exists():
-            words = [dict(read_interval_tiers(each, "utf-8"))["words"] for each in (counterpart, path)]
-            if len(words[0]) == len(words[1]):
-                gaps += [abs(a[edge] - b[edge]) for a, b in zip(*words, strict=True) for edge in (0, 1)]
-    return gaps
+    return Timing(seconds, len(list(output.rglob("*.TextGrid"))))
 
 
 def main() -> None:
@@ -116,19 +97,16 @@ def main() -> None:
     timings["mfa_train"] = mfa(mfa_trained, "train", "--output_directory", mfa_trained)
     timings["hubbub_align"] = hubbub(work / "hubbub", trained / "model", corpus)
     timings["mfa_align"] = mfa(work / "mfa", "align", work / "mfa")
-    gaps = np.array(boundary_gaps(work / "hubbub", work / "mfa"))
-    report = {
-        "utterances": len(list(corpus.rglob("*.lab"))),
-        **{name: asdict(timing) for name, timing in timings.items()},
-        "times_faster": {
-            job: round(timings[f"mfa_{job}"].seconds / timings[f"hubbub_{job}"].seconds, 2)
-            for job in ("train", "align")
-        },
-        "percent_of_word_boundaries_within_ms": {
-            ms: round(100 * np.mean(gaps <= ms / 1000), 1) for ms in (20, 50)
-        },
-    }
-    print(json.dumps(report, indent=2))
+    show(
+        {
+            "job": job,
+            "utterances": timings[f"hubbub_{job}"].textgrids,
+            "hubbub, s": timings[f"hubbub_{job}"].seconds,
+            "MFA, s": timings[f"mfa_{job}"].seconds,
+            "times faster": timings[f"mfa_{job}"].seconds / timings[f"hubbub_{job}"].seconds,
+        }
+        for job in ("train", "align")
+    )
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import torch
 import transformers
+from output import show
 
 from hubbub.conditions.settings import CLEAN
 from hubbub.config.load import load
@@ -20,6 +21,7 @@ from hubbub.corpus.prepare import prepare
 from hubbub.corpus.utterance import Utterance
 from hubbub.encoder import RATE
 from hubbub.evaluation.hypotheses import read_hypotheses, score_hypotheses
+from hubbub.formats.tsv import read_tsv
 from hubbub.report.tables import Experiment, write_tables
 
 
@@ -54,7 +56,10 @@ def main() -> None:
         score_hypotheses(path, hypotheses, {"test": sample}, {"test": args.work / system})
         experiments.append(Experiment(name, system, CLEAN, "test", args.work / system))
     write_tables(experiments, {}, args.work / "tables")
-    print((args.work / "tables" / "wer.md").read_text())
+    ours, theirs = read_tsv(args.work / "tables/wer.tsv")
+    [test_of_pair] = read_tsv(args.work / "tables/significance.tsv")
+    rates = {"hubbub": float(ours["wer"]), "Whisper": float(theirs["wer"])}
+    show([{"utterances": len(sample), "words": ours["words"], **rates, "p": test_of_pair["p"]}])
 
 
 if __name__ == "__main__":

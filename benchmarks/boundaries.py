@@ -15,8 +15,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import soundfile
+from output import show
 
 from hubbub.api import Model, Recordings
 from hubbub.corpus.praat import read_interval_tiers
@@ -83,11 +83,10 @@ def figures(references: dict[Path, Tiers], aligned: dict[Path, Tiers], tier: str
     )
     return {
         "compared": len(signed),
-        "of": sum(len(tiers[tier]) for tiers in references.values()),
-        "mean_error_ms": np.abs(signed).mean(),
-        "start_bias_ms": signed[:, 0].mean(),
-        "end_bias_ms": signed[:, 1].mean(),
-        **{f"within_{ms}_ms": 100 * np.mean(np.abs(signed) <= ms) for ms in (10, 20, 50)},
+        "mean error": np.abs(signed).mean(),
+        "bias of starts": signed[:, 0].mean(),
+        "bias of ends": signed[:, 1].mean(),
+        **{f"within {ms} ms": 100 * np.mean(np.abs(signed) <= ms) for ms in (10, 20, 50)},
     }
 
 
@@ -134,12 +133,11 @@ def main() -> None:
         lexicon = corpus.with_name("lexicon.dict")
         lexicon.write_text("".join("\t".join(line.split(None, 1)) + "\n" for line in lines))
         aligners["MFA"] = align_with_mfa(args.mfa.resolve(), args.mfa_model.resolve(), corpus, lexicon)
-    rows = {
-        (tier, name): figures(references, aligned, tier)
+    show(
+        {"unit": tier, "system": name, **figures(references, aligned, tier)}
         for tier in ("words", "phones")
         for name, aligned in aligners.items()
-    }
-    print(pd.DataFrame.from_dict(rows, orient="index").round(1).to_string())
+    )
 
 
 if __name__ == "__main__":

@@ -6,10 +6,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from arguments import model_and_split_parser
 from dialogues import as_recordings, entry_of, split_of
+from output import show
 
 from hubbub.api import Model, for_review
 from hubbub.inference.stored import StoredModel
@@ -41,15 +41,23 @@ def main() -> None:
     )
     words["right"] = [step == "C" for steps in align(pairs) for step in steps if step != "D"]
     bins = words.groupby(pd.cut(words["score"], BINS, include_lowest=True), observed=True)
-    table = bins.agg(words=("right", "size"), marked=("score", "mean"), right=("right", "mean"))
-    gap = np.average((table["marked"] - table["right"]).abs(), weights=table["words"])
-    print(f"Expected calibration error {gap:.3f}\n{table.round(3).to_string()}")
     order = [(item.path, item.start) for item in for_review(transcripts)]
-    listed = words.groupby(["path", "start"])["right"].agg(["size", "sum"]).loc[order]
-    first = listed[listed["size"].cumsum() <= len(words) / 5]
-    for part, rows in (("The first fifth of the words", first), ("The whole list", listed)):
-        share = (rows["size"] - rows["sum"]).sum() / (~words["right"]).sum()
-        print(f"{part}: {rows['size'].sum() / len(words):.0%} of the words, {share:.0%} of the wrong ones")
+    listed = pd.DataFrame(order, columns=["path", "start"]).merge(words)
+    parts = {
+        **{f"marked {span.left:z.2f} to {span.right:.2f}": rows for span, rows in bins},
+        "first for review": listed[: len(words) // 5],
+        "all for review": listed,
+    }
+    show(
+        {
+            "words": name,
+            "number": len(rows),
+            "mean confidence, %": 100 * rows["score"].mean(),
+            "right, %": 100 * rows["right"].mean(),
+            "share of all wrong words, %": 100 * (~rows["right"]).sum() / (~words["right"]).sum(),
+        }
+        for name, rows in parts.items()
+    )
 
 
 if __name__ == "__main__":

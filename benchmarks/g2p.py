@@ -6,9 +6,10 @@ test. The model learns from the rest. Each guess is scored against the nearest o
 
 import argparse
 import random
-import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+
+from output import show
 
 from hubbub.lang.dictionary import read_dictionary
 from hubbub.lang.g2p import G2p
@@ -56,15 +57,13 @@ def main() -> None:
     held_out = words[:tenth] if arguments.split == "dev" else words[tenth : 2 * tenth]
     train = words[2 * tenth :][: arguments.words]
 
-    start = time.process_time()
-    model = G2p(Lexicon({word: lexicon.entries[word] for word in train}))
-    trained = time.process_time()
-    guesses = model.guess(held_out)
-    print(f"Learnt from {len(train):,} words in {trained - start:.1f} CPU s")
-    print(f"Guessed {len(held_out):,} {arguments.split} words in {time.process_time() - trained:.1f} CPU s")
+    guesses = G2p(Lexicon({word: lexicon.entries[word] for word in train})).guess(held_out)
+    rows = []
     for name, ignored in (("ignored", "012"), ("counted", "")):
         phone_rate, word_rate = error_rates(lexicon, guesses, ignored)
-        print(f"Stress {name}: phone error rate {phone_rate:.2f}%, word error rate {word_rate:.2f}%")
+        sizes = {"words learnt": len(train), "guessed": len(held_out)}
+        rows.append({"stress": name, **sizes, "phone errors, %": phone_rate, "word errors, %": word_rate})
+    show(rows)
 
 
 if __name__ == "__main__":

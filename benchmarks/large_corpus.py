@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from output import show
 
 RATE = 8000  # Hz
 DURATION = 0.75  # seconds; the check reads only the start of a file, so longer ones would only fill the disk
@@ -49,10 +50,11 @@ def main() -> None:
     config.write_text(f"corpora:\n  large: {{format: folder, path: {corpus.name}, lexicon: graphemes}}\n")
 
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "hubbub.cli", "check", "--configfile", config], check=True)
+    command = [sys.executable, "-m", "hubbub.cli", "check", "--configfile", config]
+    subprocess.run(command, stdout=sys.stderr, check=True)
     seconds = time.perf_counter() - start
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(f"{seconds:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} CPU s, {usage.ru_maxrss / 1024:.0f} MB")
+    show([{"utterances": arguments.utterances, "seconds": seconds, "MB": usage.ru_maxrss >> 10}])
 
 
 if __name__ == "__main__":

@@ -15,7 +15,10 @@ from collections import Counter
 from pathlib import Path
 
 import yaml
+from output import show
+from runs import job_costs
 
+from hubbub.formats.tsv import read_tsv
 from hubbub.lang.lexicon import Lexicon, Pronunciation, load_lexicon, write_lexicon
 
 
@@ -59,11 +62,19 @@ def main() -> None:
     corpus |= {"lexicon": str(args.folder / "lexicon.txt"), "lm": str(args.folder / "lm.arpa")}
     config |= {"root": str(args.config.parent), "systems": {"loop": {"train": {"start": str(args.model)}}}}
     (args.folder / "config.yaml").write_text(yaml.safe_dump(config))
-    subprocess.run([sys.executable, "-m", "hubbub.cli", "run"], cwd=args.folder, check=True)
-    for rule in ("language", "graph", "decode"):
-        for log in (args.folder / "logs" / rule).glob("*.log"):
-            print(rule, "took", log.read_text().rpartition(" took ")[2].strip())
-    print((args.folder / "results/tables/wer.tsv").read_text())
+    subprocess.run(
+        [sys.executable, "-m", "hubbub.cli", "run"], cwd=args.folder, stdout=sys.stderr, check=True
+    )
+    costs = job_costs(args.folder)
+    *_, test = read_tsv(args.folder / "results/tables/wer.tsv")
+    row = {
+        "words": args.words,
+        "seconds to build": costs.loc[["language", "graph"], "seconds"].sum(),
+        "times faster than real time": 1 / float(test["rtf"]),
+        "MB to decode": costs.loc["decode", "MB"],
+        "test WER": float(test["wer"]),
+    }
+    show([row])
 
 
 if __name__ == "__main__":

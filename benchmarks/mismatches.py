@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from output import show
 
 from hubbub.config.load import load
 from hubbub.corpus.manifests import read_utterances
@@ -47,6 +48,7 @@ def main() -> None:
     workers = Workers.of(None)
     data = training_set(args.config, args.work, workers)
     count = len(data.utterances)
+    rows = []
     for share in (0, 0.1):
         swapped = np.random.default_rng(0).permutation(count)[: round(share * count)]
         source = np.arange(count)
@@ -60,7 +62,9 @@ def main() -> None:
         )
         for name, kind in (("swapped", is_wrong), ("right", ~is_wrong)):
             if kind.any():
-                print(f"{share:.0%} swapped: {is_left_out[kind].mean():.1%} of {kind.sum()} {name} left out")
+                left_out = {"number": kind.sum(), "left out, %": 100 * is_left_out[kind].mean()}
+                rows.append({"swapped, %": round(100 * share), "transcripts": name, **left_out})
+    show(rows)
 
 
 if __name__ == "__main__":

@@ -41,6 +41,8 @@ class Benchmark:
 class PeerResult:
     seconds: dict[str, float]
     wer: dict[str, float]
+    """As the recipe scores them."""
+    mbr_wer: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,28 @@ def run_peer(benchmark: Benchmark, kaldi: Path, work: Path, jobs: int) -> PeerRe
         started = time.perf_counter()
         run_in_recipe(home, commands)
         seconds[step] = time.perf_counter() - started
-    return PeerResult(seconds, tuned_wer(home / "exp/sat").wer)
+    return PeerResult(seconds, tuned_wer(home / "exp/sat").wer, score_as_hubbub_does(home, "exp/sat"))
+
+
+def score_as_hubbub_does(home: Path, experiment: str) -> dict[str, float]:
+    """Weights from a wide grid on dev's best paths, and then the words of least expected error. Untimed."""
+    (home / "fair").mkdir()
+    for split in SPLITS[1:]:
+        (home / "fair" / split).mkdir()
+        for archive in (home / experiment / split).glob("lat.*.gz"):
+            (home / "fair" / split / archive.name).symlink_to(archive)
+
+    def score(split: str, flags: str) -> str:
+        return f"local/score.sh --stats false {flags} data/{split} {experiment}/graph fair/{split}"
+
+    run_in_recipe(
+        home, [score("dev", "--min-lmwt 6 --max-lmwt 30 --word-ins-penalty -1,-0.5,0,0.5,1,1.5,2,3")]
+    )
+    best = min((home / "fair/dev").glob("wer_*"), key=lambda path: (read_wer(path), path.name))
+    _, weight, penalty = best.name.split("_")
+    chosen = f"--decode-mbr true --min-lmwt {weight} --max-lmwt {weight} --word-ins-penalty {penalty}"
+    run_in_recipe(home, [score(split, chosen) for split in SPLITS[1:]])
+    return {split: read_wer(home / "fair" / split / best.name) for split in SPLITS[1:]}
 
 
 def link_scripts(home: Path, kaldi: Path) -> None:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 import yaml
+from output import show
 
 from hubbub.config.load import load
 from hubbub.frontend.features import Features
@@ -30,7 +31,7 @@ def private_megabytes(process: psutil.Process) -> int:
     return int(memory.rss - memory.shared) >> 20
 
 
-def train(config: Path, folder: Path, speeds: list[float]) -> None:
+def train(config: Path, folder: Path, speeds: list[float]) -> dict[str, float]:
     overlay = folder / f"{len(speeds)}.yaml"
     overlay.write_text(
         yaml.safe_dump({"systems": {"s": {"train": {"speeds": speeds, "leaves": 1500, "gaussians": 16_000}}}})
@@ -52,7 +53,7 @@ def train(config: Path, folder: Path, speeds: list[float]) -> None:
         for step in trial.stages
     ]
     hours = frames * FRAME_SECONDS / 3600
-    print(f"{hours:.1f} h: stages {seconds} s, {sum(seconds) / hours:.1f} s an hour, {peak} MB", flush=True)
+    return {"hours": hours, "seconds for each": sum(seconds) / hours, "MB": peak}
 
 
 def main() -> None:
@@ -61,8 +62,7 @@ def main() -> None:
         parser.add_argument(name, type=lambda text: Path(text).resolve())
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
-    for speeds in ([1.0], SPEEDS):
-        train(args.config, args.folder, speeds)
+    show(train(args.config, args.folder, speeds) for speeds in ([1.0], SPEEDS))
 
 
 if __name__ == "__main__":

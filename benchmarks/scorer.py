@@ -5,6 +5,7 @@ import timeit
 from pathlib import Path
 
 import numpy as np
+from output import show
 
 from hubbub.acoustic.model import AcousticModel
 from hubbub.acoustic.scorer import log_likelihoods
@@ -18,5 +19,13 @@ scoring = min(timeit.repeat(lambda: log_likelihoods(gmm, frames), number=1))
 product = min(timeit.repeat(lambda: square @ square, number=1))
 # Two multiply-adds for each frame, Gaussian and dimension. The exponentials are not counted.
 rate = 4 * len(frames) * gmm.means.size / scoring
-print(f"scorer: {1e6 * scoring / len(frames):.1f} µs a frame, {rate / 1e9:.0f} GFLOP/s")
-print(f"matrix product: {2 * len(square) ** 3 / product / 1e9:.0f} GFLOP/s")
+show(
+    [
+        {
+            "Gaussians": len(gmm.weights),
+            "µs a frame": 1e6 * scoring / len(frames),
+            "GFLOP/s": rate / 1e9,
+            "those of a matrix product": 2 * len(square) ** 3 / product / 1e9,
+        }
+    ]
+)

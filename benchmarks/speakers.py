@@ -19,6 +19,7 @@ import pandas as pd
 import soundfile
 from arguments import model_and_split_parser
 from dialogues import RATE, STYLES, Turn, align_speakers, as_recordings, read_turns, split_of, write_dialogue
+from output import show
 from scipy.optimize import linear_sum_assignment
 
 from hubbub.api import Model, Span
@@ -78,8 +79,8 @@ def summary(totals: pd.DataFrame) -> pd.DataFrame:
     table["right speaker %"] = 100 * totals["right speaker"] / totals["recognised"]
     for name in ("plain", "auto", "known"):
         table[f"WER {name}"] = 100 * totals[name] / totals["words"]
-    table["time ratio"] = totals["auto seconds"] / totals["plain seconds"]
-    return table.round(2)
+    table["added time %"] = 100 * totals["auto seconds"] / totals["plain seconds"] - 100
+    return table
 
 
 def time_an_hour(model: Path, dialogues: Sequence[Path], hour: Path) -> None:
@@ -92,7 +93,7 @@ def time_an_hour(model: Path, dialogues: Sequence[Path], hour: Path) -> None:
     flags = ["--speakers", "auto", "-o", str(hour.with_suffix(".eaf")), "--overwrite", "--cores", "1"]
     command = [sys.executable, "-m", "hubbub.cli", "transcribe", str(model), str(hour), *flags]
     _, _, usage = os.wait4(subprocess.Popen(command).pid, 0)
-    print(f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB")
+    show([{"processor seconds": usage.ru_utime + usage.ru_stime, "MB": usage.ru_maxrss >> 10}])
 
 
 def main() -> None:
@@ -110,8 +111,10 @@ def main() -> None:
         if count <= len(speakers):
             path = args.work / args.split / f"{style.name}-{count}-{n}.wav"
             write_dialogue(speakers, count, style, np.linspace(60, 240, args.files)[n], seed, path)
-            rows.append({"style": style.name if count > 1 else "monologue", **measure(model, path)})
-    print(summary(pd.DataFrame(rows).groupby("style").sum()).to_string())
+            rows.append({"turns": style.name if count > 1 else "monologue", **measure(model, path)})
+    totals = pd.DataFrame(rows).groupby("turns").sum()
+    totals.loc["all dialogues"] = totals.drop("monologue").sum()
+    show(summary(totals).reset_index())
 
 
 if __name__ == "__main__":

@@ -9,18 +9,19 @@ space in its path; its `log` has the scripts' output. All times are CPU seconds.
 """
 
 import argparse
-import json
 import resource
 import shlex
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
+from output import show
 from peer import link_scripts, read_wer, run_in_recipe, tuned_wer
 
 from hubbub.formats.tsv import read_tsv
 
 TESTED = ("dev", "test")
+
+type Row = dict[str, object]
 
 
 def hubbub(*words: str | Path) -> str:
@@ -34,7 +35,7 @@ def cpu_seconds(work: Path, *commands: str) -> float:
     return round(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, 1)
 
 
-def check_export(config: Path, run: Path, system: str, work: Path, *, tuned: bool) -> dict[str, object]:
+def check_export(config: Path, run: Path, system: str, work: Path, *, tuned: bool) -> list[Row]:
     """Any script that fails ends the check. If `tuned`, Kaldi decodes with conf/decode.config."""
     flags = ("--configfile", config, "--directory", run, "--system", system, "--jobs=2", "--cores=1")
     decode = "steps/decode_fmllr.sh --nj 1" + " --config conf/decode.config" * tuned
@@ -65,13 +66,14 @@ def check_export(config: Path, run: Path, system: str, work: Path, *, tuned: boo
             " 1000 5000 data/train data/lang exp/ali exp/sat"
         ],
     }
-    seconds = {name: cpu_seconds(work, *commands) for name, commands in steps.items()}
+    for commands in steps.values():
+        run_in_recipe(work, commands)
     rows = read_tsv(run / "results/tables/wer.tsv")
     ours = {r["split"]: float(r["wer"]) for r in rows if r["system"] == system and r["condition"] == "clean"}
-    return {"seconds": seconds, "hubbub": ours, "kaldi": asdict(tuned_wer(work / "exp/model"))}
+    return [_row("hubbub", ours), _row("Kaldi", tuned_wer(work / "exp/model").wer)]
 
 
-def check_import(recipe: Path, work: Path) -> dict[str, object]:
+def check_import(recipe: Path, work: Path) -> list[Row]:
     """Both go from WAV files to words with the weights of Kaldi's tuning, and `compute-wer` scores both."""
     tuned = tuned_wer(recipe / "exp/sat")
     folders = (recipe / "exp/sat", "--lang", recipe / "data/lang", "--output", "model")
@@ -90,8 +92,14 @@ def check_import(recipe: Path, work: Path) -> dict[str, object]:
         wer[split] = read_wer(work / f"{split}.wer")
     seconds |= _time_kaldi(recipe, work)
     total = {tool: sum(seconds[f"{tool} {split}"] for split in TESTED) for tool in ("kaldi", "hubbub")}
-    faster = round(total["kaldi"] / total["hubbub"], 1)
-    return {"seconds": seconds, "times_faster": faster, "hubbub": wer, "kaldi": asdict(tuned)}
+    return [
+        _row("Kaldi", tuned.wer) | {"processor seconds": total["kaldi"]},
+        _row("hubbub", wer) | {"processor seconds": total["hubbub"], "and to import": seconds["import"]},
+    ]
+
+
+def _row(tool: str, wer: dict[str, float]) -> Row:
+    return {"decoded by": tool, **{f"{split} WER": wer[split] for split in TESTED}}
 
 
 def _link_by_speaker(data: Path, folder: Path) -> None:
@@ -138,7 +146,7 @@ def main() -> None:
         report = check_export(args.config, args.run, args.system, args.work, tuned=args.tuned)
     else:
         report = check_import(args.recipe, args.work)
-    print(json.dumps(report, indent=2))
+    show(report)
 
 
 if __name__ == "__main__":

@@ -40,6 +40,7 @@ dependencies:
       - pypinyin==0.55.0
       - kaldi-io==0.9.8
       - huggingface-hub==2.9.0
+      - httpx2==2.18.5 # The next overflows on a long HF_HUB_ETAG_TIMEOUT.
       - safetensors==0.8.0
       - transformers==5.27.1
       - tokenizers==0.23.3

@@ -2,7 +2,7 @@
 
 from dataclasses import field, replace
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from hubbub.backgrounds.settings import Backgrounds
 from hubbub.conditions.settings import CLEAN
@@ -13,16 +13,20 @@ from hubbub.lang.settings import LexiconSource, Lm, Stress
 from hubbub.options import Presets, options
 from hubbub.training.settings import Training
 
+_ENCODER_SEARCH: dict[str, Any] = {
+    "beam": 22.0,
+    "max_active": 8000,
+    "lattice_beam": 10.0,
+    "search_weight": 40.0,
+}
+
 
 @options
 class System:
     """One recogniser to train and test on every corpus."""
 
     PRESETS: ClassVar[Presets] = {
-        "best": {
-            "frontend": Frontend(encoder="openai/whisper-small"),
-            "decode": Decoding(beam=22.0, max_active=8000, lattice_beam=10.0, search_weight=40.0),
-        }
+        "best": {"frontend": Frontend(encoder="openai/whisper-small"), "decode": Decoding(**_ENCODER_SEARCH)}
     }
 
     preset: Literal["best"] | None = field(default=None, compare=False)
@@ -108,6 +112,14 @@ class System:
             language=self.language,
             stress=self.stress,
         )
+
+    def on_encoder(self, encoder: Path | str | None) -> "System":
+        """With the search that suits one, where it sets none. One with a front end of its own stays."""
+        if not encoder or self.frontend != Frontend() or self.hypotheses or self.train.start:
+            return self
+        usual = Decoding()
+        search = {k: v for k, v in _ENCODER_SEARCH.items() if getattr(self.decode, k) == getattr(usual, k)}
+        return replace(self, frontend=Frontend(encoder=encoder), decode=replace(self.decode, **search))
 
     def hypotheses_for(self, corpus: str) -> Path | None:
         return self.hypotheses.get(corpus) if isinstance(self.hypotheses, dict) else self.hypotheses

@@ -79,7 +79,8 @@ class ExperimentGrid:
     def _admit(self, name: str, study: Study, config: Config) -> Iterator[str]:
         if problem := name_problem(name) or (name == "wer" and "that name is taken"):
             yield problem
-        yield from _merge(self.systems, study.systems, config.systems)
+        systems = {key: system.on_encoder(config.study_encoder) for key, system in study.systems.items()}
+        yield from _merge(self.systems, systems, config.systems)
         yield from _merge(self.conditions, study.conditions, config.conditions)
         conditions = {key: self.conditions[key] for key in study.conditions}
         yield from _lacking_sounds(conditions, config)
@@ -93,8 +94,8 @@ class ExperimentGrid:
             yield from (
                 f"the table `{view.title}` names `{stray}`, which the study does not test" for stray in strays
             )
-            systems = view.systems or tuple(study.systems)
-            self.views[name].append(replace(view, systems=systems, conditions=view.conditions or tested))
+            shown = view.systems or tuple(systems)
+            self.views[name].append(replace(view, systems=shown, conditions=view.conditions or tested))
 
     def _problems(self, config: Config) -> Iterator[str]:
         if CLEAN in self.conditions:

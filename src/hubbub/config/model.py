@@ -104,6 +104,9 @@ class Config:
     """Clips for the conditions."""
     studies: tuple[Literal["backgrounds", "events", "fillers", "frontends", "lvcsr"] | Path, ...] = ()
     """Studies to run on every corpus: hubbub's own, or YAML files of yours."""
+    study_encoder: Path | str | None = None
+    """Run the studies on this pretrained encoder, with the search of `preset: best`. A system with a front
+    end of its own keeps that."""
     shards: Annotated[int, Ge(1), Le(200)] | None = None
     """The jobs among which each step's speech is shared, training included. Without it, a cluster uses four
     for features, alignment and decoding, and one for training."""
