@@ -6,14 +6,15 @@ conditions:
 systems:
   native: &system
     train: {speech: native}
+    stress: {rule: monosyllables} # Lexicons disagree on these.
     fillers: {continuous: false}
     spot: {}
     assess: true
   non_native: {<<: *system, train: {speech: non_native}}
-  pooled: {<<: *system, train: {speech: all}}
+  pooled: {<<: *system, train: &pooled {speech: all, split_by: corpus}}
   pooled_no_filler: &variant
     <<: *system
-    train: {speech: all}
+    train: *pooled
     fillers: {continuous: false, kind: none}
     assess: false
   pooled_silence: {<<: *variant, fillers: {continuous: false, kind: silence}, spot: {filler: silence}}

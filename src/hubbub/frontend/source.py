@@ -16,3 +16,5 @@ class Source:
     speed: float = 1.0
     bottleneck: Path | None = None
     """With an encoder: the folder of the network that gave the features."""
+    corpus: str = ""
+    """Its name in the config."""

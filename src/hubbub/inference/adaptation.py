@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from hubbub.acoustic.accumulator import GmmAccumulator
 from hubbub.acoustic.gmm import Gmm
 from hubbub.acoustic.scorer import posteriors
-from hubbub.adapt.affine import apply_along, compose
+from hubbub.adapt.affine import apply_along, compose, log_determinant
 from hubbub.arrays import Floats, Ints
 from hubbub.backgrounds.settings import USUAL_SWITCH_COST
 from hubbub.backgrounds.transforms import log_priors
@@ -143,24 +144,19 @@ def _estimate(
     speech: AdaptedSpeech, segments: range, find_path: FindPath, passes: Sequence[int]
 ) -> SpeakerTransform:
     system = speech.system
-    pdf = system.acoustic.hmms.pdf
     transform = system.speaker_independent
-    backgrounds = transform.affine
-    fmllr = None
     sample = None
     for enough in passes:
         if not (sample := _search(speech, speech.features.spread(segments, enough), transform, find_path)):
             return transform
-        frames = apply_along(backgrounds, sample.timeline, sample.frames)
         if system.acoustic.groups and transform.group is None:
-            transform = transform._replace(group=_likeliest_group(system, frames, pdf[sample.alignment]))
-        if system.uses_fmllr:
-            alignment_gmm = system.mixtures(transform.group).alignment_gmm
-            estimator = system.fmllr_estimators[transform.group]
-            fmllr = estimator.estimate(frames, sample.alignment, sample.timeline, fmllr, alignment_gmm)
-            affine = np.array(list(map(compose, fmllr, backgrounds)))
-            transform = transform._replace(affine=affine, has_fmllr=True)
-        transform = transform._replace(log_priors=log_priors(sample.timeline, len(backgrounds)))
+            candidates = [
+                _with_fmllr(system, transform._replace(group=g), sample) for g in system.acoustic.groups
+            ]
+            transform = max(candidates, key=partial(_log_likelihood, system, sample))
+        else:
+            transform = _with_fmllr(system, transform, sample)
+        transform = transform._replace(log_priors=log_priors(sample.timeline, len(transform.affine)))
     if system.decoding.speaking_rate and sample:
         transform = transform._replace(slowness=estimate_slowness(sample.alignment, system.acoustic.hmms))
     if system.decoding.mllr:
@@ -172,17 +168,31 @@ def _estimate(
     return transform
 
 
+def _with_fmllr(
+    system: TrainedSystem, transform: SpeakerTransform, sample: _AlignedFrames
+) -> SpeakerTransform:
+    """Improved on the sample, if the system adapts so."""
+    if not system.uses_fmllr:
+        return transform
+    backgrounds = system.speaker_independent.affine
+    fmllr = system.fmllr_estimators[transform.group].estimate(
+        apply_along(backgrounds, sample.timeline, sample.frames),
+        sample.alignment,
+        sample.timeline,
+        transform.fmllr,
+        system.mixtures(transform.group).alignment_gmm,
+    )
+    return transform._replace(affine=np.array(list(map(compose, fmllr, backgrounds))), fmllr=fmllr)
+
+
 def _mllr_generalises(system: TrainedSystem, transform: SpeakerTransform, sample: _AlignedFrames) -> bool:
     """Whether what it learns from one half makes the other likelier. With several voices it does not."""
-    hmms = system.acoustic.hmms
-    speech = np.flatnonzero(hmms.is_speech[sample.alignment])
+    speech = np.flatnonzero(system.acoustic.hmms.is_speech[sample.alignment])
     if len(speech) < ENOUGH_FOR_MLLR:
         return False
     learnt, held_out = map(sample.part, np.array_split(speech, 2))
-    frames = apply_along(transform.affine, held_out.timeline, held_out.frames)
-    pdfs = hmms.pdf[held_out.alignment]
-    with_mllr = system.gmm_with_mllr(_with_mllr(system, transform, learnt))
-    return _log_likelihood(with_mllr, frames, pdfs) > _log_likelihood(system.gmm(transform), frames, pdfs)
+    with_mllr = _with_mllr(system, transform, learnt)
+    return _log_likelihood(system, held_out, with_mllr) > _log_likelihood(system, held_out, transform)
 
 
 def _with_mllr(
@@ -207,12 +217,11 @@ def _search(
     return _AlignedFrames(*map(np.concatenate, zip(*found, strict=True))) if found else None
 
 
-def _likeliest_group(system: TrainedSystem, frames: Floats, pdfs: Ints) -> str:
-    gmms = {
-        name: system.gmm(system.speaker_independent._replace(group=name)) for name in system.acoustic.groups
-    }
-    return max(gmms, key=lambda name: _log_likelihood(gmms[name], frames, pdfs))
-
-
-def _log_likelihood(gmm: Gmm, frames: Floats, pdfs: Ints) -> float:
-    return float(posteriors(gmm, frames, pdfs).scores.sum(dtype=float))
+def _log_likelihood(system: TrainedSystem, sample: _AlignedFrames, transform: SpeakerTransform) -> float:
+    """Of its speech, as pauses tell nothing of the speaker."""
+    hmms = system.acoustic.hmms
+    speech = sample.part(np.flatnonzero(hmms.is_speech[sample.alignment]))
+    frames = apply_along(transform.affine, speech.timeline, speech.frames)
+    scores = posteriors(system.gmm_with_mllr(transform), frames, hmms.pdf[speech.alignment]).scores
+    jacobians = np.array(list(map(log_determinant, transform.affine)))
+    return float(scores.sum(dtype=float) + jacobians[speech.timeline].sum())

@@ -25,7 +25,8 @@ class SpeakerTransform(NamedTuple):
 
     affine: Floats
     """[backgrounds, dim, dim + 1]: each background's transform, followed by any of the speaker's."""
-    has_fmllr: bool = False
+    fmllr: Floats | None = None
+    """The speaker's part of those."""
     group: str | None = None
     mllr: Floats | None = None
     """The transforms of the means."""
@@ -33,6 +34,10 @@ class SpeakerTransform(NamedTuple):
     """The time that they take for a phone, against the training speakers."""
     log_priors: Floats | float = 0.0
     """[backgrounds]: what each costs on every frame, by how seldom they have it."""
+
+    @property
+    def has_fmllr(self) -> bool:
+        return self.fmllr is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +90,7 @@ class TrainedSystem:
 
     def gmm(self, transform: SpeakerTransform) -> Gmm:
         """Before any MLLR, which is slow to apply."""
-        gmm, alignment_gmm = self.mixtures(transform.group)
-        return gmm if transform.has_fmllr else alignment_gmm or gmm
+        return self._gmm(transform.group, adapted=transform.has_fmllr)
 
     def gmm_with_mllr(self, transform: SpeakerTransform) -> Gmm:
         if transform.mllr is None:
@@ -108,8 +112,11 @@ class TrainedSystem:
         """By group."""
         hmms = self.acoustic.hmms
         is_speech = np.isin(np.arange(hmms.pdf_count), hmms.pdf[hmms.is_speech])
-        adapted = self.speaker_independent._replace(has_fmllr=self.uses_fmllr)
         return {
-            group: RegressionTree(self.gmm(adapted._replace(group=group)), is_speech)
+            group: RegressionTree(self._gmm(group, adapted=self.uses_fmllr), is_speech)
             for group in (None, *self.acoustic.groups)
         }
+
+    def _gmm(self, group: str | None, *, adapted: bool) -> Gmm:
+        gmm, alignment_gmm = self.mixtures(group)
+        return gmm if adapted else alignment_gmm or gmm

@@ -76,8 +76,9 @@ class Stress:
 
     vowels: Literal["tree", "units", "merged"] = "tree"
     """`tree` parts them from unstressed ones where that pays, `units` always, and `merged` never."""
-    rule: Literal["marks", "penultimate", "first", "last"] = "marks"
-    """The stressed syllable: as the lexicon marks it (`AH1` or `ˈa`), or by its place in the word."""
+    rule: Literal["marks", "monosyllables", "penultimate", "first", "last"] = "marks"
+    """The stressed syllable: as the lexicon marks it (`AH1` or `ˈa`); the same, but with every word of one
+    syllable stressed; or by its place in the word."""
 
 
 @options

@@ -39,8 +39,10 @@ def restress(lexicon: Lexicon, settings: Stress, given_vowels: Collection[str] =
 
     def changed(phones: tuple[str, ...]) -> tuple[str, ...]:
         nuclei = [n for n, phone in enumerate(phones) if base_phone(phone) in vowels]
+        marked = [n for n, phone in enumerate(phones) if _is_marked(phone)]
         stressed = {
-            "marks": [n for n, phone in enumerate(phones) if _is_marked(phone)],
+            "marks": marked,
+            "monosyllables": nuclei if len(nuclei) == 1 else marked,
             "first": nuclei[:1],
             "penultimate": nuclei[-2:][:1],
             "last": nuclei[-1:],

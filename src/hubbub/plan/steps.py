@@ -66,6 +66,12 @@ class Augment(Step):
     sounds: Sounds
     words: "SelectKeywords | None" = None
 
+    @property
+    def name(self) -> str:
+        """The corpus's."""
+        source = self.source
+        return source.name if isinstance(source, Check) else source.features[0].manifests.name
+
 
 @dataclass(frozen=True, kw_only=True)
 class Extract(Step):
@@ -86,7 +92,15 @@ class Extract(Step):
 
     def source(self, lexicon: "Pronounce | None" = None) -> Source:
         words = lexicon.folder / "lexicon.txt" if lexicon else None
-        return Source(self.manifests.folder, self.folder, words, self.frontend, self.speed, self.bottleneck)
+        return Source(
+            self.manifests.folder,
+            self.folder,
+            words,
+            self.frontend,
+            self.speed,
+            self.bottleneck,
+            self.manifests.name,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -31,6 +31,8 @@ from hubbub.search.graphs import make_lexicon_fst
 from hubbub.training.settings import Material
 from hubbub.workers import Workers
 
+CORPUS = "corpus"
+"""A metadata column that every training utterance has."""
 FEWEST_MARKS = 10
 """A class with fewer marks gets no model, and its marks count as pauses."""
 MOST_CLASSES = 32
@@ -59,7 +61,11 @@ class TrainingSet:
     def load(cls, sources: Sequence[Source], material: Material, split: str = "train") -> "TrainingSet":
         """Several corpora are pooled. A word has all the pronunciations that their lexicons give it."""
         parts = [read_utterances(source.manifests, split) for source in sources]
-        utterances = [u for part in parts for u in part]
+        utterances = [
+            replace(u, metadata={CORPUS: source.corpus, **u.metadata})
+            for source, part in zip(sources, parts, strict=True)
+            for u in part
+        ]
         transcripts = [read_tags(u.words, material.events) for u in utterances]
         extractor = load_extractor(sources[0].frontend, sources[0].bottleneck)
         raw = Features.pooled([Features.load(source.features / split) for source in sources])

@@ -132,8 +132,8 @@ class Training:
     """How event tags are used."""
 
     split_by: str | None = None
-    """Also fit the mixtures to each value of this metadata column, such as `gender`. Decoding chooses
-    among them for each speaker, by likelihood."""
+    """Also fit the mixtures to each value of this metadata column, such as `gender`, or to each pooled
+    `corpus`. Decoding chooses among them for each speaker, by likelihood."""
     network: Rescorer | None = None
     """Also train a network to rescore the lattices. `{}` takes the defaults."""
     start: Path | None = None
