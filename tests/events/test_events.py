@@ -7,6 +7,7 @@ import soundfile
 
 from hubbub.config.load import parse
 from hubbub.corpus.utterance import Audio, Mark, Utterance
+from hubbub.events.bouts import join_bouts
 from hubbub.events.detection import score_detection
 from hubbub.events.labels import LabelChanges, written
 from hubbub.events.settings import Events
@@ -103,3 +104,8 @@ def test_an_annotator_group_that_marks_far_more_is_pointed_out(tmp_path):
     assert [(row["value"], row["all"]) for row in rows if row["stands_out"] == "1"] == [("$a$", "12.00")]
     assert "differs markedly" in (tmp_path / "rates.md").read_text()
     assert "<svg" in (tmp_path / "rates.svg").read_text()
+
+
+def test_bursts_of_one_class_are_one_event_unless_a_pause_parts_them():
+    bursts = [Mark("laugh", 1, 1.2), Mark("laugh", 1.3, 1.5), Mark("cough", 1.5, 1.7), Mark("cough", 2, 2.2)]
+    assert join_bouts(bursts) == [Mark("laugh", 1, 1.5), *bursts[2:]]

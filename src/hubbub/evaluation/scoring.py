@@ -11,6 +11,7 @@ from hubbub.backgrounds.tracking import report_tracking
 from hubbub.corpus.metadata import column_name
 from hubbub.corpus.utterance import BACKGROUND, EVENT, WORD, Mark, Utterance
 from hubbub.evaluation.decoding import DecodedSet
+from hubbub.events.bouts import join_bouts
 from hubbub.events.detection import score_detection
 from hubbub.formats.ctm import write_ctm
 from hubbub.formats.textgrid import write_textgrids
@@ -116,7 +117,7 @@ class SplitScorer:
             if self.decoder.hmms.phones.events:
                 marks = event_marks(self.decoder.best_alignment(lattice, weights), self.decoder.hmms)
                 events[place.utterance] += (
-                    Mark(name, offset + start, offset + end) for name, start, end in marks
+                    Mark(name, offset + start, offset + end) for name, start, end in join_bouts(marks)
                 )
         return words, events
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from hubbub.acoustic.marks import frames_of, word_marks
 from hubbub.arrays import Floats, Ints
+from hubbub.events.bouts import join_bouts
 from hubbub.inference.adaptation import AdaptedSpeech
 from hubbub.inference.aligner import make_aligner
 from hubbub.inference.annotation import Annotation
@@ -81,9 +82,8 @@ class Transcriber:
             self._calibration(in_lattice) if self._calibration else [word.posterior for word in words]
         )
         scores = (round(float(confidence), 3) for confidence in confidences)
-        return replace(
-            annotation, words=[s._replace(score=score) for s, score in zip(spans, scores, strict=True)]
-        )
+        scored = [span._replace(score=score) for span, score in zip(spans, scores, strict=True)]
+        return replace(annotation, words=scored, events=join_bouts(annotation.events))
 
     def _lattices(self, speech: AdaptedSpeech) -> Iterator[DecodedSegment | None]:
         """Rescored, if the model has a larger language model."""

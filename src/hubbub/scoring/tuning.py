@@ -109,9 +109,9 @@ def tune(
 def _with_least_penalty(
     best: Weights, errors: Mapping[Weights, list[int]], speakers: Sequence[str]
 ) -> Weights:
-    """The penalty nearest 0 that errs at most one standard error, over the speakers, more than the best.
+    """The penalty nearest 0 that errs at most half a standard error, over the speakers, more than the best.
 
-    The best penalty depends on how fast someone speaks, so that a few slow speakers can pull it far.
+    A few odd speakers can pull the best penalty far.
     """
     names, numbers = np.unique(speakers, return_inverse=True)
     if len(names) < 2:
@@ -119,7 +119,7 @@ def _with_least_penalty(
 
     def is_as_good(point: Weights) -> bool:
         losses = np.bincount(numbers, np.subtract(errors[point], errors[best]))
-        return bool(losses.sum() <= losses.std(ddof=1) * np.sqrt(len(names)))
+        return bool(losses.sum() <= losses.std(ddof=1) * np.sqrt(len(names)) / 2)
 
     low, high = sorted((0, best.word_penalty))
     nearer = (
