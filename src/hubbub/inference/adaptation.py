@@ -27,10 +27,11 @@ from hubbub.workers import Workers
 type FindPath = Callable[[int, Observations, Gmm], BestPath | None]
 """A search of the segment with this number: through a grammar, or along its transcript."""
 
-PASS_FRAMES = (4000, 12_000)
+PASS_FRAMES = (4000, 24_000)
 """How much of a speaker each pass takes. The first only has to bring the next close."""
 PER_BACKGROUND_FRAMES = (4000, 4000, 12_000)
 """The same for each background, where each gets a transform of its own."""
+TRANSCRIBED_PASS_FRAMES = (12_000, 12_000)
 MLLR_FRAMES = 100_000
 ENOUGH_FOR_MLLR = 6000
 """Frames of speech, without its pauses. With less, MLLR adds nothing to fMLLR."""
@@ -125,7 +126,7 @@ def adapt_to_transcripts(
         return paths[segment]
 
     return adapt(
-        system, features, find_path, workers, least_frames=ENOUGH_FRAMES, pass_frames=[PASS_FRAMES[-1]] * 2
+        system, features, find_path, workers, least_frames=ENOUGH_FRAMES, pass_frames=TRANSCRIBED_PASS_FRAMES
     )
 
 

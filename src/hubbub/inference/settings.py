@@ -27,7 +27,7 @@ class Decoding:
     adapt: bool | None = None
     """Learn an fMLLR transform for each speaker, without transcripts. By default, after the `sat` stage."""
     adapt_seconds: Annotated[tuple[Annotated[float, Ge(1), Le(3600)], ...], MaxLen(10)] = ()
-    """How much of a speaker each pass of adaptation hears. By default 40 and 120, or with `backgrounds`
+    """How much of a speaker each pass of adaptation hears. By default 40 and 240, or with `backgrounds`
     40, 40 and 120 for each background."""
     mllr: bool | None = None
     """Also transform the means for each speaker, with a regression tree (MLLR). By default, on top of fMLLR
