@@ -72,35 +72,40 @@ def study(
     return table[table["system"] != "default"] if name != "lvcsr" else table
 
 
-def learners(bench: Bench, corpus: str) -> pd.DataFrame:
-    systems = {name: keys | {"spot": {}, "assess": True} for name, keys in SYSTEMS.items()}
-    figures = figures_of(bench.run(corpus, systems=systems))
+def learners(bench: Bench, corpus: str, system: str) -> pd.DataFrame:
+    figures = figures_of(bench.run(corpus, systems={system: SYSTEMS[system] | _TUTOR}))
     metrics = ["fom", "fom_network", "fom_lattice", "phone_pcc", "faults_caught", "perfect_rejected"]
     return as_text(figures.filter(["corpus", "system", *metrics]))
 
 
-def single_prompts(bench: Bench) -> pd.DataFrame:
-    corpus = "speechocean762"
-
-    def measured(system: str) -> pd.DataFrame:
-        model = bench.model(corpus, system, assess=True)
-        phones = model.parents[2] / "details" / corpus / system / "clean/test/phones.tsv"
-        return on_split(bench, "single_prompts", corpus, model, f"--phones={phones}", "--every=4")
-
-    return labelled({system: measured(system) for system in SYSTEMS}, "system")
-
-
-def native_words(bench: Bench, corpus: str, *, rated: bool) -> pd.DataFrame:
-    paths = (
-        bench.data / "timit",
-        bench.scratch("timit"),
-        f"--lexicon={bench.data / 'librispeech/lexicon.txt'}",
-    )
-    tables = {
-        name: bench.script("native_words", bench.model(corpus, name, assess=rated), *paths)
-        for name in SYSTEMS
+def rare_keywords(bench: Bench, corpus: str, system: str) -> pd.DataFrame:
+    """The 30 commonest test words of six letters or more that training lacks."""
+    splits = {
+        split: split_of(bench.config(corpus), bench.scratch("splits", corpus), split)
+        for split in ("train", "test")
     }
-    return labelled({corpus: labelled(tables, "system")}, "trained on")
+    seen = {word for utterance in splits["train"] for word in utterance.words}
+    counts = Counter(word for u in splits["test"] for word in u.words if word not in seen and len(word) > 5)
+    spot = {"words": sorted(counts, key=lambda word: (-counts[word], word))[:30]}
+    figures = figures_of(bench.run(corpus, systems={system: SYSTEMS[system] | {"spot": spot}}))
+    return as_text(figures[["corpus", "system", "fom_oov"]])
+
+
+def single_prompts(bench: Bench, corpus: str, system: str) -> pd.DataFrame:
+    model = bench.model(corpus, system, assess=True)
+    phones = model.parents[2] / "details" / corpus / system / "clean/test/phones.tsv"
+    table = on_split(bench, "single_prompts", corpus, model, f"--phones={phones}", "--every=5")
+    return labelled({system: table}, "system")
+
+
+def native_words(bench: Bench, corpus: str, system: str) -> pd.DataFrame:
+    model = bench.model(corpus, system, assess="phone_scores" in bench.corpus(corpus))
+    table = bench.script("native_words", model, bench.data / "timit", bench.scratch("timit"), _lexicon(bench))
+    return labelled({corpus: labelled({system: table}, "system")}, "trained on")
+
+
+def _lexicon(bench: Bench) -> str:
+    return f"--lexicon={bench.data / 'librispeech/lexicon.txt'}"
 
 
 def on_split(bench: Bench, script: str, corpus: str, model: Path, *flags: str) -> pd.DataFrame:
@@ -112,15 +117,18 @@ def interviews(bench: Bench, script: str, corpus: str, *flags: str, system: str 
     return labelled({corpus if system == "default" else f"{corpus}, {system}": table}, "corpus")
 
 
-def boundaries(bench: Bench) -> pd.DataFrame:
-    lexicon = f"--lexicon={bench.data / 'librispeech/lexicon.txt'}"
-    run = bench.run("librispeech", systems=SYSTEMS)
+def boundaries(bench: Bench, model: Path, *flags: str) -> pd.DataFrame:
+    return bench.script(
+        "boundaries", bench.data / "timit", bench.scratch("boundaries"), model, _lexicon(bench), *flags
+    )
+
+
+def boundaries_of_aligner(bench: Bench) -> pd.DataFrame:
     aligner = bench.work / "aligner"
     shutil.rmtree(aligner, ignore_errors=True)
-    hubbub("align", "--train", bench.data / "librispeech/train", lexicon, f"--output={aligner}")
-    renamed = (aligner / "model").rename(aligner / "align --train")
-    models = [*(run / "results/models/librispeech" / name for name in SYSTEMS), renamed]
-    return bench.script("boundaries", bench.data / "timit", bench.scratch("boundaries"), *models, lexicon)
+    flags = (_lexicon(bench), f"--output={aligner}", f"--cores={bench.cores}")
+    hubbub("align", "--train", bench.data / "librispeech/train", *flags)
+    return boundaries(bench, aligner / "model").assign(system="align --train")
 
 
 def against_mfa(bench: Bench, corpus: str, lexicon: str, *flags: str) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from hubbub.plan.steps import SpotLattices
 from hubbub.runtime.job import Job
 from hubbub.scoring.scored_set import read_scored_set
 from hubbub.scoring.tuning import Weights
-from hubbub.spotting.lattices import spot_in_lattices
+from hubbub.spotting.lattices import LatticeSpotter
 
 if TYPE_CHECKING:
     snakemake: Any
@@ -24,9 +24,9 @@ with job.running(snakemake.log[0]):
     hmms = Hmms.load(decode.model.folder)
     vocabulary = Vocabulary.read(decode.graph.language.folder / "words.txt")
     tuned = read_scored_set(step.score.folder / "dev").metrics
-    weights = Weights(tuned["lm_weight"], tuned["word_penalty"])
+    spotter = LatticeSpotter(keywords, hmms, vocabulary, Weights(tuned["lm_weight"], tuned["word_penalty"]))
     for split in decode.features.splits:
         count = len(read_utterances(decode.features.manifests.folder, split))
         offset = decode.features.frontend.frame_offset
-        hits = spot_in_lattices(step.score.archive(split), count, keywords, hmms, vocabulary, weights, offset)
+        hits = spotter.in_archive(step.score.archive(split), count, offset)
         (step.folder / f"{split}.json").write_text(json.dumps(hits))

@@ -42,9 +42,11 @@ class Card:
     stress: Stress = Stress()
     spot_filler: str = "phones"
     spot_threshold: float | None = None
-    """The score from which a keyword counts as found, if that was tuned on dev."""
+    """The network's score from which a keyword counts as found, if that was tuned on dev."""
     unadapted_spot_threshold: float | None = None
     """The same for a speaker with too little speech for a transform."""
+    combined_spot_threshold: float | None = None
+    """The same with the lattices' evidence."""
     files: Mapping[str, str | None] = field(default_factory=dict)
     """The folder's other files, with their SHA-256. Format 2 has only their names, and format 1 none."""
 
@@ -80,6 +82,7 @@ class Card:
                 spot_filler=stored.get("spot_filler", "phones"),
                 spot_threshold=stored.get("spot_threshold"),
                 unadapted_spot_threshold=stored.get("unadapted_spot_threshold"),
+                combined_spot_threshold=stored.get("combined_spot_threshold"),
                 files=files if isinstance(files, dict) else dict.fromkeys(files),
             )
         except OSError as error:

@@ -10,7 +10,7 @@ from hubbub.acoustic.hmm import Hmms
 from hubbub.api import Model
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.scoring.tuning import Weights
-from hubbub.spotting.lattices import spot_in_lattices
+from hubbub.spotting.lattices import LatticeSpotter
 
 UNSEEN = {"cats", "boats", "pins", "hats", "ships", "cold", "tin", "pans", "red", "ken", "sold", "ben", "kim"}
 UNSEEN |= {"shop", "farm", "gate", "nine", "sent"}
@@ -60,7 +60,7 @@ def test_an_unseen_keyword_is_found_in_the_lattices(run):
     [archive] = run.folder.glob("work/score/*/test.lat")
     folder = run.folder / "results/models/c/subwords"
     vocabulary = Vocabulary.read(folder / "words.txt")
-    hits = spot_in_lattices(archive, 14, UNSEEN, Hmms.load(folder), vocabulary, Weights(13, 0), 0)
+    hits = LatticeSpotter(UNSEEN, Hmms.load(folder), vocabulary, Weights(13, 0)).in_archive(archive, 14, 0)
     rows = run.table("details/c/subwords/clean/test/utterances.tsv")
     sure = [
         (hit.keyword, row) for row, each in zip(rows, hits, strict=True) for hit in each if hit.score > 0.5

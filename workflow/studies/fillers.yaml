@@ -32,7 +32,7 @@ tables:
   - title: Keyword spotting
     systems: [native, non_native, pooled, pooled_silence, pooled_syllables]
     conditions: [clean]
-    metrics: [fom, hit_rate, false_alarms, fom_lattice, spot_rtf, rtf]
+    metrics: [fom, hit_rate, false_alarms, fom_network, fom_lattice, spot_rtf, rtf]
     note: Hit rate (%) and false alarms (per keyword and hour) are at a threshold set on dev.
   - title: Pronunciation assessment
     systems: [native, non_native, pooled]

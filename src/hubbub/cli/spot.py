@@ -19,6 +19,7 @@ def main(argv: Sequence[str]) -> int:
     )
     add("--keywords", dest="file", type=Path, metavar="FILE", help="a file of them, one a line")
     add("--threshold", type=float, metavar="SCORE", help="higher gives fewer hits; default: as tuned on dev")
+    add("--quick", action="store_true", help="do not decode: several times faster, and errs more")
     args = parser.parse_intermixed_args(argv)
     if not (args.keyword or args.file):
         parser.error("give --keyword or --keywords")
@@ -31,4 +32,6 @@ def main(argv: Sequence[str]) -> int:
     keywords = listed(Keywords(words=tuple(args.keyword), file=args.file), args.encoding)
     model = load_model(args)
     recordings = find_audio(args)
-    return Delivery(args, recordings, as_rows)(model.spot_all(recordings, keywords, args.threshold))
+    return Delivery(args, recordings, as_rows)(
+        model.spot_all(recordings, keywords, args.threshold, quick=args.quick)
+    )

@@ -14,7 +14,7 @@ ENVELOPE = slice(1, 13)
 """The cepstra that hold neither level nor pitch."""
 LEAST_DISTANCE = 2.0
 """Between two speakers who both say a lot."""
-CHANCE = 18_500.0
+CHANCE = 15_000.0
 """Over the effective number of frames, this adds to the square of that distance."""
 LEAST_FRAMES = 500
 """Of words, for a speaker."""

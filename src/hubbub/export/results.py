@@ -73,6 +73,7 @@ def export_model(step: Export, folder: Path) -> None:
         spot_filler=system.spot.filler if system.spot else "phones",
         spot_threshold=tuned.get("spot_threshold"),
         unadapted_spot_threshold=tuned.get("unadapted_spot_threshold"),
+        combined_spot_threshold=tuned.get("combined_spot_threshold"),
     )
     card.write(folder)
 

@@ -26,9 +26,6 @@ if TYPE_CHECKING:
     from hubbub.inference.added_words import AddedWords
     from hubbub.inference.pronouncer import Pronouncer
 
-USUAL_THRESHOLD = -3.0
-"""For a model that was not tuned for spotting."""
-
 # Each task is imported when it is asked for, which keeps the answer to one short file quick.
 
 
@@ -86,9 +83,11 @@ class Model:
     def align(self, audio: Location, text: str) -> Transcript:
         return _only(self.align_all(_one(audio, text)))
 
-    def spot(self, audio: Location, keywords: Sequence[str], threshold: float | None = None) -> Transcript:
+    def spot(
+        self, audio: Location, keywords: Sequence[str], threshold: float | None = None, *, quick: bool = False
+    ) -> Transcript:
         """The hits are the transcript's `words`."""
-        return _only(self.spot_all(_one(audio), keywords, threshold))
+        return _only(self.spot_all(_one(audio), keywords, threshold, quick=quick))
 
     def assess(self, audio: Location, prompt: str) -> Transcript:
         return _only(self.assess_all(_one(audio, prompt)))
@@ -154,28 +153,31 @@ class Model:
         )
 
     def spot_all(
-        self, recordings: Recordings, keywords: Sequence[str], threshold: float | None = None
+        self,
+        recordings: Recordings,
+        keywords: Sequence[str],
+        threshold: float | None = None,
+        *,
+        quick: bool = False,
     ) -> Iterator[Transcript]:
-        """A keyword is a word, a phrase, or phones between slashes. A higher `threshold` gives fewer hits."""
-        from hubbub.inference.spotter import Spotter
-        from hubbub.lang.keywords import pronounce_keywords
-        from hubbub.spotting.fom import SpottingThresholds
+        """A keyword is a word, a phrase, or phones between slashes. A higher `threshold` gives fewer hits.
 
-        card = self.card
+        A `quick` search does not decode, and errs more.
+        """
+        from hubbub.inference.keyword_search import KeywordSearch
+        from hubbub.lang.keywords import pronounce_keywords
+
         lexicon = pronounce_keywords(
-            [keywords] if isinstance(keywords, str) else keywords, self._pronouncer(), card.text
+            [keywords] if isinstance(keywords, str) else keywords, self._pronouncer(), self.card.text
         )
-        spotter_of = cache(lambda system: Spotter(system, lexicon, card.spot_filler, self._workers))
-        thresholds = SpottingThresholds(
-            adapted=_first_given(threshold, card.spot_threshold),
-            unadapted=_first_given(threshold, card.unadapted_spot_threshold, card.spot_threshold),
+        search_of = cache(
+            lambda system: KeywordSearch(self._stored, system, lexicon, threshold, self._workers, quick=quick)
         )
 
         def annotate(batch: Batch) -> Iterator[list[Annotation]]:
-            for hits in spotter_of(batch.system)(batch.segments):
-                kept = filter(thresholds.accept, hits)
+            for hits in search_of(batch.system)(batch.segments):
                 yield [
-                    Annotation([Span(hit.keyword, hit.start, hit.end, round(hit.score, 2)) for hit in kept])
+                    Annotation([Span(hit.keyword, hit.start, hit.end, round(hit.score, 2)) for hit in hits])
                 ]
 
         guessed = self._pronouncer().guesses(word for keyword in lexicon.entries for word in keyword.split())
@@ -223,10 +225,6 @@ class Model:
                 yield replace(found, doubts=(), failure="the words could not be aligned with the audio")
             else:
                 yield replace(found, guessed=pronouncer.guesses(word.label for word in found.words))
-
-
-def _first_given(*thresholds: float | None) -> float:
-    return next((each for each in thresholds if each is not None), USUAL_THRESHOLD)
 
 
 def _one(audio: Location, text: str | None = None, speakers: SpeakerCount | None = None) -> Recordings:

@@ -116,9 +116,13 @@ class StoredModel:
         path = self.folder / confidence.FILE
         return _read(path, confidence.Calibration.load) if path.exists() else None
 
+    @property
+    def can_transcribe(self) -> bool:
+        return not self.card.files or "HCLG.fst" in self.card.files
+
     @cached_property
     def graph(self) -> Fst:
-        if self.card.files and "HCLG.fst" not in self.card.files:
+        if not self.can_transcribe:
             raise InputError(
                 f"{self.folder}: this model was trained to align, and has no language model. "
                 "To transcribe, name it as `train.start` in a config, and `hubbub run` gives it one."

@@ -36,7 +36,7 @@ class Transcriber:
         self._language = language
         self._calibration = calibration
         self._system = system
-        self._weights = Weights(system.decoding.lm_weight or USUAL_WEIGHT, system.decoding.word_penalty or 0)
+        self.weights = Weights(system.decoding.lm_weight or USUAL_WEIGHT, system.decoding.word_penalty or 0)
         self.recogniser = Recogniser(system, language.graph, workers)
         self.decoder = WordDecoder(system.acoustic.hmms, language.vocabulary)
 
@@ -58,7 +58,7 @@ class Transcriber:
             ]
 
     def transcribe(self, speech: AdaptedSpeech, clocks: Sequence[Floats]) -> Iterator[Annotation]:
-        for n, decoded in enumerate(self._lattices(speech)):
+        for n, decoded in enumerate(self.lattices(speech)):
             if decoded:
                 yield self._annotate(speech, n, decoded, clocks[n])
             else:
@@ -66,10 +66,10 @@ class Transcriber:
                 yield Annotation(doubts=[whole_span(NOT_DECODED, clocks[n])], failure=failure)
 
     def _annotate(self, speech: AdaptedSpeech, n: int, decoded: DecodedSegment, clock: Floats) -> Annotation:
-        words = self.decoder.decode(decoded.lattice, self._weights)
+        words = self.decoder.decode(decoded.lattice, self.weights)
         labels = tuple(word.text for word in words)
-        alignment = self.decoder.best_alignment(decoded.lattice, self._weights)
-        if [labels] != self.decoder.best_words(decoded.lattice, [self._weights]):
+        alignment = self.decoder.best_alignment(decoded.lattice, self.weights)
+        if [labels] != self.decoder.best_words(decoded.lattice, [self.weights]):
             tokens = [token for word in words for token in word.tokens]
             alignment = self._realign(speech, n, alignment, decoded.timeline, tokens)
         annotation = Annotation.of_path(
@@ -85,7 +85,7 @@ class Transcriber:
         scored = [span._replace(score=score) for span, score in zip(spans, scores, strict=True)]
         return replace(annotation, words=scored, events=join_bouts(annotation.events))
 
-    def _lattices(self, speech: AdaptedSpeech) -> Iterator[DecodedSegment | None]:
+    def lattices(self, speech: AdaptedSpeech) -> Iterator[DecodedSegment | None]:
         """Rescored, if the model has a larger language model."""
         lattices = self.recogniser.lattices(speech)
         if not (grammars := self._language.grammars):

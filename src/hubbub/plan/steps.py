@@ -386,7 +386,7 @@ class SpotLattices(Step):
 
 @dataclass(frozen=True, kw_only=True)
 class Spot(InferenceStep):
-    """Spot keywords in dev and test with a keyword-and-filler network, and compare it with the lattices."""
+    """Spot keywords in dev and test with a keyword-and-filler network, and combine it with the lattices."""
 
     memory, minutes = Cost(3000, per_hour=150), Cost(15, per_hour=10)
     baseline: SpotLattices

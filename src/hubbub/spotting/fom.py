@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -116,15 +116,10 @@ class SpottingResult:
 
 
 def report_spotting(
-    utterances: Sequence[Utterance],
-    network: SpottingResult,
-    lattice: SpottingResult,
-    thresholds: SpottingThresholds,
-    folder: Path,
-) -> dict[str, float]:
-    """Write the hits and the ROC curves. Returns the metrics."""
+    utterances: Sequence[Utterance], methods: Mapping[str, SpottingResult], folder: Path
+) -> None:
+    """Write each method's hits and ROC curve."""
     folder.mkdir()
-    methods = {"network": network, "lattice": lattice}
     rows: Rows = (
         (method, utterances[n].id, *hit[:4], "" if hit.keyword.startswith("/") else "yes" if true else "no")
         for method, judged in methods.items()
@@ -133,10 +128,3 @@ def report_spotting(
     write_tsv(folder / "hits.tsv", ("method", "utterance", "keyword", "start", "end", "score", "true"), rows)
     rows = ((method, *point) for method, judged in methods.items() for point in judged.roc)
     write_tsv(folder / "roc.tsv", ("method", "false_alarms", "hit_rate"), rows)
-    return {
-        "fom": network.fom,
-        "fom_lattice": lattice.fom,
-        "spot_threshold": thresholds.adapted,
-        "unadapted_spot_threshold": thresholds.unadapted,
-        **network.at(thresholds),
-    }

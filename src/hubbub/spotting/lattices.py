@@ -1,45 +1,48 @@
-"""Spotting from the full recogniser's lattices: the baseline, which finds only words that it can output."""
+"""Spotting in the recogniser's lattices, which hold only words that it can output."""
 
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from hubbub.acoustic.hmm import Hmms
 from hubbub.frontend.settings import FRAME_SECONDS
-from hubbub.kaldi.lattice import read_lattices, weighted
+from hubbub.kaldi.lattice import Lattice, read_lattices, weighted
 from hubbub.lang.vocabulary import Vocabulary
 from hubbub.scoring.tuning import Weights
 from hubbub.search.posteriors import NO_WORD, WordPosteriors, WordSlot
 from hubbub.spotting.network import Hit, best_apart
 
 
-def spot_in_lattices(
-    path: Path,
-    utterances: int,
-    keywords: Collection[str],
-    hmms: Hmms,
-    vocabulary: Vocabulary,
-    weights: Weights,
-    frame_offset: float,
-) -> list[list[Hit]]:
+class LatticeSpotter:
     """A hit's score is the product of its words' posteriors in the confusion network."""
-    decoder = WordPosteriors(hmms, vocabulary)
-    hits: list[list[Hit]] = [[] for _ in range(utterances)]
-    by_first: dict[str, list[tuple[str, list[str]]]] = {}
-    for keyword in keywords:
-        words = keyword.split()
-        by_first.setdefault(words[0], []).append((keyword, words))
-    for place, lattice in read_lattices(path):
-        slots = decoder.confusions(weighted(lattice, weights.lm_weight, weights.word_penalty))
-        offset = place.first_frame * FRAME_SECONDS + frame_offset
-        found = (
-            Hit(keyword, offset + slot.start * FRAME_SECONDS, offset + end * FRAME_SECONDS, score)
+
+    def __init__(
+        self, keywords: Collection[str], hmms: Hmms, vocabulary: Vocabulary, weights: Weights
+    ) -> None:
+        self._decoder = WordPosteriors(hmms, vocabulary)
+        self._weights = weights
+        self._by_first: dict[str, list[str]] = {}
+        for keyword in keywords:
+            self._by_first.setdefault(keyword.split()[0], []).append(keyword)
+
+    def hits(self, lattice: Lattice, start: float) -> list[Hit]:
+        """Of a lattice that begins at `start` seconds."""
+        slots = self._decoder.confusions(
+            weighted(lattice, self._weights.lm_weight, self._weights.word_penalty)
+        )
+        return best_apart(
+            Hit(keyword, start + slot.start * FRAME_SECONDS, start + end * FRAME_SECONDS, score)
             for n, slot in enumerate(slots)
             for first, posterior in slot.posteriors.items()
-            for keyword, words in by_first.get(first, ())
-            for end, score in _endings(slots, n, words[1:], posterior)
+            for keyword in self._by_first.get(first, ())
+            for end, score in _endings(slots, n, keyword.split()[1:], posterior)
         )
-        hits[place.utterance] += best_apart(found)
-    return hits
+
+    def in_archive(self, path: Path, utterances: int, frame_offset: float) -> list[list[Hit]]:
+        """For each utterance."""
+        hits: list[list[Hit]] = [[] for _ in range(utterances)]
+        for place, lattice in read_lattices(path):
+            hits[place.utterance] += self.hits(lattice, place.first_frame * FRAME_SECONDS + frame_offset)
+        return hits
 
 
 def _endings(
