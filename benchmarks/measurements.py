@@ -1,18 +1,21 @@
 """Every measurement of docs/figures.md, by name. Each gives one table of text."""
 
 import shutil
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 from bench import SYSTEMS, Bench
+from dialogues import split_of
 from runs import figures_of, hubbub, p_values
 
 from hubbub.report.render import format_p_value
 
 STUDY_ENCODER = "openai/whisper-base"
 """Studies encode each condition anew, so they take a smaller encoder than `best` does."""
+_TUTOR = {"spot": {}, "assess": True}
 _DECIMALS = {"phone_pcc": 2, "gop_pcc": 2, "word_pcc": 2, "rtf": 4, "ins": 0}
 
 
@@ -44,6 +47,10 @@ def accuracy(bench: Bench, corpus: str, systems: Mapping[str, object]) -> pd.Dat
     columns = {"dev WER": dev["wer"], "test WER": test["wer"], "from": test["ci_low"], "to": test["ci_high"]}
     table = pd.DataFrame(columns | {"test CER": test["cer"]}).reset_index()
     return as_text(labelled({corpus: table}, "corpus"))
+
+
+def preset_accuracy(bench: Bench, corpus: str, system: str) -> pd.DataFrame:
+    return accuracy(bench, corpus, {system: SYSTEMS[system]})
 
 
 def by_condition(run: Path, metrics: Mapping[str, str], against: str | None = None) -> pd.DataFrame:
@@ -112,9 +119,10 @@ def on_split(bench: Bench, script: str, corpus: str, model: Path, *flags: str) -
     return bench.script(script, model, bench.config(corpus), bench.scratch("splits", corpus), *flags)
 
 
-def interviews(bench: Bench, script: str, corpus: str, *flags: str, system: str = "default") -> pd.DataFrame:
-    table = on_split(bench, script, corpus, bench.model(corpus, system), *flags)
-    return labelled({corpus if system == "default" else f"{corpus}, {system}": table}, "corpus")
+def interviews(bench: Bench, script: str, corpus: str, *flags: str) -> pd.DataFrame:
+    return labelled(
+        {corpus: on_split(bench, script, corpus, bench.model(corpus, "default"), *flags)}, "corpus"
+    )
 
 
 def boundaries(bench: Bench, model: Path, *flags: str) -> pd.DataFrame:
@@ -139,12 +147,7 @@ def against_mfa(bench: Bench, corpus: str, lexicon: str, *flags: str) -> pd.Data
 def boundaries_of_mfa(bench: Bench) -> pd.DataFrame:
     against_mfa(bench, "librispeech", "lexicon.txt", "--splits=train")
     mfa = (f"--mfa={bench.data / 'mfa'}", f"--mfa-model={bench.work / 'mfa/librispeech/mfa-model.zip'}")
-    paths = (
-        bench.data / "timit",
-        bench.scratch("boundaries"),
-        bench.work / "mfa/librispeech/hubbub-train/model",
-    )
-    table = bench.script("boundaries", *paths, f"--lexicon={bench.data / 'librispeech/lexicon.txt'}", *mfa)
+    table = boundaries(bench, bench.work / "mfa/librispeech/hubbub-train/model", *mfa)
     return table[table["system"] == "MFA"]
 
 
@@ -185,6 +188,17 @@ def large_vocabulary(bench: Bench) -> pd.DataFrame:
     )
 
 
+def for_each(
+    name: str, measure: Callable[[Bench, str, str], pd.DataFrame], *corpora: str
+) -> dict[str, Callable[[Bench], pd.DataFrame]]:
+    """A measurement for each corpus and system."""
+
+    def bound(corpus: str, system: str) -> Callable[[Bench], pd.DataFrame]:
+        return lambda bench: measure(bench, corpus, system)
+
+    return {f"{name}-{corpus}-{system}": bound(corpus, system) for corpus in corpora for system in SYSTEMS}
+
+
 _ONE_SENTENCE_IN_13 = {"best_on_20_minutes": {"preset": "best", "train": {"share": 0.075}}}
 _WITH_SINGLETONS = {"default": {}, "with_singletons": {"lm": {"singletons": True}}}
 _NAMES = f"--names={Path(__file__).with_name('librispeech_names.txt')}"
@@ -204,16 +218,14 @@ _STUDIES = {
 MEASUREMENTS: dict[str, Callable[[Bench], pd.DataFrame]] = {
     "race-an4": lambda bench: race(bench, "an4", "--jobs", "2", "3", "4"),
     "race-librispeech": lambda bench: race(bench, "librispeech", "--best"),
-    **{
-        f"accuracy-{corpus}": partial(accuracy, corpus=corpus, systems=SYSTEMS)
-        for corpus in ("an4", "indonesian", "killkan", "librispeech", "speechocean762")
-    },
+    **for_each("accuracy", preset_accuracy, "an4", "indonesian", "killkan", "librispeech", "speechocean762"),
     "accuracy-20-minutes": lambda bench: accuracy(bench, "librispeech", _ONE_SENTENCE_IN_13),
     "privacy": lambda bench: accuracy(bench, "speechocean762", _WITH_SINGLETONS),
     "whisper-killkan": lambda bench: against_whisper(bench, "killkan", "es", 25),
     "whisper-librispeech": lambda bench: against_whisper(bench, "librispeech", "en", 25),
     "whisper-speechocean762": lambda bench: against_whisper(bench, "speechocean762", "en", 50),
-    "boundaries": boundaries,
+    **for_each("boundaries", lambda bench, *names: boundaries(bench, bench.model(*names)), "librispeech"),
+    "boundaries-aligner": boundaries_of_aligner,
     "boundaries-mfa": boundaries_of_mfa,
     "mfa-an4": lambda bench: against_mfa(bench, "an4", "etc/an4.dic"),
     "kaldi-export": lambda bench: with_kaldi(bench, "export"),
@@ -226,11 +238,10 @@ MEASUREMENTS: dict[str, Callable[[Bench], pd.DataFrame]] = {
     "names-killkan": lambda bench: interviews(bench, "added_words", "killkan"),
     "confidences-librispeech": lambda bench: interviews(bench, "confidences", "librispeech"),
     "confidences-killkan": lambda bench: interviews(bench, "confidences", "killkan"),
-    "learners-speechocean762": lambda bench: learners(bench, "speechocean762"),
-    "learners-librispeech": lambda bench: learners(bench, "librispeech"),
-    "single-prompts": single_prompts,
-    "natives-librispeech": lambda bench: native_words(bench, "librispeech", rated=False),
-    "natives-speechocean762": lambda bench: native_words(bench, "speechocean762", rated=True),
+    **for_each("learners", learners, "librispeech", "speechocean762"),
+    **for_each("rare-keywords", rare_keywords, "speechocean762"),
+    **for_each("single-prompts", single_prompts, "speechocean762"),
+    **for_each("natives", native_words, "librispeech", "speechocean762"),
     **{
         f"{kind}-{name}-{corpora.partition('+')[0]}": partial(
             study, name=name, corpora=corpora, encoder=encoder, metrics=metrics, against=against

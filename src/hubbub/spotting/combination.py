@@ -1,4 +1,4 @@
-"""One list of hits from the network, which hears only the keyword, and the lattices, which know its context."""
+"""Hits from the network, which hears only a keyword, and the lattices, which know its context."""
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
