@@ -1,5 +1,6 @@
 """The docs' `sh` blocks run as they stand, and their `yaml` blocks have only keys that exist."""
 
+import importlib
 import re
 import shutil
 import subprocess
@@ -67,3 +68,12 @@ def test_every_link_leads_to_a_page_and_a_heading():
                     page.name,
                     anchor,
                 )
+
+
+def test_the_figures_are_those_of_the_result_files(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    page = (ROOT / "docs/figures.md").read_text()
+    assert importlib.import_module("figures").rendered(page) == page
+    names = {path.stem for path in (ROOT / "benchmarks/results").iterdir()}
+    assert names <= importlib.import_module("measurements").MEASUREMENTS.keys()
+    assert all(f"`{name}`" in page for name in names)

@@ -1,16 +1,24 @@
 import numpy as np
 import pytest
 
+from hubbub.acoustic.scorer import posteriors
+from hubbub.arrays import bounds_of
 from hubbub.assessment.gop import make_prompt
+from hubbub.assessment.rater_model import ADAPTED, UNADAPTED, RaterModel
 from hubbub.assessment.raters import Rating, assign_to_words, read_ratings
-from hubbub.assessment.regressor import FILES, ScoreRegressor, load_regressors
-from hubbub.assessment.verdicts import PronunciationJudge
+from hubbub.assessment.regressor import ScoreRegressor
+from hubbub.assessment.verdicts import LEAST_GOP, PronunciationJudge
 from hubbub.errors import InputError
 from hubbub.evaluation.assessment import AssessmentEvaluation
+from hubbub.evaluation.raters import RaterTraining
 from hubbub.evaluation.sets import EvaluationSet
+from hubbub.frontend.cmvn import normalise_speakers
+from hubbub.frontend.features import Features
 from hubbub.frontend.source import Source
+from hubbub.frontend.states import EncoderStates
 from hubbub.inference.assessor import Assessor
 from hubbub.lang.lexicon import Lexicon, Pronunciation
+from hubbub.training.held_out import held_out_models
 from hubbub.workers import Workers
 
 
@@ -19,7 +27,10 @@ def assessor(trained):
     more = {"boat": (Pronunciation(("B", "OW", "T")),), "thes": (Pronunciation(("DH", "AH", "SH")),)}
     lexicon = Lexicon({**trained.data.lexicon.entries, **more})
     measure = Assessor(trained.system(), Workers())
-    judge, segments = PronunciationJudge(measure.scorer.sounds, lexicon, {}), split(trained, "test").segments
+    judge, segments = (
+        PronunciationJudge(measure.scorer.sounds, lexicon, None),
+        split(trained, "test").segments,
+    )
     return lambda prompts: list(
         map(judge, measure(segments, [make_prompt(words, lexicon) for words in prompts]))
     )
@@ -58,21 +69,68 @@ def test_speech_before_the_prompt_is_reported_as_extra_sounds(trained, assessor)
     )
 
 
-def test_scores_learnt_from_training_speakers_agree_with_those_of_others(trained, tmp_path):
+def test_the_verdict_follows_from_the_score(trained, assessor):
+    words = verdicts(trained, assessor, "ships", "chips") + verdicts(trained, assessor, "the", "the")
+    assert {word.accepted for word in words} == {True, False}
+    assert all(word.accepted == (word.score >= LEAST_GOP) for word in words)
+    assert words[0].expected == ("CH", "IH", "P", "S")
+
+
+@pytest.fixture
+def training(trained):
     """One phone in six is rated 0, and is listed as another phone than was said."""
     random, sounds, ratings = np.random.default_rng(0), trained.data.lexicon.phones, {}
-    for u in (*trained.data.utterances, *trained.test.utterances):
+    for u in (*trained.data.utterances[:56], *trained.test.utterances):
         said = [phone for word in u.words for phone in trained.data.lexicon.entries[word][0].phones]
         listed = [phone if random.random() > 1 / 6 else str(random.choice(sounds)) for phone in said]
         ratings[u.id] = Rating(
             tuple(listed), tuple(2.0 * (a == b) for a, b in zip(said, listed, strict=True))
         )
-    evaluate = AssessmentEvaluation(trained.system(), trained.data.lexicon, ratings, Workers())
-    for adapted, regressor in evaluate.fit_regressors(split(trained, "train", range(42))).items():
-        regressor.save(tmp_path / FILES[adapted])
-    assert load_regressors(tmp_path).keys() == {True, False}
-    metrics = evaluate(split(trained, "test"), load_regressors(tmp_path), {"AH"}, tmp_path)
+    raw = Features.load(trained.folder / "train")
+    return RaterTraining(
+        trained.system(), trained.data.utterances, raw, trained.data.lexicon, ratings, Workers()
+    )
+
+
+def agreement(trained, training, raters, folder, states=None):
+    raters.save(folder)
+    evaluate = AssessmentEvaluation(
+        trained.system(), training.lexicon, training.ratings, RaterModel.load(folder), {"AH"}, Workers()
+    )
+    return evaluate(split(trained, "test"), states, folder)
+
+
+def test_scores_learnt_from_training_speakers_agree_with_those_of_others(trained, training, tmp_path):
+    folds = [{training.utterances[n].id for n in fold} for fold in training.folds]
+    raters = training.from_likelihoods(held_out_models(trained.stages["sat"], trained.data, folds, Workers()))
+    assert raters.regressors.keys() == {ADAPTED, UNADAPTED}
+    metrics = agreement(trained, training, raters, tmp_path)
     assert metrics["phone_pcc"] > max(metrics["gop_pcc"], 0.7)
+    assert metrics["faults_caught"] > 50 and metrics["perfect_rejected"] < 10
+
+
+def test_scores_are_learnt_from_an_encoders_states(trained, training, tmp_path):
+    """Every second frame of the cepstra stands in for them."""
+    raters = training.from_states(lambda n: trained.data.features[n][::2].astype(np.float16))
+    test = normalise_speakers(trained.test.raw, trained.data.extractor.settings)
+    parts = [test[n][::2].astype(np.float16) for n in range(len(test))]
+    np.concatenate(parts).tofile(tmp_path / "states")
+    states = EncoderStates(tmp_path / "states", bounds_of(list(map(len, parts))), test.dim, 0)
+    assert agreement(trained, training, raters, tmp_path, states)["phone_pcc"] > 0.5
+
+
+def test_no_speaker_is_in_two_folds(training):
+    speakers = [{training.utterances[n].speaker for n in fold} for fold in training.folds]
+    assert sum(map(len, speakers)) == len(set.union(*speakers)) == 8
+
+
+def test_a_held_out_model_fits_its_fold_worse_and_the_rest_no_worse(trained):
+    stage, data = trained.stages["lda_mllt"], trained.data
+    [model] = held_out_models(stage, data, [{u.id for u in data.utterances[:56]}], Workers())
+    frames = data.features.project(model.projection, Workers()).frames
+    pdfs = model.hmms.pdf[stage.alignment]
+    gains = posteriors(model.gmm, frames, pdfs).scores - posteriors(stage.model.gmm, frames, pdfs).scores
+    assert gains[: data.bounds[56]].mean() < -0.5 < 0 < gains[data.bounds[56] :].mean()
 
 
 def test_the_stored_trees_predict_what_was_fitted():

@@ -9,6 +9,7 @@ from hubbub.backgrounds.seeds import seed_timeline
 from hubbub.backgrounds.settings import Backgrounds
 from hubbub.backgrounds.timeline import at_speed, labelled_timeline, marks_of, with_labels
 from hubbub.backgrounds.tracking import accuracy, confusion
+from hubbub.backgrounds.transforms import LEAST_PRIOR, log_priors
 from hubbub.corpus.utterance import BACKGROUND, Audio, Mark, Utterance
 from hubbub.errors import InputError
 from hubbub.formats.rttm import write_rttm
@@ -92,3 +93,9 @@ def test_the_backgrounds_of_a_faster_copy_come_earlier():
     marks = {BACKGROUND: (Mark("music", 1.0, 2.0),)}
     utterance = Utterance(id="", speaker="", words=(), recording="", duration=2, marks=marks, audio=None)
     assert at_speed(utterance, 1.25).marks == {BACKGROUND: (Mark("music", 0.8, 1.6),)}
+
+
+def test_a_background_costs_more_the_less_a_speaker_has_it():
+    timeline = np.repeat([0, 1], [90, 10])
+    assert np.exp(log_priors(timeline, 3)) == pytest.approx([1, 0.3, LEAST_PRIOR])
+    assert log_priors(np.zeros(5, int), 1) == [0]

@@ -5,6 +5,7 @@ import pytest
 import soundfile
 
 from hubbub.conditions.apply import apply_condition
+from hubbub.conditions.clips import responses_of
 from hubbub.conditions.settings import Car, Condition, Disfluencies, Isolation, Sounds
 from hubbub.corpus.audio import read_samples
 from hubbub.corpus.settings import Subsets
@@ -49,6 +50,25 @@ def test_car_noise_has_one_of_the_ratios_and_lies_low(conditioned):
     assert {round(decibels(clean) - decibels(noise)) for noise in noises} == {20, 10, 5}
     spectrum = np.abs(np.fft.rfft(noises[0])) ** 2
     assert spectrum[:2000].sum() > 0.8 * spectrum.sum()  # Below 1 kHz.
+
+
+def test_a_close_microphone_gets_less_noise_than_a_distant_one(conditioned):
+    apply, clean = conditioned
+    car = Car(snr=(5,), whine=0, close_gain=15)
+    close = apply(car=car)[1][0] - clean
+    distant = apply(car=car, distant=1)[1][0] - apply(distant=1)[1][0]
+    assert [round(decibels(clean) - decibels(noise)) for noise in (close, distant)] == [20, 5]
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 7])
+def test_no_room_response_is_in_two_splits(tmp_path, count):
+    for n in range(count):
+        soundfile.write(tmp_path / f"{n}.wav", np.full(100 + n, 0.1), RATE)
+    lengths = {
+        split: list(map(len, responses_of(tmp_path, split, RATE))) for split in ("train", "dev", "test")
+    }
+    assert sorted(length for each in lengths.values() for length in each) == list(range(100, 100 + count))
+    assert lengths["test"]
 
 
 def test_some_files_whine(conditioned):

@@ -25,3 +25,15 @@ def test_stress_is_placed_by_the_marks_or_by_rule(vowels, rule, expected):
 def test_vowels_are_known_by_their_letters_unless_they_are_given():
     assert find_vowels(["Y", "AA1", "ˈə", "ů", "r", "y", "ж", "я"]) == {"AA", "ə", "ů", "y", "я"}
     assert find_vowels(["a", "r"], ["r"]) == {"r"}
+
+
+def test_lexicons_that_disagree_on_monosyllables_come_to_agree():
+    def restressed(*phones):
+        return (
+            restress(Lexicon({"w": (Pronunciation(phones),)}), Stress(rule="monosyllables"))
+            .entries["w"][0]
+            .phones
+        )
+
+    assert restressed("K", "AH0", "T") == restressed("K", "AH1", "T") == ("K", "AH1", "T")
+    assert restressed("AH0", "B", "AW1", "T") == ("AH", "B", "AW1", "T")

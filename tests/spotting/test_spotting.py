@@ -8,6 +8,7 @@ from hubbub.inference.spotter import Spotter
 from hubbub.lang.keywords import most_frequent, pronounce_keywords
 from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.settings import Keywords
+from hubbub.spotting.combination import combine
 from hubbub.spotting.fom import SpottingResult, SpottingThresholds
 from hubbub.spotting.network import Hit
 from hubbub.text.settings import TextSettings
@@ -61,3 +62,11 @@ def test_the_figure_of_merit_is_htks():
     assert judged.at(SpottingThresholds(adapted=0, unadapted=-2)) == pytest.approx(
         {"hit_rate": 40, "false_alarms": 1 / 0.24}
     )
+
+
+def test_the_lattices_rank_known_keywords_and_leave_the_others_alone():
+    network = [Hit("seven", 0, 1, -1), Hit("seven", 2, 3, -2), Hit("zorblat", 4, 5, -2)]
+    lattice = [Hit("seven", 2.1, 3.1, 0.9), Hit("seven", 6, 7, 0.9), Hit("zorblat", 8, 9, 0.9)]
+    in_seventy, in_both, unknown, in_lattice = combine(network, lattice, {"seven"})
+    assert in_both.score > in_lattice.score > in_seventy.score
+    assert (in_both.start, unknown) == (2.1, network[2])
