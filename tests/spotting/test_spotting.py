@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from hubbub.corpus.utterance import WORD, Audio, Mark, Utterance
@@ -10,7 +11,7 @@ from hubbub.lang.lexicon import Lexicon
 from hubbub.lang.settings import Keywords
 from hubbub.spotting.combination import combine
 from hubbub.spotting.fom import SpottingResult, SpottingThresholds
-from hubbub.spotting.network import Hit
+from hubbub.spotting.network import Hit, best_apart
 from hubbub.text.settings import TextSettings
 from hubbub.workers import Workers
 
@@ -70,3 +71,18 @@ def test_the_lattices_rank_known_keywords_and_leave_the_others_alone():
     in_seventy, in_both, unknown, in_lattice = combine(network, lattice, {"seven"})
     assert in_both.score > in_lattice.score > in_seventy.score
     assert (in_both.start, unknown) == (2.1, network[2])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_of_hits_that_overlap_the_best_stays(seed):
+    random = np.random.default_rng(seed)
+    starts = random.integers(0, 40, 30)
+    hits = [
+        Hit(str(random.integers(2)), start, start + random.integers(1, 6), random.random())
+        for start in starts
+    ]
+    expected = []
+    for hit in sorted(hits, key=lambda hit: -hit.score):
+        if not any(k.keyword == hit.keyword and k.start < hit.end and hit.start < k.end for k in expected):
+            expected.append(hit)
+    assert sorted(best_apart(hits)) == sorted(expected)

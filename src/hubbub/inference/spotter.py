@@ -18,6 +18,8 @@ from hubbub.lang.lexicon import Lexicon
 from hubbub.spotting.network import Hit, KeywordNetwork
 from hubbub.workers import Workers
 
+ENCODER_LEEWAY = 2.0
+"""With an encoder, likelihoods lie about twice as far apart."""
 _BATCH = 50
 """The segments of one speaker that a thread takes at a time."""
 
@@ -29,7 +31,8 @@ class Spotter:
             with_silence_filler(system.acoustic) if filler == "silence" else system.acoustic
         )
         system = replace(system, acoustic=model, decoding=replace(system.decoding, mllr=False))
-        self._network = KeywordNetwork(model.hmms, keywords, filler)
+        leeway = ENCODER_LEEWAY if system.extractor.settings.encoder else 1.0
+        self._network = KeywordNetwork(model.hmms, keywords, filler, leeway)
         loop = filler_loop(model.hmms, Filler("phones"), system.decoding.event_cost)
         self._recogniser = Recogniser(system, loop, workers)
 

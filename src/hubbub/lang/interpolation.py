@@ -3,7 +3,7 @@
 import numpy as np
 
 from hubbub.lang.backoff import ROOT, BackoffModel
-from hubbub.lang.kneser_ney import prune
+from hubbub.lang.kneser_ney import with_fitting_backoffs
 
 
 def interpolate(first: BackoffModel, second: BackoffModel, weight: float) -> BackoffModel:
@@ -27,4 +27,4 @@ def interpolate(first: BackoffModel, second: BackoffModel, weight: float) -> Bac
             reached[n] = np.append(reached[n], nodes)
             placed[n] = np.append(placed[n], len(mixed.keys) + np.searchsorted(union, keys[n]))
         mixed.add_order(union, probability)
-    return prune(mixed, np.ones(len(mixed.keys), bool))  # It makes the backoff weights fit.
+    return with_fitting_backoffs(mixed)

@@ -97,6 +97,11 @@ def repeated_or_unlikely(model: BackoffModel, counts: Ints, among: Flags) -> Fla
     return keep
 
 
+def with_fitting_backoffs(model: BackoffModel) -> BackoffModel:
+    """After its probabilities have changed."""
+    return prune(model, np.ones(len(model.keys), bool))
+
+
 def prune(model: BackoffModel, keep: Flags) -> BackoffModel:
     """With only the n-grams to `keep`, which must include their histories, and backoff weights to match."""
     pruned = BackoffModel(model.size)

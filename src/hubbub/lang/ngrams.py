@@ -13,7 +13,7 @@ from hubbub.errors import InputError
 from hubbub.lang.arpa import NEVER, ArpaEntry, read_arpa, spellings
 from hubbub.lang.backoff import END_ID, ROOT, START_ID, BackoffModel, Ints
 from hubbub.lang.interpolation import interpolate
-from hubbub.lang.kneser_ney import estimate, prune, repeated_or_unlikely, worth_keeping
+from hubbub.lang.kneser_ney import estimate, prune, repeated_or_unlikely, with_fitting_backoffs, worth_keeping
 from hubbub.lang.merge import MAX_MERGED, load, merge
 from hubbub.lang.pieces import Segmentation, Unit, as_tokens
 from hubbub.lang.settings import Ngram
@@ -79,7 +79,7 @@ def trained(
     whole = {word: (count - WHOLE_DISCOUNT) / running_words for word, count in split_words.items()}
     model.probability[model.orders[0]][begins_word] *= 1 - sum(whole.values())
     if whole:
-        model = prune(model, np.ones(len(model.keys), bool))  # It makes the backoff weights fit the unigrams.
+        model = with_fitting_backoffs(model)
     # Sorted, lest their order give away a sentence.
     unigrams = (((word,), math.log10(whole[word]), 0.0) for word in sorted(whole))
     return chain(unigrams, _entries(model, list(ids)))

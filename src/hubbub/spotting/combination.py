@@ -3,12 +3,12 @@
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from hubbub.spotting.network import LOWEST_SCORE, Hit, best_apart
+from hubbub.spotting.network import LOWEST_SCORE, Hit, HitIndex, best_apart
 
-POSTERIOR_WEIGHT = 1.0
+POSTERIOR_WEIGHT = 2.0
 LEAST_POSTERIOR = 1e-3
 """That of a keyword which the lattice lacks."""
-EVEN_POSTERIOR = 0.05
+EVEN_POSTERIOR = 0.5
 """At this, the lattice leaves the network's score as it is."""
 
 
@@ -20,12 +20,13 @@ def within_vocabulary(keywords: Iterable[str], vocabulary: Collection[str]) -> s
 def combine(network: Sequence[Hit], lattice: Sequence[Hit], known: Collection[str]) -> list[Hit]:
     """One utterance's, on the network's scale. A keyword that is not `known` keeps the network's hits."""
     unknown = (hit for hit in network if hit.keyword not in known)
+    index = HitIndex(network)
     adapted = any(hit.adapted for hit in network)
 
     def rescored() -> Iterator[Hit]:
         for hit in lattice:
             if hit.keyword in known:
-                heard = max((other.score for other in network if _overlap(hit, other)), default=LOWEST_SCORE)
+                heard = max([LOWEST_SCORE, *(other.score for other in index.overlapping(hit))])
                 yield hit._replace(score=heard + _evidence(hit.score), adapted=adapted)
         for hit in network:
             if hit.keyword in known:
@@ -36,7 +37,3 @@ def combine(network: Sequence[Hit], lattice: Sequence[Hit], known: Collection[st
 
 def _evidence(posterior: float) -> float:
     return POSTERIOR_WEIGHT * math.log((posterior + LEAST_POSTERIOR) / EVEN_POSTERIOR)
-
-
-def _overlap(a: Hit, b: Hit) -> bool:
-    return a.keyword == b.keyword and a.start < b.end and b.start < a.end

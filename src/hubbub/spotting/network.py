@@ -1,7 +1,10 @@
 """The keyword-and-filler network: keywords' chains of states beside a loop of fillers."""
 
+from bisect import bisect_left, bisect_right, insort
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +40,9 @@ class Hit(NamedTuple):
 
 
 class KeywordNetwork:
-    def __init__(self, hmms: Hmms, keywords: Lexicon, filler: str) -> None:
+    def __init__(self, hmms: Hmms, keywords: Lexicon, filler: str, leeway: float = 1.0) -> None:
+        """`leeway` multiplies FLOOR and LOWEST_SCORE."""
+        self._leeway = leeway
         if not hmms.phones.fillers(filler):
             raise InputError(f"This model has no fillers of the kind `{filler}`.")
         units = [1, *hmms.phones.events.values(), *hmms.phones.fillers(filler)]
@@ -53,7 +58,8 @@ class KeywordNetwork:
 
     def hits(self, scores: Floats, start: float, *, adapted: bool) -> list[Hit]:
         """scores: [frames, the network's `pdfs`], from `start` seconds on."""
-        found = scan(scores, self._columns, self._bounds, self._fillers, FILLER_COST, FLOOR)[:, :3].astype(
+        floor = self._leeway * FLOOR
+        found = scan(scores, self._columns, self._bounds, self._fillers, FILLER_COST, floor)[:, :3].astype(
             np.int64
         )
         best_filler = scores[:, self._columns[: self._bounds[self._fillers]]].max(axis=1)
@@ -67,18 +73,36 @@ class KeywordNetwork:
                 adapted,
             )
             for (chain, first, end), mean in zip(found.tolist(), means.tolist(), strict=True)
-            if mean > LOWEST_SCORE
+            if mean > self._leeway * LOWEST_SCORE
         )
+
+
+class HitIndex:
+    """Hits of which no two of one keyword overlap."""
+
+    def __init__(self, hits: Iterable[Hit] = ()) -> None:
+        self.by_keyword: dict[str, list[Hit]] = defaultdict(list)
+        """In order of time."""
+        for hit in hits:
+            self.add(hit)
+
+    def add(self, hit: Hit) -> None:
+        insort(self.by_keyword[hit.keyword], hit, key=attrgetter("start"))
+
+    def overlapping(self, hit: Hit) -> list[Hit]:
+        """Those of the same keyword."""
+        hits = self.by_keyword[hit.keyword]
+        first = bisect_right(hits, hit.start, key=attrgetter("end"))
+        return hits[first : bisect_left(hits, hit.end, key=attrgetter("start"))]
 
 
 def best_apart(hits: Iterable[Hit]) -> list[Hit]:
     """Of one keyword's hits that overlap, the best. In order of time."""
-    kept: dict[str, list[Hit]] = {}
+    kept = HitIndex()
     for hit in sorted(hits, key=lambda hit: -hit.score):
-        better = kept.setdefault(hit.keyword, [])
-        if all(hit.end <= other.start or other.end <= hit.start for other in better):
-            better.append(hit)
-    return sorted((hit for each in kept.values() for hit in each), key=lambda hit: hit.start)
+        if not kept.overlapping(hit):
+            kept.add(hit)
+    return sorted((hit for each in kept.by_keyword.values() for hit in each), key=attrgetter("start"))
 
 
 def _chains(names: Sequence[str], hmms: Hmms) -> Iterator[Ints]:
