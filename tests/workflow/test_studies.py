@@ -126,5 +126,5 @@ def test_realignment_drops_false_marks_and_resolves_coarse_ones(events):
     assert events.metric("false_marks_dropped")["events", "spliced"] > 80
     repaired = (events.folder / "results/details/c/events/repaired.txt").read_text()
     assert "[breath]" in repaired and "[smack]" in repaired and "|" not in repaired
-    assert len(events.table("details/c/events/label_changes.tsv")) == 2 * 10
+    assert len(events.table("details/c/events/label_changes.tsv")) == 2 * 8
     assert (events.folder / "results/details/c/event_rates-spliced.svg").exists()

@@ -39,8 +39,8 @@ class PhoneLikelihoods:
     words: list[Mark]
     extras: list[Mark]
     """Sounds that the prompt lacks."""
-    extra_gop: Floats
-    """[extras]: the GOP of what the prompt has in their place, which is a pause or the sound beside them."""
+    extra_margin: Floats
+    """[extras]: by how much a pause, or the sound beside it, would beat each. It is mostly negative."""
     phones: list[Mark]
     places: Ints
     """Among all the prompt's phones."""
@@ -73,7 +73,7 @@ class PhoneLikelihoods:
         return np.flatnonzero(np.diff(self.word, prepend=-1))
 
 
-def goodness(margin: Floats, frames: Ints) -> Floats:
+def goodness(margin: Floats, frames: Ints | int) -> Floats:
     """Witt and Young's GOP: the log-posterior of a phone against its best rival, for each frame."""
     return -np.logaddexp(0, -margin) / frames
 
@@ -121,7 +121,9 @@ class GopScorer:
             prompt=prompt,
             words=[Mark(word.word, marks[first].start, marks[last].end) for word, first, last in edges],
             extras=[marks[n] for n in extra],
-            extra_gop=self._extra_gop(gmm, frames, alignment, spans[extra], self._rival_pdfs(numbers, extra)),
+            extra_margin=self._extra_margin(
+                gmm, frames, alignment, spans[extra], self._rival_pdfs(numbers, extra)
+            ),
             phones=[marks[n] for n in known],
             places=np.cumsum(positions != "")[known] - 1,
             word=np.cumsum(opens)[known] - 1,
@@ -133,13 +135,14 @@ class GopScorer:
             adapted=adapted,
         )
 
-    def _extra_gop(self, gmm: Gmm, frames: Floats, alignment: Ints, spans: Ints, rivals: Ints) -> Floats:
+    def _extra_margin(self, gmm: Gmm, frames: Floats, alignment: Ints, spans: Ints, rivals: Ints) -> Floats:
         """spans: [extras, 2]. Of their `rivals`, only the sound itself and silence compete."""
         pdfs = self._hmms.pdf[np.pad(alignment, 1, "edge")]
         held = np.column_stack([pdfs[spans[:, 0]], pdfs[spans[:, 1] + 1]])
         chains = np.hstack([rivals[:, [0, -1]], np.repeat(held[:, :, None], SPEECH_STATES, axis=2)])
         scores, _ = compete(gmm, frames, spans, chains)
-        return goodness(scores[:, 1:].max(axis=1) - scores[:, 0], spans[:, 1] - spans[:, 0])
+        margin: Floats = scores[:, 1:].max(axis=1) - scores[:, 0]
+        return margin
 
     def _rival_pdfs(self, phones: Ints, known: Ints) -> Ints:
         """[known, 1 + rivals, states]: each phone's own pdfs, then those of each rival in its context."""

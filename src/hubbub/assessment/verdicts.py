@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hubbub.arrays import Floats
-from hubbub.assessment.gop import PhoneLikelihoods, PromptWord
+from hubbub.assessment.gop import PhoneLikelihoods, PromptWord, goodness
 from hubbub.assessment.rater_model import RaterModel
 from hubbub.corpus.utterance import Mark
 from hubbub.lang.lexicon import Lexicon
@@ -18,6 +18,8 @@ MARGIN = 25.0
 """The log-likelihood by which another sound must win to be recognised in the phone's place."""
 SQUEEZED = 3
 """Frames. A phone that loses, and got no more than it must have, was left out."""
+NEAR_MISS_FRAMES = 6
+"""A sound that makes another word counts as if it were this short, so that its length is no excuse."""
 LEAST_GOP = -9.0
 """Without raters, a word is accepted from this score up."""
 
@@ -49,7 +51,7 @@ class WordVerdict:
     """Another word of the lexicon that sounds like what was heard."""
     phones: tuple[PhoneVerdict, ...]
     score: float | None
-    """That of its worst phone, or of an extra sound that makes it another word. None if it has no phones."""
+    """That of its worst phone, or less if it was heard as another word. None if it has no phones."""
 
     @property
     def expected(self) -> tuple[str, ...]:
@@ -105,17 +107,22 @@ class PronunciationJudge:
             *(likelihoods.extras[extra].label for extra in after),
         )
         near_miss = None if _is_pronunciation(heard, likelihoods.prompt[n]) else self._by_sound.get(heard)
-        extra_gop = float(likelihoods.extra_gop[[*before, *after]].min(initial=0)) if near_miss else 0.0
+        extra_gop = _near_miss_gop(likelihoods.extra_margin[[*before, *after]]) if near_miss else 0.0
         if not phones:
             return WordVerdict(*mark, False, heard, near_miss, (), None)
         if self._raters:
             score = 0.0 if extra_gop < LEAST_GOP else min(phone.score or 0 for phone in phones)
             threshold = self._raters.regressor(adapted=likelihoods.adapted).accept_from
         else:
-            score = min(extra_gop, *(phone.gop for phone in phones))
+            own_gop = _near_miss_gop(likelihoods.margin[likelihoods.word == n]) if near_miss else 0.0
+            score = min(extra_gop, own_gop, *(phone.gop for phone in phones))
             threshold = LEAST_GOP
         score = round(score, 2) + 0.0
         return WordVerdict(*mark, score >= threshold, heard, near_miss, tuple(phones), score)
+
+
+def _near_miss_gop(margins: Floats) -> float:
+    return float(goodness(margins, NEAR_MISS_FRAMES).min(initial=0))
 
 
 def _is_pronunciation(sounds: tuple[str, ...], word: PromptWord) -> bool:

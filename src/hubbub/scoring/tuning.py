@@ -109,7 +109,7 @@ def tune(
 def _with_least_penalty(
     best: Weights, errors: Mapping[Weights, list[int]], speakers: Sequence[str]
 ) -> Weights:
-    """The penalty nearest 0 that errs at most half a standard error, over the speakers, more than the best.
+    """The penalty nearest 0 that loses to the best by half a standard error at most, or by one speaker alone.
 
     A few odd speakers can pull the best penalty far.
     """
@@ -119,7 +119,8 @@ def _with_least_penalty(
 
     def is_as_good(point: Weights) -> bool:
         losses = np.bincount(numbers, np.subtract(errors[point], errors[best]))
-        return bool(losses.sum() <= losses.std(ddof=1) * np.sqrt(len(names)) / 2)
+        standard_error = losses.std(ddof=1) * np.sqrt(len(names))
+        return bool(losses.sum() <= max(standard_error / 2, losses.max()))
 
     low, high = sorted((0, best.word_penalty))
     nearer = (
