@@ -175,7 +175,8 @@ def test_a_cluster_shards_what_is_missing_and_redoes_nothing(finished):
     assert counts["decode_shard"] == "4" and not {"extract", "train"} & set(counts)
 
 
-def test_another_workflow_loads_ours_as_a_module(finished, config):
+def test_another_workflow_loads_ours_as_a_module(finished, config, monkeypatch):
+    monkeypatch.setenv("HUBBUB_RUN_TOKEN", "that of another folder's run")
     (finished.folder / "config.yaml").unlink()
     (finished.folder / "results/tables/wer.tsv").unlink()
     (finished.folder / "Snakefile").write_text(

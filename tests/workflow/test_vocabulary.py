@@ -25,9 +25,9 @@ def run(new_run, demo, demo_run):
     for path in run.folder.glob("corpus/train/*/*.txt"):
         path.write_text(" ".join(word for word in path.read_text().split() if word not in UNSEEN))
     stored = {"start": str(demo_run / "results/models/synthetic/default")}
-    systems = {
-        "subwords": {"train": stored, "lm": {"pieces": 10, "whole_from": 12}, "rescore_lm": {"order": 4}}
-    }
+    weights = {"lm_weight": 13, "word_penalty": 0}  # One speaker's seven sentences are too few to tune on.
+    lm = {"pieces": 10, "whole_from": 12}
+    systems = {"subwords": {"train": stored, "lm": lm, "rescore_lm": {"order": 4}, "decode": weights}}
     corpus = {"path": "corpus", "lexicon": str(demo / "lexicon.txt")}
     run.output = run({"corpora": {"c": corpus}, "systems": systems})
     return run

@@ -64,6 +64,11 @@ def dismiss_jobs() -> None:
         write_text(_TOKEN, "")
 
 
+def disown() -> None:
+    """For a workflow that does its own locking: its jobs belong to no run whose token it has inherited."""
+    os.environ.pop(_VARIABLE, None)
+
+
 def join(*, watch: bool) -> None:
     """Go on as a job of the folder's run, or end. With `watch`, also end when another run takes over."""
     if _VARIABLE not in os.environ:  # A workflow that loads ours as a module does its own locking.

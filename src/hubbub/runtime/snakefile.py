@@ -55,6 +55,8 @@ class Jobs:
         shown = workflow.output_settings
         with _without_traceback():
             plan = Plan(_read_config(workflow, config), cluster=on_cluster)
+            if in_module:
+                lock.disown()
             # The lock comes first, so that nobody else changes the folder once its status is known.
             has_lock = workflow.is_main_process and not (shown.dryrun or in_module) and lock.try_occupy()
             status = Status(plan) if workflow.is_main_process else None
