@@ -18,8 +18,6 @@ MARGIN = 25.0
 """The log-likelihood by which another sound must win to be recognised in the phone's place."""
 SQUEEZED = 3
 """Frames. A phone that loses, and got no more than it must have, was left out."""
-NEAR_MISS_FRAMES = 6
-"""A sound that makes another word counts as if it were this short, so that its length is no excuse."""
 LEAST_GOP = -9.0
 """Without raters, a word is accepted from this score up."""
 
@@ -107,22 +105,21 @@ class PronunciationJudge:
             *(likelihoods.extras[extra].label for extra in after),
         )
         near_miss = None if _is_pronunciation(heard, likelihoods.prompt[n]) else self._by_sound.get(heard)
-        extra_gop = _near_miss_gop(likelihoods.extra_margin[[*before, *after]]) if near_miss else 0.0
         if not phones:
             return WordVerdict(*mark, False, heard, near_miss, (), None)
         if self._raters:
-            score = 0.0 if extra_gop < LEAST_GOP else min(phone.score or 0 for phone in phones)
+            score = min(phone.score or 0 for phone in phones)
             threshold = self._raters.regressor(adapted=likelihoods.adapted).accept_from
         else:
-            own_gop = _near_miss_gop(likelihoods.margin[likelihoods.word == n]) if near_miss else 0.0
-            score = min(extra_gop, own_gop, *(phone.gop for phone in phones))
+            score = min(phone.gop for phone in phones)
             threshold = LEAST_GOP
+            if near_miss and likelihoods.adapted:  # Without a transform, a new channel makes many false ones.
+                margins = np.append(
+                    likelihoods.margin[likelihoods.word == n], likelihoods.extra_margin[before + after]
+                )
+                score = min(score, float(goodness(margins, SQUEEZED).min()))
         score = round(score, 2) + 0.0
         return WordVerdict(*mark, score >= threshold, heard, near_miss, tuple(phones), score)
-
-
-def _near_miss_gop(margins: Floats) -> float:
-    return float(goodness(margins, NEAR_MISS_FRAMES).min(initial=0))
 
 
 def _is_pronunciation(sounds: tuple[str, ...], word: PromptWord) -> bool:
