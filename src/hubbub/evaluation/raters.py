@@ -22,6 +22,8 @@ from hubbub.corpus.utterance import Utterance
 from hubbub.errors import InputError
 from hubbub.evaluation.rated import PERFECT, RATERS_ACCEPT, align_rated, lowest_of_words
 from hubbub.evaluation.sets import EvaluationSet
+from hubbub.frontend.extract import features_of
+from hubbub.frontend.extractor import Frames
 from hubbub.frontend.features import Features
 from hubbub.inference.assessor import Assessor
 from hubbub.inference.segmentation import segment
@@ -108,7 +110,9 @@ class RaterTraining:
         return RaterModel({STATES: _fit(examples, features)}, network)
 
     def _examples(self, system: TrainedSystem, numbers: Ints) -> list[_Example]:
-        segments = segment(self.raw.selected(numbers), system.extractor.settings)
+        raw = self.raw
+        frames = [Frames(raw[n], raw.energy[raw.span(n)]) for n in numbers.tolist()]
+        segments = segment(features_of(frames, raw.speakers[numbers]), system.extractor.settings)
         split = EvaluationSet([self.utterances[n] for n in numbers], segments)
         rated = align_rated(Assessor(system, self.workers), split, self.lexicon, self.ratings)
         return [

@@ -80,13 +80,6 @@ class Features:
         speakers = self.speakers[utterances.start : utterances.stop]
         return Features(self.frames[span], bounds, speakers, self.energy[span])
 
-    def selected(self, chosen: Ints) -> "Features":
-        """Some of the utterances, in memory."""
-        rows = np.concatenate([np.arange(self.bounds[n], self.bounds[n + 1]) for n in chosen])
-        return Features(
-            self.frames[rows], bounds_of(self.lengths[chosen]), self.speakers[chosen], self.energy[rows]
-        )
-
     def spread(self, utterances: range, frames: int) -> range:
         """Every so many of `utterances`, that hold about `frames` between them."""
         return utterances[:: max(round(len(self.frames[self.span_of(utterances)]) / frames), 1)]
